@@ -1,0 +1,67 @@
+//! The choice of field back end, made at run time.
+
+use crate::curves::P256Prime;
+#[cfg(target_arch = "x86_64")]
+use crate::field::ifma::Ifma;
+use crate::field::{Field, MAX_LANES, Modulus, Residue};
+
+/// A group of lanes costs the same however few are filled, so this many items go one by one.
+const TOO_FEW_FOR_LANES: usize = 2;
+
+/// Work that can run on any back end.
+pub(crate) trait Kernel<M> {
+    type Output;
+    /// `N` is how many field values are worth holding for one shared inversion.
+    fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output;
+}
+
+pub(crate) fn run_portable<M: Modulus, K: Kernel<M>>(kernel: K) -> K::Output {
+    kernel.run::<Residue<M>, 512>()
+}
+
+/// The instructions that P-256 runs on. Results are the same on all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backend {
+    #[cfg(target_arch = "x86_64")]
+    ifma: Option<Ifma>,
+}
+
+impl Backend {
+    /// Plain 64-bit arithmetic, one signature at a time.
+    pub const PORTABLE: Self = Self {
+        #[cfg(target_arch = "x86_64")]
+        ifma: None,
+    };
+
+    /// The fastest back end that this processor has.
+    pub fn detect() -> Self {
+        Self {
+            #[cfg(target_arch = "x86_64")]
+            ifma: Ifma::detect(),
+        }
+    }
+
+    /// `portable` or `avx512-ifma`.
+    pub fn name(self) -> &'static str {
+        if self == Self::PORTABLE { "portable" } else { "avx512-ifma" }
+    }
+
+    /// Splits `items` into those for this back end and a remainder that is faster one by one.
+    pub(crate) fn share_out<T>(self, items: &mut [T]) -> impl Iterator<Item = (Self, &mut [T])> {
+        let remainder = items.len() % MAX_LANES;
+        let singly =
+            if self != Self::PORTABLE && remainder <= TOO_FEW_FOR_LANES { remainder } else { 0 };
+        let (grouped, single) = items.split_at_mut(items.len() - singly);
+        [(self, grouped), (Self::PORTABLE, single)]
+            .into_iter()
+            .filter(|(_, items)| !items.is_empty())
+    }
+
+    pub(crate) fn run<K: Kernel<P256Prime>>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(ifma) = self.ifma {
+            return ifma.run(kernel);
+        }
+        run_portable(kernel)
+    }
+}

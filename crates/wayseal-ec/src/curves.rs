@@ -1,0 +1,65 @@
+//! Constants of the curves that the engine computes on. Each has the form y² = x³ − 3x + b.
+
+use crate::field::limbs::{self, Limbs};
+use crate::field::{Field, Modulus, Residue, TableEntry};
+
+/// A curve, named by the prime of its field.
+pub(crate) trait EngineCurve: Modulus {
+    type Order: Modulus;
+    const GENERATOR: TableEntry;
+}
+
+pub(crate) type Scalar<C> = Residue<<C as EngineCurve>::Order>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct P256Prime;
+
+#[derive(Clone, Copy)]
+pub(crate) struct P256Order;
+
+impl Modulus for P256Prime {
+    const PRIME: Limbs =
+        limbs::from_hex("ffffffff00000001000000000000000000000000ffffffffffffffffffffffff");
+
+    /// The factor is the lowest word itself, and the prime's low half is 2^96 − 1.
+    #[inline(always)]
+    fn reduce_word(&[factor, a, b, c]: &Limbs) -> Limbs {
+        let (low, high) = factor.carrying_mul(Self::PRIME[3], 0);
+        limbs::add(&[a, b, c, 0], &[factor << 32, factor >> 32, low, high]).0
+    }
+}
+
+impl Modulus for P256Order {
+    const PRIME: Limbs =
+        limbs::from_hex("ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551");
+}
+
+impl EngineCurve for P256Prime {
+    type Order = P256Order;
+    const GENERATOR: TableEntry = TableEntry::new::<Self>(
+        Residue::from_hex("6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296"),
+        Residue::from_hex("4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"),
+    );
+}
+
+impl P256Prime {
+    const B: Residue<Self> =
+        Residue::from_hex("5ac635d8aa3a93e7b3ebbd55769886bc651d06b0cc53b0f63bce3c3e27d2604b");
+
+    /// x³ − 3x + b, which is y² for a point of the curve.
+    #[inline(always)]
+    pub(crate) fn y_squared<F: Field<Modulus = Self>>(x: F) -> F {
+        F::reduce(x.square() * x - x - x - x + F::splat(Self::B))
+    }
+
+    /// A square root, if there is one: the power (p + 1)/4 = 2^254 − 2^222 + 2^190 + 2^94.
+    /// 253S + 7M.
+    #[inline(always)]
+    pub(crate) fn root_candidate<F: Field<Modulus = Self>>(value: F) -> F {
+        let mut ones = value;
+        for count in [1, 2, 4, 8, 16] {
+            ones = ones.square_times(count) * ones;
+        }
+        ((ones.square_times(32) * value).square_times(96) * value).square_times(94)
+    }
+}

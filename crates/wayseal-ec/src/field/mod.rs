@@ -1,0 +1,87 @@
+//! Field back ends. A [`Field`] value holds one element in each of its lanes.
+
+#[cfg(all(target_arch = "x86_64", vector_backends))]
+pub(crate) mod ifma;
+mod inverse;
+pub(crate) mod limbs;
+mod residue;
+
+use core::ops::{Add, Mul, Sub};
+
+pub(crate) use residue::{Modulus, Residue};
+
+pub(crate) const MAX_LANES: usize = 8;
+
+/// Bit i stands for lane i.
+pub(crate) type LaneMask = u8;
+
+pub(crate) type PerLane<T> = [T; MAX_LANES];
+
+/// One point of a precomputed table. Every back end reads the same entries.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct TableEntry(pub(crate) [limbs::Limbs; 2]);
+
+impl TableEntry {
+    /// The value to fill table storage with before it is used.
+    pub const EMPTY: Self = Self([[0; 4]; 2]);
+
+    #[inline(always)]
+    pub(crate) const fn new<M: Modulus>(x: Residue<M>, y: Residue<M>) -> Self {
+        Self([x.0, y.0])
+    }
+
+    #[inline(always)]
+    pub(crate) fn coordinates<M: Modulus>(&self) -> (Residue<M>, Residue<M>) {
+        (Residue::raw(self.0[0]), Residue::raw(self.0[1]))
+    }
+}
+
+pub(crate) trait Field:
+    Copy + Add<Output = Self::Sum> + Sub<Output = Self::Sum> + Mul<Output = Self>
+{
+    type Modulus: Modulus;
+    /// A few elements added or subtracted, which a back end may leave unreduced.
+    type Sum: Copy + Add<Self, Output = Self::Sum> + Sub<Self, Output = Self::Sum>;
+    const LANES: usize;
+
+    /// Runs `work` in a function compiled for this back end's instructions, so that the field
+    /// operations in it are inlined. The closure must be `#[inline(always)]`.
+    fn compiled<R>(work: impl FnOnce() -> R) -> R;
+
+    fn reduce(sum: Self::Sum) -> Self;
+    fn square(self) -> Self;
+    fn half(self) -> Self;
+    /// No lane may be zero.
+    fn invert_vartime(self) -> Self;
+
+    fn splat(value: Residue<Self::Modulus>) -> Self;
+    fn zero_lanes(self) -> LaneMask;
+    fn select(lanes: LaneMask, if_set: Self, if_clear: Self) -> Self;
+
+    /// Loads each lane's x and y, negating y in the lanes of `negate`.
+    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self);
+    /// Hands each lane's x and y to `store`.
+    fn scatter(x: Self, y: Self, store: impl FnMut(usize, TableEntry));
+    /// Takes each lane's x and y from its own row of `table`, negating y as `gather` does.
+    fn pick_vartime(table: &[(Self, Self)], index: &PerLane<u16>, negate: LaneMask)
+    -> (Self, Self);
+
+    #[inline(always)]
+    fn one() -> Self {
+        Self::splat(Residue::ONE)
+    }
+
+    fn square_times(self, times: u32) -> Self {
+        Self::compiled(
+            #[inline(always)]
+            || {
+                let mut power = self;
+                for _ in 0..times {
+                    power = power.square();
+                }
+                power
+            },
+        )
+    }
+}

@@ -1,0 +1,236 @@
+//! The portable back end: integers modulo a 256-bit prime, in Montgomery form with R = 2^256.
+//!
+//! Values are always fully reduced. Everything not named `_vartime` runs in constant time.
+
+use core::marker::PhantomData;
+use core::ops::{Add, Mul, Neg, Sub};
+
+use super::limbs::{self, Limbs};
+use super::{Field, LaneMask, PerLane, TableEntry, inverse};
+
+/// A prime between 2^255 and 2^256.
+pub(crate) trait Modulus: Copy + 'static {
+    const PRIME: Limbs;
+    /// −1/PRIME modulo 2^64.
+    const NEGATED_INVERSE: u64 = negated_inverse(Self::PRIME[0]);
+    const R_SQUARED: Limbs = times_power_of_two([1, 0, 0, 0], 512, &Self::PRIME);
+
+    /// Adds the multiple of the prime that clears the lowest word, and drops that word.
+    #[inline(always)]
+    fn reduce_word(value: &Limbs) -> Limbs {
+        let mut sum = *value;
+        let factor = value[0].wrapping_mul(Self::NEGATED_INVERSE);
+        let top = limbs::add_row(&mut sum, &Self::PRIME, factor);
+        [sum[1], sum[2], sum[3], top]
+    }
+}
+
+const fn negated_inverse(odd: u64) -> u64 {
+    // Newton's iteration doubles the correct bits, and an odd number is its own inverse mod 8.
+    let mut inverse = odd;
+    while odd.wrapping_mul(inverse) != 1 {
+        inverse = inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+    }
+    inverse.wrapping_neg()
+}
+
+const fn times_power_of_two(value: Limbs, mut exponent: u32, prime: &Limbs) -> Limbs {
+    const fn halves(limbs: &Limbs) -> (u128, u128) {
+        ((limbs[1] as u128) << 64 | limbs[0] as u128, (limbs[3] as u128) << 64 | limbs[2] as u128)
+    }
+    let ((mut low, mut high), (prime_low, prime_high)) = (halves(&value), halves(prime));
+    while exponent > 0 {
+        let overflows = high >> 127 == 1;
+        (low, high) = (low << 1, high << 1 | low >> 127);
+        if overflows || high > prime_high || (high == prime_high && low >= prime_low) {
+            high = high.wrapping_sub(prime_high + (low < prime_low) as u128);
+            low = low.wrapping_sub(prime_low);
+        }
+        exponent -= 1;
+    }
+    [low as u64, (low >> 64) as u64, high as u64, (high >> 64) as u64]
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Residue<M>(pub(super) Limbs, PhantomData<M>);
+
+impl<M: Modulus> Residue<M> {
+    pub(crate) const ZERO: Self = Self::raw([0; 4]);
+    pub(crate) const ONE: Self = Self::raw(times_power_of_two([1, 0, 0, 0], 256, &M::PRIME));
+
+    pub(super) const fn raw(montgomery: Limbs) -> Self {
+        Self(montgomery, PhantomData)
+    }
+
+    pub(crate) const fn from_hex(hex: &str) -> Self {
+        Self::raw(times_power_of_two(limbs::from_hex(hex), 256, &M::PRIME))
+    }
+
+    /// Any 256-bit integer, reduced.
+    #[inline]
+    pub(crate) fn from_integer(integer: &Limbs) -> Self {
+        Self::raw(Self::raw(M::R_SQUARED).times_integer(integer))
+    }
+
+    /// `None` unless the bytes are a 32-byte integer below the prime.
+    pub(crate) fn from_bytes_vartime(bytes: &[u8]) -> Option<Self> {
+        let integer = limbs::from_be_bytes(bytes.try_into().ok()?);
+        limbs::is_less(&integer, &M::PRIME).then(|| Self::from_integer(&integer))
+    }
+
+    #[inline]
+    pub(crate) fn to_integer(self) -> Limbs {
+        Self::reduce_product((self.0, [0; 4]))
+    }
+
+    pub(crate) fn to_bytes(self) -> [u8; 32] {
+        limbs::to_be_bytes(&self.to_integer())
+    }
+
+    /// The product with any 256-bit integer, as a reduced integer. It saves two conversions.
+    #[inline(always)]
+    pub(crate) fn times_integer(self, integer: &Limbs) -> Limbs {
+        Self::reduce_product(limbs::multiply(&self.0, integer))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_zero(self) -> bool {
+        limbs::is_zero(&self.0)
+    }
+
+    pub(crate) fn is_odd(self) -> bool {
+        self.to_integer()[0] & 1 == 1
+    }
+
+    /// Divides by R a value below `R·PRIME`.
+    #[inline(always)]
+    pub(super) fn reduce_product((low, high): (Limbs, Limbs)) -> Limbs {
+        let low = M::reduce_word(&M::reduce_word(&M::reduce_word(&M::reduce_word(&low))));
+        Self::reduce_once(limbs::add(&low, &high))
+    }
+
+    /// Reduces a 257-bit value below twice the prime.
+    #[inline(always)]
+    fn reduce_once((value, top): (Limbs, bool)) -> Limbs {
+        let (less, borrow) = limbs::sub(&value, &M::PRIME);
+        let too_far = limbs::opaque(limbs::sub_word(top.into(), 0, borrow).0);
+        limbs::add(&less, &limbs::and(&M::PRIME, too_far)).0
+    }
+
+    /// Inverts every value with one inversion (Montgomery's trick). None may be zero.
+    pub(crate) fn invert_all_vartime<const N: usize>(values: &mut heapless::Vec<Self, N>) {
+        let mut product = Self::ONE;
+        let before: heapless::Vec<Self, N> = values
+            .iter()
+            .map(|&value| {
+                let next = product * value;
+                core::mem::replace(&mut product, next)
+            })
+            .collect();
+        let mut inverse = product.invert_vartime();
+        for (value, before) in values.iter_mut().zip(before.iter()).rev() {
+            (*value, inverse) = (inverse * *before, inverse * *value);
+        }
+    }
+}
+
+impl<M: Modulus> Add for Residue<M> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::raw(Self::reduce_once(limbs::add(&self.0, &other.0)))
+    }
+}
+
+impl<M: Modulus> Sub for Residue<M> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        let (difference, borrow) = limbs::sub(&self.0, &other.0);
+        Self::raw(limbs::add(&difference, &limbs::and(&M::PRIME, limbs::mask(borrow))).0)
+    }
+}
+
+impl<M: Modulus> Neg for Residue<M> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl<M: Modulus> Mul for Residue<M> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self::raw(self.times_integer(&other.0))
+    }
+}
+
+impl<M: Modulus> Field for Residue<M> {
+    type Modulus = M;
+    type Sum = Self;
+    const LANES: usize = 1;
+
+    #[inline(always)]
+    fn compiled<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn reduce(sum: Self) -> Self {
+        sum
+    }
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        Self::raw(Self::reduce_product(limbs::square(&self.0)))
+    }
+
+    #[inline(always)]
+    fn half(self) -> Self {
+        let odd = limbs::mask(self.0[0] & 1 == 1);
+        let (even, top) = limbs::add(&self.0, &limbs::and(&M::PRIME, odd));
+        Self::raw(limbs::halve(&even, top))
+    }
+
+    fn invert_vartime(self) -> Self {
+        inverse::invert_vartime(self)
+    }
+
+    #[inline(always)]
+    fn splat(value: Self) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> LaneMask {
+        self.is_zero().into()
+    }
+
+    #[inline(always)]
+    fn select(lanes: LaneMask, if_set: Self, if_clear: Self) -> Self {
+        Self::raw(limbs::select(limbs::mask(lanes & 1 == 1), &if_set.0, &if_clear.0))
+    }
+
+    #[inline(always)]
+    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
+        let (x, y) = entry(0).coordinates();
+        (x, Self::select(negate, -y, y))
+    }
+
+    #[inline(always)]
+    fn scatter(x: Self, y: Self, mut store: impl FnMut(usize, TableEntry)) {
+        store(0, TableEntry::new(x, y));
+    }
+
+    #[inline(always)]
+    fn pick_vartime(
+        table: &[(Self, Self)],
+        index: &PerLane<u16>,
+        negate: LaneMask,
+    ) -> (Self, Self) {
+        let (x, y) = table[usize::from(index[0])];
+        (x, Self::select(negate, -y, y))
+    }
+}

@@ -1,0 +1,186 @@
+//! Signed combs (Hamburg, "Fast and compact elliptic-curve cryptography", 2012): tables that
+//! multiply a fixed point with few doublings.
+//!
+//! A scalar's bits are laid out in `teeth` rows. Each column selects one table entry. The columns
+//! are cut into four blocks, each with its own part of the table, so that they share doublings.
+
+use super::recode::{self, Digits, SignedBits};
+use crate::field::limbs::Limbs;
+use crate::field::{Field, TableEntry};
+use crate::point::{Affine, Jacobian, add_to_each_vartime};
+
+pub(crate) const BLOCKS: usize = 4;
+pub(crate) const MIN_TEETH: usize = 4;
+pub(crate) const MAX_TEETH: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) teeth: usize,
+    pub(crate) columns: usize,
+    /// Columns in a block: one more than the doublings needed.
+    pub(crate) spacing: usize,
+}
+
+impl Shape {
+    pub(crate) const fn with_teeth(teeth: usize) -> Self {
+        let columns = 256usize.div_ceil(teeth);
+        Self { teeth, columns, spacing: columns.div_ceil(BLOCKS) }
+    }
+
+    /// The shape of a table that [`fill_vartime`] made.
+    #[inline]
+    pub(crate) fn of(table: &[TableEntry]) -> Self {
+        Self::with_teeth((table.len() / BLOCKS).ilog2() as usize + 1)
+    }
+
+    pub(crate) const fn block_len(self) -> usize {
+        1 << (self.teeth - 1)
+    }
+
+    pub(crate) const fn len(self) -> usize {
+        BLOCKS * self.block_len()
+    }
+
+    /// The last block may be short.
+    #[inline]
+    pub(crate) fn columns_in(self, block: usize) -> usize {
+        (self.columns - block * self.spacing).min(self.spacing)
+    }
+
+    #[inline]
+    pub(crate) fn digits(self, scalar: &Limbs, order: &Limbs) -> Digits {
+        SignedBits::new(scalar, order, self.teeth * self.columns).columns(self.teeth, self.columns)
+    }
+}
+
+/// One lane's multiple of a point that has a table.
+pub(crate) struct CombTerm<'a> {
+    table: &'a [TableEntry],
+    digits: Digits,
+}
+
+/// The terms of several lanes, all with tables of one shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Combs<'a> {
+    pub(crate) shape: Shape,
+    pub(crate) terms: &'a [CombTerm<'a>],
+}
+
+impl<'a> CombTerm<'a> {
+    #[inline]
+    pub(crate) fn new(table: &'a [TableEntry], scalar: &Limbs, order: &Limbs) -> Self {
+        Self { table, digits: Shape::of(table).digits(scalar, order) }
+    }
+}
+
+impl<'a> Combs<'a> {
+    /// `terms` may not be empty.
+    pub(crate) fn new(terms: &'a [CombTerm<'a>]) -> Self {
+        Self { shape: Shape::of(terms[0].table), terms }
+    }
+
+    /// The terms from the `group`th set of lanes on.
+    #[inline(always)]
+    pub(crate) fn group<F: Field>(self, group: usize) -> Self {
+        Self { terms: &self.terms[group * F::LANES..], ..self }
+    }
+
+    /// The point that a block adds when `offset` doublings remain.
+    #[inline(always)]
+    pub(crate) fn addend_vartime<F: Field>(self, block: usize, offset: usize) -> Affine<F> {
+        let column = block * self.shape.spacing + offset;
+        let term = |lane| recode::of_lane(self.terms, lane);
+        let (index, negate) =
+            recode::split_lanes::<F>(|lane| term(lane).digits[column], self.shape.teeth);
+        let start = block * self.shape.block_len();
+        F::gather(|lane| &term(lane).table[start + usize::from(index[lane])], negate)
+    }
+}
+
+/// Fills one table for each lane of `point`. The tables have the length of one [`Shape`].
+///
+/// Every entry is a fixed multiple of a point of prime order, so no addition is exceptional for
+/// one point and not for another. The tests build every shape.
+pub(crate) fn fill_vartime<F: Field, const N: usize>(
+    point: &Jacobian<F>,
+    tables: &mut [&mut [TableEntry]],
+) {
+    let shape = Shape::of(tables[0]);
+    let teeth = teeth_and_doubles(point, shape);
+    let tooth = |tooth: usize, block: usize| &teeth[2 * (tooth * BLOCKS + block)..][..2];
+    let store = |tables: &mut [&mut [TableEntry]], index: usize, &(x, y): &Affine<F>| {
+        F::scatter(x, y, |lane, entry| {
+            if let Some(table) = tables.get_mut(lane) {
+                table[index] = entry;
+            }
+        });
+    };
+
+    // Entry 0 of a block has every tooth but the top one negative.
+    let first_entries: heapless::Vec<_, BLOCKS> = (0..BLOCKS)
+        .map(|block| {
+            F::compiled(
+                #[inline(always)]
+                || {
+                    let mut sum = Jacobian::from_affine(&tooth(shape.teeth - 1, block)[0]);
+                    for lower in 0..shape.teeth - 1 {
+                        let (x, y) = tooth(lower, block)[0];
+                        sum.add_distinct(&(x, F::reduce(y - y - y)));
+                    }
+                    sum
+                },
+            )
+        })
+        .collect();
+    for (block, entry) in Jacobian::to_affine_vartime(&first_entries).iter().enumerate() {
+        store(tables, block * shape.block_len(), entry);
+    }
+
+    // Turning a tooth positive adds its double, and doubles the entries known.
+    for level in 0..shape.teeth - 1 {
+        let known = |i: usize| i % BLOCKS * shape.block_len() + i / BLOCKS;
+        for start in (0..BLOCKS << level).step_by(N) {
+            let mut sums = heapless::Vec::<Affine<F>, N>::new();
+            F::compiled(
+                #[inline(always)]
+                || {
+                    for i in (start..BLOCKS << level).take(N) {
+                        sums.extend([F::gather(
+                            |lane| &recode::of_lane(tables, lane)[known(i)],
+                            0,
+                        )]);
+                    }
+                },
+            );
+            add_to_each_vartime::<F, N>(
+                &mut sums,
+                #[inline(always)]
+                |i| tooth(level, (start + i) % BLOCKS)[1],
+                |_, _| debug_assert!(false, "table entries have distinct x"),
+            );
+            for (i, sum) in sums.iter().enumerate() {
+                store(tables, known(start + i) + (1 << level), sum);
+            }
+        }
+    }
+}
+
+/// For each tooth and each block in turn, the power of two times `point`, then its double.
+fn teeth_and_doubles<F: Field>(
+    point: &Jacobian<F>,
+    shape: Shape,
+) -> heapless::Vec<Affine<F>, { 2 * BLOCKS * MAX_TEETH }> {
+    let mut powers = heapless::Vec::new();
+    let (mut power, mut exponent) = (*point, 0);
+    for tooth in 0..shape.teeth {
+        for block in 0..BLOCKS {
+            let position = tooth * shape.columns + block * shape.spacing;
+            for wanted in [position, position + 1] {
+                (exponent..wanted).for_each(|_| power.double());
+                exponent = wanted;
+                powers.extend([power]);
+            }
+        }
+    }
+    Jacobian::to_affine_vartime(&powers)
+}

@@ -1,0 +1,126 @@
+//! Sums of multiples of public points, one sum in each lane.
+
+use super::comb::{BLOCKS, Combs};
+use super::window::{self, Windowed};
+use crate::field::{Field, LaneMask};
+use crate::point::{Affine, Jacobian, add_to_each_vartime};
+
+/// Below this many additions, an inversion costs more than affine formulas save.
+const ADDITIONS_PER_INVERSION: usize = 32;
+
+/// Adds up at least one term on a shared chain of doublings (Straus). Right for all inputs.
+pub(crate) fn interleaved_vartime<F: Field>(
+    windowed: &[Windowed<F>],
+    combs: &[Combs],
+) -> Jacobian<F> {
+    let steps = match windowed {
+        [] => combs.iter().map(|comb| comb.shape.spacing).max().unwrap_or(0),
+        _ => (window::WINDOWS - 1) * window::WIDTH + 1,
+    };
+    F::compiled(
+        #[inline(always)]
+        || {
+            let mut sum = None;
+            for offset in (0..steps).rev() {
+                if let Some(sum) = &mut sum {
+                    Jacobian::double(sum);
+                }
+                if offset % window::WIDTH == 0 {
+                    for term in windowed {
+                        accumulate(&mut sum, &term.addend_vartime(offset / window::WIDTH));
+                    }
+                }
+                for comb in combs.iter().filter(|comb| offset < comb.shape.spacing) {
+                    for block in (0..BLOCKS).filter(|&block| offset < comb.shape.columns_in(block))
+                    {
+                        accumulate(&mut sum, &comb.addend_vartime(block, offset));
+                    }
+                }
+            }
+            sum.expect("there is a term")
+        },
+    )
+}
+
+#[inline(always)]
+fn accumulate<F: Field>(sum: &mut Option<Jacobian<F>>, addend: &Affine<F>) {
+    match sum {
+        Some(sum) => sum.add_vartime(addend),
+        None => *sum = Some(Jacobian::from_affine(addend)),
+    }
+}
+
+/// Σ 2^(`width`·i) · point(i) over `count` points, at least one.
+#[inline(always)]
+pub(crate) fn horner_vartime<'a, F: Field + 'a>(
+    count: usize,
+    width: usize,
+    point: impl Fn(usize) -> &'a Affine<F>,
+) -> Jacobian<F> {
+    F::compiled(
+        #[inline(always)]
+        || {
+            let mut sum = Jacobian::from_affine(point(count - 1));
+            for i in (0..count - 1).rev() {
+                (0..width).for_each(|_| sum.double());
+                sum.add_vartime(point(i));
+            }
+            sum
+        },
+    )
+}
+
+/// Adds the terms of two combs for any number of items, and hands `finish` the index and the sums
+/// of each group of lanes. `first` has at least the spacing of `second`.
+///
+/// The entries that are added after the same doubling are summed first. Those sums are independent
+/// across doublings and items, so they use affine additions with a shared inversion.
+pub(crate) fn two_combs_vartime<F: Field, const N: usize>(
+    first: Combs,
+    second: Combs,
+    mut finish: impl FnMut(usize, &Jacobian<F>),
+) {
+    let spacing = first.shape.spacing;
+    debug_assert!(spacing >= second.shape.spacing);
+    let exact =
+        |group| interleaved_vartime::<F>(&[], &[first.group::<F>(group), second.group::<F>(group)]);
+    let all_groups = first.terms.len().div_ceil(F::LANES);
+    let passes = all_groups.div_ceil(N / spacing);
+    for pass in 0..passes {
+        let start = all_groups * pass / passes;
+        let groups = all_groups * (pass + 1) / passes - start;
+        if groups * spacing < ADDITIONS_PER_INVERSION {
+            (start..start + groups).for_each(|group| finish(group, &exact(group)));
+            continue;
+        }
+        // Sums are ordered by offset, so that a short block touches only the first ones.
+        let mut sums = heapless::Vec::<Affine<F>, N>::new();
+        let mut spoiled = [0 as LaneMask; N];
+        F::compiled(
+            #[inline(always)]
+            || {
+                for i in 0..groups * spacing {
+                    sums.extend([first
+                        .group::<F>(start + i % groups)
+                        .addend_vartime(0, i / groups)]);
+                }
+            },
+        );
+        let blocks = |combs| (0..BLOCKS).map(move |block| (combs, block));
+        for (combs, block) in blocks(first).skip(1).chain(blocks(second)) {
+            add_to_each_vartime::<F, N>(
+                &mut sums[..groups * combs.shape.columns_in(block)],
+                #[inline(always)]
+                |i| combs.group::<F>(start + i % groups).addend_vartime(block, i / groups),
+                |i, lanes| spoiled[i % groups] |= lanes,
+            );
+        }
+        for group in 0..groups {
+            let sum = match spoiled[group] {
+                0 => horner_vartime(spacing, 1, |offset| &sums[offset * groups + group]),
+                _ => exact(start + group),
+            };
+            finish(start + group, &sum);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! ECDSA signatures as they travel.
+
+/// What a signature says about its nonce point R. All integers are big-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoncePoint<'a> {
+    /// Only `r`, which must already be below the group order.
+    XOnly(&'a [u8]),
+    /// The whole point, with `r` being `x` modulo the group order. The parity is a hint that can
+    /// speed verification up. A wrong one never changes the outcome.
+    Whole {
+        /// R's x coordinate.
+        x: &'a [u8],
+        /// Whether R's y coordinate is odd.
+        y_is_odd: bool,
+    },
+}
+
+impl<'a> NoncePoint<'a> {
+    /// `r`, or R's x coordinate.
+    pub fn x(self) -> &'a [u8] {
+        let (Self::XOnly(x) | Self::Whole { x, .. }) = self;
+        x
+    }
+}
+
+/// An ECDSA signature whose values have not been checked. A high `s` is as good as a low one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature<'a> {
+    /// `r`, or the point that it comes from.
+    pub r: NoncePoint<'a>,
+    /// `s`, big-endian, as long as the curve's field.
+    pub s: &'a [u8],
+}

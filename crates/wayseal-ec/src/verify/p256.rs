@@ -1,0 +1,203 @@
+//! P-256 keys that have no table: decoding, extraction and verification, a key in each lane.
+
+use super::equation;
+use crate::backend::Kernel;
+use crate::curves::{EngineCurve, P256Order, P256Prime};
+use crate::field::limbs::{self, Limbs};
+use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
+use crate::generator::GeneratorTable;
+use crate::mul::comb::{self, CombTerm, Combs};
+use crate::mul::recode::of_lane;
+use crate::mul::sum;
+use crate::mul::window::Windowed;
+use crate::point::{Affine, Jacobian};
+use crate::{Check, Curve, EncodedPoint, Key, Outcome, PublicKey};
+
+type Element = Residue<P256Prime>;
+type Scalar = Residue<P256Order>;
+type Lanes<T> = heapless::Vec<T, MAX_LANES>;
+
+const ORDER: &Limbs = &P256Order::PRIME;
+
+/// Decodes one point for each lane in use. Lanes in the mask had none, and hold the generator.
+pub(crate) fn decode_vartime<F: Field<Modulus = P256Prime>>(
+    points: &[EncodedPoint],
+) -> (Affine<F>, LaneMask) {
+    let (mut invalid, mut compressed) = (0, 0);
+    let mut entries = Lanes::new();
+    for (lane, point) in points.iter().enumerate() {
+        let y = match point {
+            EncodedPoint::Uncompressed { y, .. } => Element::from_bytes_vartime(y),
+            EncodedPoint::Compressed { .. } => {
+                compressed |= 1 << lane;
+                Some(Element::ZERO)
+            }
+        };
+        let entry =
+            Element::from_bytes_vartime(point.x()).zip(y).map(|(x, y)| TableEntry::new(x, y));
+        invalid |= LaneMask::from(entry.is_none()) << lane;
+        entries.extend([entry.unwrap_or(P256Prime::GENERATOR)]);
+    }
+    F::compiled(
+        #[inline(always)]
+        || {
+            let (x, mut y) = F::gather(|lane| of_lane(&entries, lane), 0);
+            let y_squared = P256Prime::y_squared(x);
+            if compressed != 0 {
+                let root = P256Prime::root_candidate(y_squared);
+                let mut wrong_parity = 0;
+                F::scatter(root, root, |lane, entry| {
+                    let is_odd = entry.coordinates::<P256Prime>().0.is_odd();
+                    wrong_parity |=
+                        LaneMask::from(is_odd != of_lane(points, lane).y_is_odd()) << lane;
+                });
+                y = F::select(
+                    compressed,
+                    F::select(wrong_parity, F::reduce(root - root - root), root),
+                    y,
+                );
+            }
+            invalid |= !F::reduce(y.square() - y_squared).zero_lanes();
+            let generator = F::gather(|_| &P256Prime::GENERATOR, 0);
+            ((F::select(invalid, generator.0, x), F::select(invalid, generator.1, y)), invalid)
+        },
+    )
+}
+
+/// A group of keys on one path, each written as `hash·point + issuer` or as `point` alone.
+struct KeyGroup<'k, F> {
+    point: Affine<F>,
+    /// These three are empty for keys that are not implicit, and the last without tables.
+    hashes: Lanes<Scalar>,
+    issuers: Lanes<EncodedPoint<'k>>,
+    issuer_tables: Lanes<&'k [TableEntry]>,
+    invalid: LaneMask,
+}
+
+impl<'k, F: Field<Modulus = P256Prime>> KeyGroup<'k, F> {
+    fn new(keys: impl Iterator<Item = Key<'k>>) -> Self {
+        let (mut points, mut hashes, mut issuers, mut issuer_tables) =
+            (Lanes::new(), Lanes::new(), Lanes::new(), Lanes::new());
+        let mut zero_hash = 0;
+        for (lane, key) in keys.enumerate() {
+            match key {
+                Key::Encoded(_, point) => points.extend([point]),
+                Key::Implicit { reconstruction, hash, issuer, issuer_table } => {
+                    let hash = Scalar::from_integer(&limbs::from_be_bytes(&hash));
+                    zero_hash |= LaneMask::from(hash.is_zero()) << lane;
+                    points.extend([reconstruction]);
+                    hashes.extend([hash]);
+                    issuers.extend([issuer.point()]);
+                    issuer_tables.extend(issuer_table.map(|table| table.entries));
+                }
+                Key::Table(_) => unreachable!("keys are sorted by path"),
+            }
+        }
+        let (point, invalid) = decode_vartime(&points);
+        Self { point, hashes, issuers, issuer_tables, invalid: invalid | zero_hash }
+    }
+
+    /// The keys themselves. Lanes without a valid one are added to `invalid`, and hold some point.
+    fn extract(&mut self) -> Jacobian<F> {
+        let stand_in = F::compiled(
+            #[inline(always)]
+            || Jacobian::from_affine(&self.point),
+        );
+        if self.hashes.is_empty() {
+            return stand_in;
+        }
+        let hashes = self.hashes.iter().map(|hash| hash.to_integer());
+        let mut key =
+            sum::interleaved_vartime(&[Windowed::new_vartime(&self.point, hashes, ORDER)], &[]);
+        let issuer = decode_vartime(&self.issuers).0;
+        F::compiled(
+            #[inline(always)]
+            || {
+                key.add_vartime(&issuer);
+                self.invalid |= key.z.zero_lanes();
+                Jacobian::select(self.invalid, &stand_in, &key)
+            },
+        )
+    }
+}
+
+/// Checks whose keys are on one path and have no table.
+pub(super) struct Verify<'r, 'c, 'k>(pub(super) &'r mut [&'c mut Check<'k>]);
+
+impl Kernel<P256Prime> for Verify<'_, '_, '_> {
+    type Output = ();
+
+    /// One sum, `u1·G + u2·Q`. For an implicit key it is `u1·G + (u2·e)·V + u2·U`.
+    fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
+        let equations = equation::equations_vartime::<P256Prime>(self.0);
+        for (checks, equations) in self.0.chunks_mut(F::LANES).zip(equations.chunks(F::LANES)) {
+            let keys = KeyGroup::<F>::new(checks.iter().map(|check| check.key));
+            let u2 = || equations.iter().map(|equation| equation.u2);
+            let point_scalars = u2()
+                .enumerate()
+                .map(|(lane, u2)| keys.hashes.get(lane).map_or(u2, |hash| hash.times_integer(&u2)));
+            let mut windowed = heapless::Vec::<_, 2>::new();
+            windowed.extend([Windowed::new_vartime(&keys.point, point_scalars, ORDER)]);
+
+            let generator: Lanes<_> = equations
+                .iter()
+                .map(|equation| CombTerm::new(P256Prime::generator_table(), &equation.u1, ORDER))
+                .collect();
+            let issuer: Lanes<_> = keys
+                .issuer_tables
+                .iter()
+                .zip(u2())
+                .map(|(table, u2)| CombTerm::new(table, &u2, ORDER))
+                .collect();
+            let mut combs = heapless::Vec::<_, 2>::from_array([Combs::new(&generator)]);
+            if !issuer.is_empty() {
+                combs.extend([Combs::new(&issuer)]);
+            } else if !keys.issuers.is_empty() {
+                windowed.extend([Windowed::new_vartime(
+                    &decode_vartime(&keys.issuers).0,
+                    u2(),
+                    ORDER,
+                )]);
+            }
+
+            let holding =
+                equation::holding(&sum::interleaved_vartime(&windowed, &combs), equations);
+            for (lane, check) in checks.iter_mut().enumerate() {
+                check.outcome = Some(match keys.invalid >> lane & 1 {
+                    0 => Outcome::of(holding >> lane & 1 == 1),
+                    _ => Outcome::InvalidKey,
+                });
+            }
+        }
+    }
+}
+
+/// Requests whose keys are on one path and whose tables have one size.
+pub(super) struct FillTables<'r, 'k, 't>(pub(super) &'r mut [(Key<'k>, &'t mut [TableEntry])]);
+
+impl Kernel<P256Prime> for FillTables<'_, '_, '_> {
+    type Output = ();
+
+    fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
+        for requests in self.0.chunks_mut(F::LANES) {
+            let mut keys = KeyGroup::<F>::new(requests.iter().map(|(key, _)| *key));
+            let mut tables: Lanes<_> = requests.iter_mut().map(|(_, table)| &mut **table).collect();
+            comb::fill_vartime::<F, N>(&keys.extract(), &mut tables);
+            for (lane, table) in tables.iter_mut().enumerate() {
+                if keys.invalid >> lane & 1 == 1 {
+                    table[0] = TableEntry::EMPTY;
+                }
+            }
+        }
+    }
+}
+
+pub(crate) fn resolve_vartime(key: &Key) -> Option<PublicKey> {
+    if let Key::Table(_) = key {
+        return None;
+    }
+    let mut keys = KeyGroup::<Element>::new([*key].into_iter());
+    let point = keys.extract();
+    let (x, y) = Jacobian::scaled(point.x, point.y, point.z.invert_vartime());
+    (keys.invalid & 1 == 0).then(|| PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes()))
+}
