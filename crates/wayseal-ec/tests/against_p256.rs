@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{backends, outcomes, seeded, tables};
+use common::{backends, outcomes, tables};
 use p256::ecdsa::signature::hazmat::PrehashVerifier;
 use p256::elliptic_curve::ops::Reduce;
 use p256::elliptic_curve::point::AffineCoordinates;
@@ -12,6 +12,7 @@ use proptest::prelude::*;
 use wayseal_ec::{
     Check, Curve, EncodedPoint, Key, KeyTable, NoncePoint, Outcome, PublicKey, Signature,
 };
+use wayseal_testkit::seeded;
 
 const G: ProjectivePoint = ProjectivePoint::GENERATOR;
 const ORDER: &str = "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551";

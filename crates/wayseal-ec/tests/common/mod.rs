@@ -25,12 +25,3 @@ pub fn outcomes(backend: Backend, checks: &[Check], per_call: usize) -> Vec<Outc
     checks.chunks_mut(per_call).for_each(|call| backend.verify_each_vartime(call));
     checks.iter().map(|check| check.outcome().unwrap()).collect()
 }
-
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        cases,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1609),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}

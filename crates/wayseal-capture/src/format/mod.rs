@@ -1,0 +1,7 @@
+//! File formats. Each turns a stream into frames.
+
+pub(crate) mod binary;
+pub(crate) mod hex_text;
+pub(crate) mod obu_log;
+pub(crate) mod pcap;
+pub(crate) mod pcapng;

@@ -1,0 +1,34 @@
+//! Reads V2X traffic from capture files, logs and hex text, and verifies it frame by frame.
+//!
+//! ```no_run
+//! use wayseal::{Capacity, Receiver};
+//! use wayseal_capture::{Clock, Reader, Verifier};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut receiver = Receiver::new(Capacity::default())?;
+//! receiver.add_anchor(&std::fs::read("root.oer")?)?;
+//! let mut reader = Reader::new(std::fs::File::open("drive.pcapng.gz")?)?;
+//! Verifier::new(receiver, Clock::Capture).verify(&mut reader, |rows| {
+//!     rows.iter().for_each(|row| println!("{} {}", row.item, row.verdict()));
+//!     Ok(())
+//! })?;
+//! # Ok(())
+//! # }
+//! ```
+#![forbid(unsafe_code)]
+
+mod error;
+mod format;
+mod frame;
+mod link;
+mod reader;
+mod source;
+mod verifier;
+mod window;
+
+pub use error::Error;
+pub use frame::{Body, Frame, Skipped};
+pub use reader::{Kind, Reader};
+pub use source::MAX_RECORD_LEN;
+pub use verifier::{Clock, Row, Verifier};
+pub use window::LOOK_AHEAD_FRAMES;

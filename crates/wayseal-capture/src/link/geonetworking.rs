@@ -1,0 +1,60 @@
+//! The basic header of GeoNetworking (ETSI EN 302 636-4-1).
+
+use wayseal::Verdict;
+
+use crate::Body;
+
+const UNSECURED: u8 = 1;
+const SECURED: u8 = 2;
+
+pub(super) fn may_begin(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x01 | 0x02 | 0x11 | 0x12, ..])
+}
+
+/// Whether bytes from an unknown protocol have an unsecured packet's common header, with a
+/// payload length that leaves room for one of the extended headers.
+pub(super) fn is_unsecured(bytes: &[u8]) -> bool {
+    let [
+        0x01 | 0x11,
+        0,
+        _,
+        _,
+        0x00 | 0x10 | 0x20 | 0x30,
+        0x10..=0x61,
+        _,
+        _,
+        high,
+        low,
+        _,
+        0,
+        rest @ ..,
+    ] = bytes
+    else {
+        return false;
+    };
+    rest.len()
+        .checked_sub(u16::from_be_bytes([*high, *low]).into())
+        .is_some_and(|extended| (24..=52).contains(&extended))
+}
+
+pub(super) fn body(packet: &[u8]) -> Body<'_> {
+    let Some((&[first, ..], payload)) = packet.split_first_chunk::<4>() else {
+        return Body::skipped(Verdict::Malformed, "cut short in the GeoNetworking header");
+    };
+    match (first >> 4, first & 0xf) {
+        (version @ 2.., _) => {
+            Body::skipped(Verdict::Unsupported, format!("GeoNetworking version {version}"))
+        }
+        (_, SECURED) if payload.starts_with(&[2]) => Body::skipped(
+            Verdict::Unsupported,
+            "the older security format of ETSI TS 103 097 v1.2.1",
+        ),
+        (_, SECURED) => Body::spdu(payload),
+        (_, 0 | UNSECURED) => {
+            Body::skipped(Verdict::Unsigned, "GeoNetworking without a security header")
+        }
+        (_, next) => {
+            Body::skipped(Verdict::Unsupported, format!("GeoNetworking next header {next}"))
+        }
+    }
+}

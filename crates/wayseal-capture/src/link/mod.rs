@@ -1,0 +1,103 @@
+//! From a link-layer frame down to the SPDU.
+
+mod geonetworking;
+mod udp;
+mod wlan;
+mod wsmp;
+
+use wayseal::{Time, Verdict};
+
+use crate::{Body, Frame};
+
+const ETHERNET: u16 = 1;
+const WLAN: u16 = 105;
+const RADIOTAP: u16 = 127;
+const LINUX_COOKED: u16 = 113;
+const LINUX_COOKED_2: u16 = 276;
+const BSD_LOOPBACK: u16 = 0;
+const RAW_IP: [u16; 3] = [101, 228, 229];
+
+const WSMP: u16 = 0x88dc;
+const GEONETWORKING: u16 = 0x8947;
+const IP: [u16; 2] = [0x0800, 0x86dd];
+const VLAN: [u16; 3] = [0x8100, 0x88a8, 0x9100];
+/// Up to here, the EtherType field holds a length or a Linux protocol number, and LLC follows.
+const MAX_LENGTH_FIELD: u16 = 1500;
+const SNAP: [u8; 3] = [0xaa, 0xaa, 3];
+
+pub(crate) fn frame(link_type: u16, data: &[u8], time: Option<Time>, interface: u32) -> Frame<'_> {
+    let mut device = 0;
+    let body = match link_type {
+        ETHERNET => data.get(12..).and_then(typed),
+        WLAN => wlan::body(data),
+        RADIOTAP => wlan::radiotap_body(data),
+        LINUX_COOKED => data.get(14..).and_then(typed),
+        LINUX_COOKED_2 => data.split_first_chunk::<20>().and_then(
+            |(&[high, low, _, _, a, b, c, d, ..], payload)| {
+                device = u32::from_be_bytes([a, b, c, d]);
+                of_type(u16::from_be_bytes([high, low]), payload)
+            },
+        ),
+        BSD_LOOPBACK => data.get(4..).map(udp::in_ip),
+        _ if RAW_IP.contains(&link_type) => Some(udp::in_ip(data)),
+        _ => Some(Body::skipped(Verdict::Unsupported, format!("link type {link_type}"))),
+    };
+    let body = body
+        .unwrap_or_else(|| Body::skipped(Verdict::Malformed, "cut short in the link-layer header"));
+    Frame { interface: u64::from(interface) << 32 | u64::from(device), ..Frame::new(time, body) }
+}
+
+/// An EtherType, then its payload. Here and below, `None` means that a header is cut short.
+fn typed(data: &[u8]) -> Option<Body<'_>> {
+    let (ether_type, payload) = data.split_first_chunk()?;
+    of_type(u16::from_be_bytes(*ether_type), payload)
+}
+
+fn of_type(mut ether_type: u16, mut payload: &[u8]) -> Option<Body<'_>> {
+    loop {
+        let next_type_at = match ether_type {
+            WSMP => return Some(wsmp::body(payload)),
+            GEONETWORKING => return Some(geonetworking::body(payload)),
+            _ if IP.contains(&ether_type) => return Some(udp::in_ip(payload)),
+            _ if VLAN.contains(&ether_type) => 2,
+            ..=MAX_LENGTH_FIELD if payload.starts_with(&SNAP) => 6,
+            _ => return Some(Body::skipped(Verdict::NotV2x, "neither WSMP, GeoNetworking nor IP")),
+        };
+        let (next_type, rest) = payload.get(next_type_at..)?.split_first_chunk()?;
+        (ether_type, payload) = (u16::from_be_bytes(*next_type), rest);
+    }
+}
+
+/// Any version followed by the tag of a content. No WSMP or GeoNetworking header starts so.
+pub(crate) fn is_spdu(bytes: &[u8]) -> bool {
+    matches!(bytes, [3] | [0..=9, 0x80..=0x84, ..])
+}
+
+pub(crate) fn is_certificate(bytes: &[u8]) -> bool {
+    matches!(bytes, [0 | 0x80, 3, 0 | 1, 0x80..=0x83, ..])
+}
+
+/// The payload of a log record.
+pub(crate) fn logged(bytes: &[u8]) -> Option<Body<'_>> {
+    match bytes {
+        _ if is_spdu(bytes) => Some(Body::spdu(bytes)),
+        _ if wsmp::may_begin(bytes) => Some(wsmp::body(bytes)),
+        // A J2735 MessageFrame starts with its message id, and the ids in use start at 18.
+        [0, 18..=63, _, ..] => {
+            Some(Body::skipped(Verdict::Unsigned, "a J2735 message without an SPDU"))
+        }
+        _ => None,
+    }
+}
+
+/// A line of hex, which may start at any layer.
+pub(crate) fn pasted(bytes: &[u8]) -> Option<Body<'_>> {
+    let is_ethernet = bytes
+        .get(12..14)
+        .is_some_and(|it| it == WSMP.to_be_bytes() || it == GEONETWORKING.to_be_bytes());
+    match bytes {
+        _ if is_certificate(bytes) => Some(Body::Certificate(bytes)),
+        _ if geonetworking::may_begin(bytes) && !is_spdu(bytes) => Some(geonetworking::body(bytes)),
+        _ => logged(bytes).or_else(|| typed(bytes.get(12..).filter(|_| is_ethernet)?)),
+    }
+}

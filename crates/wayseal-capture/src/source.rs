@@ -1,0 +1,118 @@
+//! A stream that can be looked into before it is consumed.
+
+use std::io::{self, ErrorKind, Read};
+
+use crate::Error;
+
+/// The longest capture record, binary SPDU or line of text.
+pub const MAX_RECORD_LEN: usize = 16 << 20;
+
+const READ_LEN: usize = 128 << 10;
+
+pub(crate) type Input<'r> = Box<dyn Read + Send + 'r>;
+
+pub(crate) struct Source<'r> {
+    input: Input<'r>,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    offset: u64,
+    ended: bool,
+    /// A failure is held back until the bytes before it have been used.
+    failure: Option<io::Error>,
+}
+
+impl<'r> Source<'r> {
+    pub(crate) fn new(input: Input<'r>) -> Self {
+        Self { input, buffer: Vec::new(), start: 0, end: 0, offset: 0, ended: false, failure: None }
+    }
+
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// All that is buffered: at least `len` bytes, unless the input ends first.
+    #[inline]
+    pub(crate) fn peek(&mut self, len: usize) -> &[u8] {
+        if self.end - self.start < len && !self.ended {
+            self.fill(len);
+        }
+        &self.buffer[self.start..self.end]
+    }
+
+    fn fill(&mut self, len: usize) {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        self.buffer.resize(self.buffer.len().max(len + READ_LEN), 0);
+        while self.end < len && !self.ended {
+            match self.input.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.ended = true,
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => (self.ended, self.failure) = (true, Some(error)),
+            }
+        }
+    }
+
+    /// Consumes the next record, of `len` bytes.
+    #[inline]
+    pub(crate) fn record(&mut self, len: usize) -> Result<&[u8], Error> {
+        self.peek_record(len)?;
+        self.start += len;
+        self.offset += len as u64;
+        Ok(&self.buffer[self.start - len..self.start])
+    }
+
+    /// The first `len` bytes of the next record.
+    #[inline]
+    pub(crate) fn peek_record(&mut self, len: usize) -> Result<&[u8], Error> {
+        if len > MAX_RECORD_LEN {
+            return Err(Error::TooLong { offset: self.offset });
+        }
+        if self.peek(len).len() < len {
+            return Err(self.cut_off());
+        }
+        Ok(&self.buffer[self.start..][..len])
+    }
+
+    /// Whether the input ended cleanly here.
+    #[inline]
+    pub(crate) fn is_finished(&mut self) -> Result<bool, Error> {
+        if !self.peek(1).is_empty() {
+            return Ok(false);
+        }
+        self.check_failure().map(|()| true)
+    }
+
+    /// Reports the failure that ended the input early, if one did.
+    pub(crate) fn check_failure(&mut self) -> Result<(), Error> {
+        if self.failure.is_some() { Err(self.cut_off()) } else { Ok(()) }
+    }
+
+    pub(crate) fn cut_off(&mut self) -> Error {
+        match self.failure.take() {
+            Some(error)
+                if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::InvalidData) =>
+            {
+                self.damaged(error.to_string())
+            }
+            Some(error) if error.kind() != ErrorKind::UnexpectedEof => Error::Io(error),
+            _ => Error::CutOff { offset: self.offset },
+        }
+    }
+
+    pub(crate) fn damaged(&self, what: impl Into<String>) -> Error {
+        Error::Damaged { offset: self.offset, what: what.into() }
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.peek(1).read(out)?;
+        self.start += count;
+        match self.failure.take_if(|_| count == 0) {
+            Some(error) => Err(error),
+            None => Ok(count),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The frames that have been read ahead, so that a digest can find a certificate that comes later.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use wayseal::wire::{Certificate, Content, Signer, Spdu};
+use wayseal::{HashedId8, Time};
+
+use crate::{Body, Error, Reader, Skipped};
+
+/// How many frames later a message's certificate may come.
+pub const LOOK_AHEAD_FRAMES: u64 = 16_384;
+/// Frames so large that they pass this in all are not read further ahead.
+const LOOK_AHEAD_BYTES: usize = 48 << 20;
+
+const BLOCK_FRAMES: usize = 1024;
+const BLOCK_BYTES: usize = 2 << 20;
+
+pub(crate) enum Held {
+    Spdu { bytes: Range<usize>, wsmp_psid: Option<u32> },
+    Certificate(Range<usize>),
+    Skipped(Skipped),
+}
+
+pub(crate) struct HeldFrame {
+    pub(crate) item: u64,
+    pub(crate) time: Option<Time>,
+    pub(crate) interface: u64,
+    pub(crate) body: Held,
+}
+
+/// Frames that are verified together.
+#[derive(Default)]
+pub(crate) struct Block {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) frames: Vec<HeldFrame>,
+    /// Each certificate's id and its frame's index, sorted. Most blocks are never asked.
+    certificates: OnceLock<Vec<(HashedId8, usize)>>,
+}
+
+impl Block {
+    /// Refills the block. Returns whether the input goes on; frames before an error are kept.
+    fn read(&mut self, reader: &mut Reader) -> Result<bool, Error> {
+        self.bytes.clear();
+        self.bytes.shrink_to(BLOCK_BYTES);
+        self.frames.clear();
+        self.certificates.take();
+        while self.frames.len() < BLOCK_FRAMES && self.bytes.len() < BLOCK_BYTES {
+            let Some(frame) = reader.next_frame()? else { return Ok(false) };
+            let mut hold = |bytes: &[u8]| {
+                self.bytes.extend_from_slice(bytes);
+                self.bytes.len() - bytes.len()..self.bytes.len()
+            };
+            let body = match frame.body {
+                Body::Spdu { bytes, wsmp_psid } => Held::Spdu { bytes: hold(bytes), wsmp_psid },
+                Body::Certificate(bytes) => Held::Certificate(hold(bytes)),
+                Body::Skipped(skipped) => Held::Skipped(skipped),
+            };
+            self.frames.push(HeldFrame {
+                item: frame.item,
+                time: frame.time,
+                interface: frame.interface,
+                body,
+            });
+        }
+        Ok(true)
+    }
+
+    fn certificate_in(&self, index: usize) -> Option<Certificate<'_>> {
+        match &self.frames[index].body {
+            Held::Certificate(bytes) => Certificate::parse(&self.bytes[bytes.clone()]).ok(),
+            Held::Spdu { bytes, .. } => match Spdu::parse(&self.bytes[bytes.clone()]).ok()?.content
+            {
+                Content::Signed(signed) => match signed.signer {
+                    Signer::Certificates(chain) => chain.iter().next(),
+                    _ => None,
+                },
+                _ => None,
+            },
+            Held::Skipped(_) => None,
+        }
+    }
+
+    fn find(&self, id: HashedId8, last_item: u64) -> Option<&[u8]> {
+        let sorted = self.certificates.get_or_init(|| {
+            let ids = (0..self.frames.len())
+                .filter_map(|index| Some((self.certificate_in(index)?.id(), index)));
+            let mut ids: Vec<_> = ids.collect();
+            ids.sort_unstable();
+            ids
+        });
+        let &(found, index) = sorted.get(sorted.partition_point(|&(other, _)| other < id))?;
+        (found == id && self.frames[index].item <= last_item)
+            .then(|| self.certificate_in(index))?
+            .map(|it| it.as_bytes())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Window {
+    blocks: VecDeque<Block>,
+    spare: Option<Block>,
+    /// Set once nothing more can be read.
+    end: Option<Result<(), Error>>,
+}
+
+impl Window {
+    /// Reads until every frame of the first block has its full look-ahead.
+    pub(crate) fn fill(&mut self, reader: &mut Reader) {
+        let ahead = |blocks: &VecDeque<Block>, size: fn(&Block) -> usize| {
+            blocks.iter().skip(1).map(size).sum::<usize>()
+        };
+        while self.end.is_none()
+            && ahead(&self.blocks, |block| block.frames.len()) < LOOK_AHEAD_FRAMES as usize
+            && ahead(&self.blocks, |block| block.bytes.len()) < LOOK_AHEAD_BYTES
+        {
+            let mut block = self.spare.take().unwrap_or_default();
+            self.end = match block.read(reader) {
+                Ok(true) => None,
+                ended => Some(ended.map(drop)),
+            };
+            self.blocks.push_back(block);
+        }
+    }
+
+    pub(crate) fn current(&self) -> Option<&Block> {
+        self.blocks.front()
+    }
+
+    pub(crate) fn advance(&mut self) {
+        self.spare = self.blocks.pop_front();
+    }
+
+    /// The certificate `id`, if a frame within the look-ahead of `item` has it.
+    pub(crate) fn find_certificate(&self, item: u64, id: HashedId8) -> Option<&[u8]> {
+        self.blocks.iter().find_map(|block| block.find(id, item + LOOK_AHEAD_FRAMES))
+    }
+
+    /// How the input ended.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        self.end.unwrap_or(Ok(()))
+    }
+}

@@ -1,0 +1,214 @@
+//! `wayseal verify`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use jiff::Timestamp;
+use rayon::prelude::*;
+use wayseal::ec::Backend;
+use wayseal::{Capacity, Receiver, Time, Verdict};
+use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
+
+use crate::output::rows::{RowFormat, Style};
+use crate::output::summary::Summary;
+use crate::{Status, input, output, policy_file};
+
+/// Runs shorter than this show no progress.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+/// Room for the intermediates that messages carry.
+const LEARNED_AUTHORITIES: usize = 64;
+const ROWS_PER_TASK: usize = 128;
+
+/// Say for every frame whether it is authentic and, if not, why.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 if there is a signed message, all are valid, and nothing is malformed, \
+                        unsupported or cut off; 1 otherwise; 2 for bad usage or an unreadable file."
+)]
+pub(crate) struct Arguments {
+    /// Trust anchors, self-signed or not: a file (binary or hex lines) or a folder.
+    #[arg(long, value_name = "PATH")]
+    trust: Vec<PathBuf>,
+    /// Intermediates, which are not trusted for being here: a file or a folder.
+    #[arg(long, value_name = "PATH")]
+    certs: Vec<PathBuf>,
+    /// The time to judge freshness by. `message` leaves freshness unchecked.
+    #[arg(long, value_name = "capture|message|now|RFC3339", default_value = "capture", value_parser = parse_clock)]
+    at: Clock,
+    /// A TOML file that changes freshness windows, or makes warnings reject.
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// One screen in all, or a row for each frame.
+    #[arg(long, value_enum, default_value_t = Format::Summary, ignore_case = true)]
+    format: Format,
+    /// Add each message's payload, in hex, to its row.
+    #[arg(long)]
+    payload: bool,
+    /// How many threads to use [default: one for each core].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The instructions for P-256: the fastest that this processor has, or plain 64-bit ones.
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
+    backend: BackendChoice,
+    /// The size of each sender's table, rounded down to a power of two. 0 turns tables off.
+    #[arg(long, value_name = "KIB", default_value_t = 32, value_parser = clap::value_parser!(u16).range(..=512))]
+    table_size: u16,
+    /// pcap, pcapng, hex text, binary SPDUs or on-board-unit logs, gzipped or not. `-` is standard input.
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Summary,
+    Table,
+    Jsonl,
+    Csv,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendChoice {
+    Auto,
+    Portable,
+}
+
+fn parse_clock(text: &str) -> Result<Clock> {
+    let fixed =
+        |timestamp: Timestamp| Clock::Fixed(Time::from_unix_micros(timestamp.as_microsecond()));
+    Ok(match text.to_ascii_lowercase().as_str() {
+        "capture" => Clock::Capture,
+        "message" => Clock::Message,
+        "now" => fixed(Timestamp::now()),
+        _ => fixed(text.parse().context(
+            "give capture, message, now, or a time with its zone such as 2026-05-28T20:30:00Z",
+        )?),
+    })
+}
+
+impl Arguments {
+    fn receiver(&self) -> Result<Receiver<'static>> {
+        let (anchors, others) =
+            (input::certificates(&self.trust)?, input::certificates(&self.certs)?);
+        let mut capacity = Capacity::default();
+        capacity.authorities = anchors.len() + others.len() + LEARNED_AUTHORITIES;
+        // Larger tables are fewer, so that they take the same memory.
+        let table_bytes = usize::from(self.table_size) << 10;
+        capacity.sender_tables =
+            capacity.sender_tables * capacity.sender_table_bytes / table_bytes.max(8 << 10);
+        capacity.sender_table_bytes = table_bytes;
+
+        let mut receiver = Receiver::new(capacity)?;
+        anchors.iter().try_for_each(|anchor| receiver.add_anchor(anchor).map(drop))?;
+        others.iter().try_for_each(|other| receiver.add_certificate(other).map(drop))?;
+        if let Some(path) = &self.policy {
+            receiver
+                .set_policy(policy_file::read(path).with_context(|| path.display().to_string())?);
+        }
+        if let BackendChoice::Portable = self.backend {
+            receiver.set_backend(Backend::PORTABLE);
+        }
+        receiver.set_parallel(rayon::current_num_threads() > 1);
+        Ok(receiver)
+    }
+
+    fn row_format(&self) -> Option<RowFormat> {
+        let style = match self.format {
+            Format::Summary => return None,
+            Format::Table => Style::Table,
+            Format::Jsonl => Style::Jsonl,
+            Format::Csv => Style::Csv,
+        };
+        Some(RowFormat { style, with_payload: self.payload })
+    }
+}
+
+/// Where rows go, and what they have amounted to.
+struct Results {
+    row_format: Option<RowFormat>,
+    summary: Summary,
+    files: usize,
+    any_valid: bool,
+    any_failure: bool,
+}
+
+impl Results {
+    fn add(&mut self, file: &str, rows: &[Row]) -> io::Result<()> {
+        for verdict in rows.iter().map(Row::verdict) {
+            self.any_valid |= verdict == Verdict::Valid;
+            self.any_failure |= verdict.is_failure();
+        }
+        let Some(format) = self.row_format else {
+            rows.iter().for_each(|row| self.summary.add(file, row));
+            return Ok(());
+        };
+        let parts: io::Result<Vec<_>> =
+            rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(file, rows)).collect();
+        let mut out = io::stdout().lock();
+        parts?.iter().try_for_each(|part| out.write_all(part))
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let threads = arguments.threads.map_or(0, usize::from);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    let mut verifier = Verifier::new(arguments.receiver()?, arguments.at);
+    let row_format = arguments.row_format();
+    let mut results = Results {
+        row_format,
+        summary: Summary::default(),
+        files: 0,
+        any_valid: false,
+        any_failure: false,
+    };
+
+    let mut status = Status::Passed;
+    for path in &arguments.inputs {
+        status =
+            status.max(input::status_of(path, verify_file(&mut verifier, path, &mut results))?);
+    }
+    if row_format.is_none() && results.files > 0 {
+        results.summary.write(&mut io::stdout().lock(), arguments.inputs.len())?;
+    } else if status == Status::Passed && !results.any_valid && !results.any_failure {
+        output::complain("there is no signed message to verify");
+    }
+    Ok(status.max(Status::passed_if(results.any_valid && !results.any_failure)))
+}
+
+fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> Result<(), Error> {
+    let file = path.to_string_lossy();
+    // Rows on a terminal are their own progress.
+    let shows_progress = results.row_format.is_none() || !io::stdout().is_terminal();
+    let progress = progress_bar(path);
+    let mut reader = Reader::new(progress.wrap_read(input::open(path)?))?;
+    let mut is_started = false;
+    let ending = verifier.verify(&mut reader, |rows| {
+        if !std::mem::replace(&mut is_started, true) {
+            results.files += 1;
+            if let Some(format) = results.row_format {
+                format.write_heading(&mut io::stdout().lock(), &file, results.files == 1)?;
+            }
+        }
+        if shows_progress && progress.is_hidden() && progress.elapsed() > PROGRESS_DELAY {
+            progress.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        results.add(&file, rows)
+    });
+    progress.finish_and_clear();
+    ending
+}
+
+fn progress_bar(path: &Path) -> ProgressBar {
+    let len = path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+    let template = if len.is_some() {
+        "{wide_bar} {bytes} of {total_bytes}, {eta} left"
+    } else {
+        "{spinner} {bytes} read"
+    };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::with_draw_target(len, ProgressDrawTarget::hidden()).with_style(style)
+}

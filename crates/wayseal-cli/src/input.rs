@@ -1,0 +1,114 @@
+//! Opening the files that arguments name.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use wayseal::wire::Certificate;
+use wayseal_capture::{Body, Error, Reader};
+
+use crate::{Status, output};
+
+/// The most certificates that one option may load.
+const MAX_CERTIFICATES: usize = 4096;
+
+/// A file, or standard input for `-`.
+pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+/// Reports what stopped the reading of `path`. Only a failure to write is passed on.
+pub(crate) fn status_of(path: &Path, result: Result<(), Error>) -> io::Result<Status> {
+    match result {
+        Ok(()) => Ok(Status::Passed),
+        Err(Error::Output(error)) => Err(error),
+        Err(error) => {
+            output::complain(format_args!("{}: {error}", path.display()));
+            Ok(if error.is_damage() { Status::Failed } else { Status::Unusable })
+        }
+    }
+}
+
+/// The files in a folder and its subfolders, without hidden ones, in the order of their names.
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        // Links to folders are not followed, so there can be no loop.
+        if entry.file_type()?.is_dir() {
+            files.extend(files_in(&entry.path())?);
+        } else if entry.path().is_file() {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
+/// another kind, as long as one is right.
+pub(crate) fn for_each_file(
+    paths: &[PathBuf],
+    mut load: impl FnMut(&Path) -> Result<()>,
+) -> Result<()> {
+    for path in paths {
+        let name = || path.display().to_string();
+        if !path.is_dir() {
+            load(path).with_context(name)?;
+            continue;
+        }
+        let mut loaded = 0;
+        for file in files_in(path).with_context(name)? {
+            match load(&file) {
+                Ok(()) => loaded += 1,
+                Err(error) if matches!(error.downcast_ref(), Some(Error::WrongKind(_))) => {
+                    output::complain(format_args!("skipping {}: {error}", file.display()));
+                }
+                Err(error) => return Err(error.context(file.display().to_string())),
+            }
+        }
+        ensure!(loaded > 0, "{}: the folder holds nothing to load", name());
+    }
+    Ok(())
+}
+
+/// The certificates in files, binary or hex, and in folders of those.
+pub(crate) fn certificates(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
+    let mut all = Vec::new();
+    for_each_file(paths, |path| {
+        let mut reader = Reader::new(open(path)?)?;
+        let before = all.len();
+        while let Some(frame) = reader.next_frame()? {
+            let item = frame.item;
+            match frame.body {
+                Body::Certificate(bytes) => {
+                    let certificate =
+                        Certificate::parse(bytes).with_context(|| format!("certificate {item}"))?;
+                    ensure!(
+                        certificate.as_bytes() == bytes,
+                        "certificate {item} is followed by other bytes on its line"
+                    );
+                    ensure!(
+                        all.len() < MAX_CERTIFICATES,
+                        "more than {MAX_CERTIFICATES} certificates"
+                    );
+                    all.push(bytes.to_vec());
+                }
+                Body::Skipped(skipped) if skipped.verdict().is_failure() => {
+                    bail!("item {item} is no certificate: {skipped}")
+                }
+                _ if item == 1 => {
+                    bail!(Error::WrongKind("a file of messages, not of certificates".into()))
+                }
+                _ => bail!("item {item} is no certificate"),
+            }
+        }
+        ensure!(all.len() > before, Error::WrongKind("an empty file".into()));
+        Ok(())
+    })?;
+    Ok(all)
+}

@@ -1,0 +1,61 @@
+//! The `wayseal` command.
+#![forbid(unsafe_code)]
+
+mod commands;
+mod input;
+mod output;
+mod policy_file;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Verify IEEE 1609.2 and ETSI TS 103 097 messages, and say why one fails.
+#[derive(Parser)]
+#[command(name = "wayseal", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 if all is well, 1 if something failed a check, 2 for bad usage or an unreadable file.";
+
+#[derive(Subcommand)]
+enum Command {
+    Verify(commands::verify::Arguments),
+    Inspect(commands::inspect::Arguments),
+}
+
+/// How a command ended. Of several, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    Unusable = 2,
+}
+
+impl Status {
+    fn passed_if(all_is_well: bool) -> Self {
+        if all_is_well { Self::Passed } else { Self::Failed }
+    }
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Verify(arguments) => commands::verify::run(&arguments),
+        Command::Inspect(arguments) => commands::inspect::run(&arguments),
+    };
+    let status = result.unwrap_or_else(|error| {
+        // Whoever closed the pipe has seen enough, but the rest was not checked.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return Status::Failed;
+        }
+        output::complain(format_args!("{error:#}"));
+        Status::Unusable
+    });
+    ExitCode::from(status as u8)
+}

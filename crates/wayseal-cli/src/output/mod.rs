@@ -1,0 +1,40 @@
+//! Everything that is printed.
+
+pub(crate) mod describe;
+pub(crate) mod rows;
+pub(crate) mod summary;
+pub(crate) mod tree;
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write};
+
+/// Text from a file or an argument, with whatever a terminal would act on spelled out.
+pub(crate) fn printable(text: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        text.chars().try_for_each(|c| match c {
+            '"' | '\'' | '\\' => f.write_char(c),
+            _ => c.escape_debug().fmt(f),
+        })
+    })
+}
+
+/// JSON with everything beyond ASCII escaped, since that too may reach a terminal.
+pub(crate) fn ascii_json(value: &serde_json::Value) -> String {
+    let escape = |c: char| match c {
+        ..='~' => c.to_string(),
+        _ => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+    };
+    value.to_string().chars().map(escape).collect()
+}
+
+/// Writes to standard error, which may be closed.
+pub(crate) fn complain(message: impl Display) {
+    let lines: Vec<_> =
+        message.to_string().lines().map(|line| printable(line).to_string()).collect();
+    let _ = writeln!(io::stderr(), "wayseal: {}", lines.join("\n"));
+}
+
+/// A PSID's name, or its number if it has none.
+pub(crate) fn psid_label(psid: u32) -> String {
+    wayseal::psid::name(psid).map_or_else(|| format!("PSID {psid}"), Into::into)
+}

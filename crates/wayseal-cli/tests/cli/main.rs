@@ -1,0 +1,99 @@
+//! The `wayseal` binary, run as users run it.
+
+mod conformance;
+mod inspect;
+mod verify;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out, err }
+    }
+
+    fn rows(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn column(&self, field: &str) -> Vec<String> {
+        self.rows().iter().map(|row| row[field].as_str().unwrap().into()).collect()
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    #[track_caller]
+    fn assert(&self, status: i32, says: &str) {
+        assert!(
+            self.status == status && (self.out.contains(says) || self.err.contains(says)),
+            "{}\n{}\n{}",
+            self.status,
+            self.out,
+            self.err
+        );
+    }
+}
+
+/// The arguments are split at spaces.
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wayseal"));
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+fn run(folder: &Path, arguments: &str) -> Run {
+    Run::of(&mut command(folder, arguments))
+}
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// A scratch folder that starts with the sample files.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for name in ["root.oer", "ca.oer", "traffic.pcap", "faults.pcap"] {
+            folder.write(name, std::fs::read(repository().join("samples").join(name)).unwrap());
+        }
+        folder
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap()
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        run(self.path(), arguments)
+    }
+
+    /// `wayseal verify` with the sample's trust.
+    fn verify(&self, arguments: &str) -> Run {
+        self.run(&format!("verify --trust root.oer --certs ca.oer {arguments}"))
+    }
+}

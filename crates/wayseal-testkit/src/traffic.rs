@@ -1,0 +1,74 @@
+//! Long captures of BSMs, for benchmarks and tests of memory.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use crate::{Credential, NOW, Pki, RForm, SECOND, framing};
+
+const RATE_HZ: usize = 10;
+/// Every fifth BSM carries its certificate.
+const CERTIFICATE_EVERY: usize = 5;
+const PAYLOAD_LEN: usize = 94;
+
+#[derive(Clone, Copy)]
+pub struct Traffic {
+    pub vehicles: usize,
+    pub seconds: usize,
+    /// Whether each message comes under a certificate that was never used before.
+    pub every_sender_new: bool,
+    pub every_signature_bad: bool,
+    pub r_form: RForm,
+}
+
+impl Traffic {
+    /// Vehicles that keep their certificates, and send the whole R.
+    pub fn steady(vehicles: usize, seconds: usize) -> Self {
+        Self {
+            vehicles,
+            seconds,
+            every_sender_new: false,
+            every_signature_bad: false,
+            r_form: RForm::Compressed,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.vehicles * self.seconds * RATE_HZ
+    }
+
+    /// Each message's Time64 and SPDU, a second's worth at a time.
+    pub fn seconds<'a>(&'a self, pki: &'a Pki) -> impl Iterator<Item = Vec<(u64, Vec<u8>)>> + 'a {
+        let fleet: Vec<Credential> =
+            (0..self.vehicles).into_par_iter().map(|number| pki.vehicle(number)).collect();
+        let per_second = self.vehicles * RATE_HZ;
+        (0..self.seconds).map(move |second| {
+            let indices = (second * per_second..(second + 1) * per_second).into_par_iter();
+            indices.map(|index| self.message(pki, &fleet, index)).collect()
+        })
+    }
+
+    fn message(&self, pki: &Pki, fleet: &[Credential], index: usize) -> (u64, Vec<u8>) {
+        let (tick, vehicle) = (index / self.vehicles, index % self.vehicles);
+        let time = NOW + index as u64 * SECOND / (self.vehicles * RATE_HZ) as u64;
+        let newcomer = self.every_sender_new.then(|| pki.vehicle(index));
+        let payload: Vec<u8> = index.to_be_bytes().into_iter().cycle().take(PAYLOAD_LEN).collect();
+        let mut message = newcomer
+            .as_ref()
+            .unwrap_or(&fleet[vehicle])
+            .message(32, time)
+            .payload(&payload)
+            .r(self.r_form);
+        if newcomer.is_none() && tick > 0 && !(tick + vehicle).is_multiple_of(CERTIFICATE_EVERY) {
+            message = message.by_digest();
+        }
+        (time, if self.every_signature_bad { message.sign_badly() } else { message.sign() })
+    }
+
+    pub fn write_pcap(&self, pki: &Pki, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(&framing::pcap_header(framing::ETHERNET_LINK))?;
+        self.seconds(pki)
+            .flatten()
+            .try_for_each(|(time, spdu)| out.write_all(&framing::bsm_record(time, &spdu)))
+    }
+}

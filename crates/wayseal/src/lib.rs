@@ -1,0 +1,54 @@
+//! Verifies IEEE 1609.2 and ETSI TS 103 097 messages, and says why one fails.
+//!
+//! The crate has no clock, I/O or global state. Without its default feature it needs no heap
+//! either: see [`storage`].
+//!
+//! ```no_run
+//! use wayseal::{Capacity, Message, Receiver, Time};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let (spdu, unix_micros) = (Vec::new(), 0);
+//! let mut receiver = Receiver::new(Capacity::default())?;
+//! receiver.add_anchor(&std::fs::read("root.oer")?)?;
+//! receiver.add_certificate(&std::fs::read("ca.oer")?)?;
+//!
+//! let report = receiver.verify(Message::new(&spdu, Some(Time::from_unix_micros(unix_micros))));
+//! match report.verified() {
+//!     Ok(message) => println!("PSID {}: {:?}", message.psid(), message.payload()),
+//!     Err(reason) => println!("{}: {reason}", reason.verdict()),
+//! }
+//! # Ok(())
+//! # }
+//! ```
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod hash;
+mod policy;
+mod pool;
+pub mod psid;
+mod reason;
+mod receiver;
+mod report;
+pub mod storage;
+mod time;
+mod trust;
+mod warning;
+pub mod wire;
+
+pub use hash::{Digest, HashAlgorithm, HashedId8};
+pub use policy::{Policy, Repeat, Rule, TooManyRules};
+pub use reason::{CertificateFault, Reason, Verdict};
+pub use receiver::{Message, Receiver};
+pub use report::{Claims, Report, SignatureStatus, Verified};
+#[cfg(feature = "alloc")]
+pub use storage::Capacity;
+pub use time::Time;
+pub use trust::{TrustError, signature};
+pub use warning::{Warning, Warnings};
+pub use wayseal_ec as ec;

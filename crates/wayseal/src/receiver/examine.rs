@@ -1,0 +1,108 @@
+//! The second step of a round: hashing and signatures. It changes no store, so it can run on
+//! many threads.
+
+use wayseal_ec::{Check, Key, Outcome};
+
+use super::Receiver;
+use super::pending::{Evidence, Finding, Pending, Plan};
+use crate::Reason;
+use crate::trust::signature::{self, IssuerKey};
+
+impl Receiver<'_> {
+    /// Gathers the evidence for at most `N` messages.
+    pub(super) fn examine<const N: usize>(&self, chunk: &mut [Pending]) {
+        let mut evidence = heapless::Vec::<Option<Evidence>, N>::new();
+        let (mut checks, mut positions) =
+            (heapless::Vec::<Check, N>::new(), heapless::Vec::<usize, N>::new());
+        for (position, pending) in chunk.iter().enumerate() {
+            let prepared = self.prepare(pending);
+            if let Some((_, Some(check))) = prepared {
+                checks.extend([check]);
+                positions.extend([position]);
+            }
+            evidence.extend([prepared.map(|(evidence, _)| evidence)]);
+        }
+        self.backend.verify_each_vartime(&mut checks);
+        for (check, &position) in checks.iter().zip(&positions) {
+            if let (Some(evidence), Some(outcome)) = (&mut evidence[position], check.outcome()) {
+                evidence.signature = outcome.into();
+            }
+        }
+
+        checks.clear();
+        positions.clear();
+        for (position, pending) in chunk.iter().enumerate() {
+            // A chain is not judged for a message whose own signature fails.
+            if evidence[position]
+                .as_ref()
+                .is_some_and(|it| !matches!(it.signature, Finding::Fails(_)))
+                && let Some(check) = self.prepare_issuer_check(pending)
+            {
+                checks.extend([check]);
+                positions.extend([position]);
+            }
+        }
+        self.backend.verify_each_vartime(&mut checks);
+        for (check, &position) in checks.iter().zip(&positions) {
+            if let Some(evidence) = &mut evidence[position] {
+                evidence.issuer_signature_holds = Some(check.outcome() == Some(Outcome::Valid));
+            }
+        }
+
+        drop(checks);
+        for (pending, evidence) in chunk.iter_mut().zip(&evidence) {
+            pending.evidence = *evidence;
+        }
+    }
+
+    fn issuer_key(&self, plan: &Plan) -> Option<IssuerKey<'_>> {
+        let issuer = self.certificates.authorities.issuer_key(plan.issuer?)?;
+        Some(IssuerKey {
+            table: plan.issuer_table.and_then(|slot| self.issuer_tables.get(slot, issuer.hash)),
+            ..issuer
+        })
+    }
+
+    /// The evidence so far, and the check that will complete it.
+    #[inline]
+    fn prepare<'a>(&'a self, pending: &'a Pending) -> Option<(Evidence, Option<Check<'a>>)> {
+        let (plan, signed) = (pending.plan.as_ref()?, pending.signed.as_ref().ok()?);
+        let (certificate, hash) = self.certificates.at(plan.source, pending)?;
+        let issuer = self.certificates.serial_of(plan.issuer);
+        let key = match plan.table.and_then(|slot| self.sender_tables.get(slot, hash)) {
+            Some(table) => Ok(Some(Key::Table(table))),
+            None => signature::key_of(&certificate, self.issuer_key(plan)),
+        };
+        let digest = hash.algorithm().digest(signed.to_be_signed).bound_to(hash);
+        let curve = signed.signature.curve;
+        let (signature, check) = match key {
+            Err(fault) => (Finding::BadKey(fault), None),
+            Ok(None) => (Finding::NoKey, None),
+            Ok(Some(key)) if key.curve() != curve => {
+                (Finding::Fails(Reason::WrongCurve { signature: curve, key: key.curve() }), None)
+            }
+            Ok(Some(key)) => {
+                (Finding::NoKey, Some(Check::new(key, digest.as_bytes(), signed.signature.value)))
+            }
+        };
+        Some((
+            Evidence {
+                certificate: *hash,
+                issuer,
+                digest,
+                signature,
+                issuer_signature_holds: None,
+            },
+            check,
+        ))
+    }
+
+    fn prepare_issuer_check<'a>(&'a self, pending: &'a Pending) -> Option<Check<'a>> {
+        let plan = pending.plan.as_ref().filter(|plan| plan.check_issuer)?;
+        signature::issuer_check(
+            &self.certificates.at(plan.source, pending)?.0,
+            self.issuer_key(plan)?,
+        )
+        .ok()?
+    }
+}

@@ -1,0 +1,34 @@
+//! The warnings that follow from a message alone.
+
+use super::Message;
+use crate::wire::{Payload, SignedData, Signer};
+use crate::{Warning, Warnings, psid};
+
+pub(super) fn warnings(signed: &SignedData, message: &Message) -> Warnings {
+    let header = &signed.header;
+    let has_location = header.generation_location.is_some();
+    let has_extras =
+        header.expiry_time.is_some() || header.missing_crl.is_some() || header.has_encryption_key;
+    let has_learning_request = header.p2pcd_learning_request.is_some();
+    let is_denm = header.psid == psid::DENM;
+    let has_forbidden_field = match header.psid {
+        psid::BSM => has_extras || has_location,
+        psid::CAM => has_extras || has_learning_request || has_location,
+        psid::DENM => has_extras || has_learning_request,
+        _ => false,
+    };
+
+    let mut warnings = Warnings::default();
+    warnings.add_if(is_denm && !has_location, Warning::ProfileNeedsLocation);
+    warnings.add_if(
+        is_denm && matches!(signed.signer, Signer::Digest(_)),
+        Warning::ProfileNeedsCertificate,
+    );
+    warnings.add_if(has_forbidden_field, Warning::ProfileForbidsField);
+    warnings.add_if(!matches!(signed.payload, Payload::Data(_)), Warning::PayloadUnchecked);
+    warnings
+        .add_if(message.wsmp_psid.is_some_and(|psid| psid != header.psid), Warning::PsidMismatch);
+    warnings.add_if(header.generation_time.is_none(), Warning::NoGenerationTime);
+    warnings.add_if(message.now.is_none(), Warning::NoClock);
+    warnings
+}

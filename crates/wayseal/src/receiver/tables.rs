@@ -1,0 +1,139 @@
+//! Which keys have a table. Tables change how long a verdict takes, and never what it is.
+
+use wayseal_ec::{Backend, Curve, Key, KeyTable, TableEntry, TableSize};
+
+use super::Workers;
+use crate::Digest;
+use crate::pool::{BucketHash, Pool, Slot, Standing};
+use crate::storage::Store;
+
+/// A table may be taken from its key after this many messages for each slot, none under that key.
+/// With more active keys than slots, those that have a table then keep it.
+const IDLE_MESSAGES_PER_SLOT: u64 = 16;
+
+/// Whose table a slot holds.
+#[derive(Clone, Copy)]
+pub struct Table {
+    certificate: Digest,
+    curve: Curve,
+    last_used: u64,
+    /// While the table waits to be filled, the number by which its key will be asked for.
+    request: Option<u32>,
+}
+
+impl Slot<Table> {
+    /// An unused slot.
+    pub const EMPTY: Self = Self::holding(Table {
+        certificate: Digest::Sha256([0; 32]),
+        curve: Curve::NistP256,
+        last_used: 0,
+        request: None,
+    });
+}
+
+/// A certificate, and the serial of the authority that its key depends on (0 for none).
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'a>(pub(super) &'a Digest, pub(super) u32);
+
+pub(super) struct Tables<'s> {
+    pool: Pool<'s, Table, TableEntry>,
+    entries: usize,
+    /// Messages so far, up to the start of this round.
+    clock: u64,
+    has_requests: bool,
+}
+
+impl<'s> Tables<'s> {
+    pub(super) fn new(store: Store<'s, Table, TableEntry>, hash: BucketHash) -> Self {
+        let pool = Pool::new(store, hash);
+        let entries = TableSize::at_most(pool.share() * size_of::<TableEntry>())
+            .map_or(0, TableSize::entries);
+        Self { pool, entries, clock: 0, has_requests: false }
+    }
+
+    pub(super) fn end_round(&mut self, messages: usize) {
+        self.clock += messages as u64;
+    }
+
+    /// The table in `slot`, if it is filled and is that of `certificate`.
+    pub(super) fn get(&self, slot: usize, certificate: &Digest) -> Option<KeyTable<'_>> {
+        let table = Some(&self.pool[slot]).filter(|table| table.certificate == *certificate)?;
+        KeyTable::new(table.curve, &self.pool.room(slot)[..self.entries])
+    }
+
+    /// Finds the owner's table, and keeps it from being evicted in this round.
+    pub(super) fn reserve(
+        &mut self,
+        Owner(certificate, serial): Owner,
+        standing: Standing,
+    ) -> Option<usize> {
+        let slot = self
+            .pool
+            .find((certificate.id(), serial))
+            .filter(|&slot| self.pool[slot].certificate == *certificate)?;
+        if self.pool[slot].last_used != self.clock || self.pool.standing(slot) != standing {
+            self.pool[slot].last_used = self.clock;
+            self.pool.touch(slot, standing);
+        }
+        Some(slot)
+    }
+
+    /// Gives the owner a slot if one can be spared. An unproven key never takes a proven one's.
+    pub(super) fn request(
+        &mut self,
+        owner: Owner,
+        curve: Curve,
+        standing: Standing,
+        request: usize,
+    ) -> Option<usize> {
+        let key = (owner.0.id(), owner.1);
+        if self.entries == 0 || !curve.has_tables() || self.pool.find(key).is_some() {
+            return None;
+        }
+        let idle = IDLE_MESSAGES_PER_SLOT * self.pool.capacity() as u64;
+        let unused_for = |messages: u64, of: Standing| {
+            self.pool.oldest(of).filter(|&slot| self.clock - self.pool[slot].last_used >= messages)
+        };
+        let slot = self.pool.vacant().or_else(|| match standing {
+            Standing::Unproven => unused_for(idle, Standing::Unproven),
+            Standing::Proven => {
+                unused_for(1, Standing::Unproven).or(unused_for(idle, Standing::Proven))
+            }
+        })?;
+        let table = Table {
+            certificate: *owner.0,
+            curve,
+            last_used: self.clock,
+            request: Some(request as u32),
+        };
+        self.pool.put(slot, key, table, standing);
+        self.has_requests = true;
+        Some(slot)
+    }
+
+    /// Fills the tables that were requested. `key_of` gives the key for a request's number.
+    pub(super) fn fill<'k>(
+        &mut self,
+        backend: Backend,
+        workers: Workers,
+        key_of: impl Fn(usize) -> Option<Key<'k>>,
+    ) {
+        if !core::mem::take(&mut self.has_requests) {
+            return;
+        }
+        let entries = self.entries;
+        let mut requests = self.pool.entries_mut().filter_map(|(table, room)| {
+            let request = table.request.take()?;
+            // Whatever happens next, the previous owner's table is gone.
+            room[0] = TableEntry::EMPTY;
+            Some((key_of(request as usize)?, &mut room[..entries]))
+        });
+        loop {
+            let mut some: heapless::Vec<_, 64> = requests.by_ref().take(64).collect();
+            if some.is_empty() {
+                return;
+            }
+            workers.for_each_chunk(&mut some, 8, |group| backend.fill_tables_vartime(group));
+        }
+    }
+}

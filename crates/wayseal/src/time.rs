@@ -1,0 +1,99 @@
+//! IEEE 1609.2 time, which counts leap seconds.
+
+use core::fmt;
+use core::time::Duration;
+
+const MICROS: i64 = 1_000_000;
+/// 2004-01-01T00:00:00Z in Unix seconds.
+const EPOCH: i64 = 1_072_915_200;
+/// The Unix second that follows each leap second since the epoch.
+const LEAPS: [i64; 5] = [1_136_073_600, 1_230_768_000, 1_341_100_800, 1_435_708_800, 1_483_228_800];
+
+/// An instant, in microseconds. It displays as RFC 3339 in UTC.
+///
+/// Conversions and arithmetic saturate about 292,000 years from 2004.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(i64);
+
+impl Time {
+    pub(crate) const MIN: Self = Self(i64::MIN);
+
+    /// From microseconds since 2004-01-01T00:00:00Z, leap seconds included.
+    pub fn from_time64(micros: u64) -> Self {
+        Self(micros.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// From seconds since 2004-01-01T00:00:00Z, leap seconds included.
+    pub fn from_time32(seconds: u32) -> Self {
+        Self(i64::from(seconds) * MICROS)
+    }
+
+    /// From microseconds since 1970 without leap seconds, as system clocks and captures count.
+    pub fn from_unix_micros(micros: i64) -> Self {
+        let leaps = LEAPS.iter().filter(|&&leap| micros >= leap * MICROS).count() as i64;
+        Self(micros.saturating_sub((EPOCH - leaps) * MICROS))
+    }
+
+    /// The Time64 value, or `None` before 2004.
+    pub fn to_time64(self) -> Option<u64> {
+        self.0.try_into().ok()
+    }
+
+    /// Microseconds since 1970. A leap second repeats the second before it.
+    pub fn to_unix_micros(self) -> i64 {
+        let begun = |&(before, leap): &(i64, i64)| self.0 >= (leap - EPOCH + before) * MICROS;
+        let leaps = (0..).zip(LEAPS).filter(begun).count() as i64;
+        self.0.saturating_add((EPOCH - leaps) * MICROS)
+    }
+
+    /// How long after `earlier` this is, or zero if it is not after it.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_micros(if self > earlier { self.0.abs_diff(earlier.0) } else { 0 })
+    }
+}
+
+impl core::ops::Add<Duration> for Time {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0.saturating_add(duration.as_micros().try_into().unwrap_or(i64::MAX)))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match jiff::Timestamp::from_microsecond(self.to_unix_micros()) {
+            Ok(timestamp) => timestamp.fmt(f),
+            Err(_) => write!(f, "{} us from 2004", self.0),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leap_seconds_count() {
+        let new_year_2024 = Time::from_unix_micros(1_704_067_200 * MICROS);
+        assert_eq!(new_year_2024, Time::from_time32(631_152_005));
+        assert_eq!(std::format!("{new_year_2024}"), "2024-01-01T00:00:00Z");
+        for leap in LEAPS {
+            let [before, after] = [leap * MICROS - 1, leap * MICROS].map(Time::from_unix_micros);
+            assert_eq!(after.since(before), Duration::from_micros(1_000_001));
+            assert_eq!(
+                [before, after].map(Time::to_unix_micros),
+                [leap * MICROS - 1, leap * MICROS]
+            );
+        }
+    }
+
+    #[test]
+    fn extremes_neither_panic_nor_wrap() {
+        let (first, last) = (Time::from_unix_micros(i64::MIN), Time::from_time64(u64::MAX));
+        assert_eq!(last + Duration::MAX, last);
+        assert_eq!(last.since(first), Duration::from_micros(u64::MAX));
+        assert_eq!(std::format!("{last}"), "9223372036854775807 us from 2004");
+        assert_eq!(Time::from_unix_micros(0).to_time64(), None);
+    }
+}

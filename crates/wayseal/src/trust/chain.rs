@@ -1,0 +1,124 @@
+//! The rules between a certificate and the authorities above it.
+
+use super::grants::Grants;
+use super::signature::{self, IssuerKey};
+use super::{Authorities, Origin, geometry};
+use crate::wire::{Certificate, MAX_CHAIN_LEN, Position};
+use crate::{CertificateFault, Digest, HashedId8, Reason};
+
+impl Authorities<'_> {
+    /// `first` and the authorities above it, up to the anchor.
+    fn ancestors(&self, first: Option<usize>) -> impl Iterator<Item = usize> {
+        let above = |&slot: &usize| {
+            (self.get(slot).origin != Origin::Anchor)
+                .then(|| self.issuer_of(&self.certificate(slot)))?
+        };
+        core::iter::successors(first, above).take(MAX_CHAIN_LEN)
+    }
+
+    /// The slot, key and chain length of the issuer, if its chain is sound and has room below.
+    pub(super) fn anchored_issuer(
+        &self,
+        certificate: &Certificate,
+        hash: &Digest,
+    ) -> Result<(usize, IssuerKey<'_>, u8), Reason> {
+        let id = certificate.issuer().id().ok_or(Reason::UntrustedRoot { id: hash.id() })?;
+        let slot = self.find(id).ok_or(Reason::UnknownIssuer { id })?;
+        let len = self.chain_len(slot)?;
+        if usize::from(len) >= MAX_CHAIN_LEN {
+            return Err(Reason::ChainTooLong);
+        }
+        let key = self
+            .issuer_key(slot)
+            .ok_or(Reason::BadCertificate { id, fault: CertificateFault::InvalidKey })?;
+        Ok((slot, key, len))
+    }
+
+    fn grants(&self, slot: usize) -> Grants<'_> {
+        Grants { authority: self.get(slot).hash.id(), certificate: self.certificate(slot) }
+    }
+
+    /// Checks that `child` claims no more than its issuer has.
+    pub(super) fn check_within(
+        &self,
+        child: &Certificate,
+        issuer: usize,
+    ) -> Result<(), CertificateFault> {
+        let grants = self.grants(issuer);
+        if grants.certificate.issue_permissions().is_empty() {
+            return Err(CertificateFault::IssuerMayNotIssue);
+        }
+        let (own, outer) = (child.validity(), grants.certificate.validity());
+        if own.start < outer.start || own.end > outer.end {
+            return Err(CertificateFault::ExceedsValidity { own, issuer: outer });
+        }
+        if let Some(region) = child.region() {
+            // Names and coordinates cannot be compared, so the nearest comparable region decides.
+            let mut regions =
+                self.ancestors(Some(issuer)).filter_map(|slot| self.certificate(slot).region());
+            if regions.find_map(|outer| geometry::contains_region(&outer, &region)) == Some(false) {
+                return Err(CertificateFault::ExceedsRegion);
+            }
+        }
+        grants.check_app_permissions(child, None)?;
+        grants.check_delegation(child)
+    }
+
+    /// Judges the chain of a certificate that signs messages. `signature_holds` is the outcome of
+    /// its issuer's signature, if that is already known.
+    pub(crate) fn check_signer(
+        &self,
+        certificate: &Certificate,
+        hash: &Digest,
+        signature_holds: Option<bool>,
+    ) -> Result<SignerChain, Reason> {
+        let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
+        let mut chain = SignerChain { issuer: None, has_region: certificate.has_region() };
+        if self.is_anchor(hash) && !certificate.is_implicit() {
+            return Ok(chain);
+        }
+        if self.is_anchor(hash)
+            && self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot)).is_some()
+        {
+            return signature::check_form(certificate).map(|()| chain).map_err(bad);
+        }
+        let (issuer, key, _) = self.anchored_issuer(certificate, hash)?;
+        signature::check_issued_by(certificate, key, signature_holds).map_err(bad)?;
+        self.check_within(certificate, issuer).map_err(bad)?;
+        for (depth, slot) in (1..).zip(self.ancestors(Some(issuer))) {
+            let grants = self.grants(slot);
+            grants.check_app_permissions(certificate, Some(depth)).map_err(bad)?;
+            chain.has_region |= grants.certificate.has_region();
+        }
+        Ok(SignerChain { issuer: Some(issuer as u32), ..chain })
+    }
+
+    /// Checks a place against every region of a chain. Returns whether all could be checked.
+    pub(crate) fn check_place(
+        &self,
+        signer: (HashedId8, &Certificate),
+        chain: &SignerChain,
+        place: Option<Position>,
+    ) -> Result<bool, Reason> {
+        let (true, Some(place)) = (chain.has_region, place) else { return Ok(!chain.has_region) };
+        let above = self.ancestors(chain.issuer.map(|slot| slot as usize));
+        let above = above.map(|slot| (self.get(slot).hash.id(), self.certificate(slot).region()));
+        let mut all_checked = true;
+        for (id, region) in [(signer.0, signer.1.region())].into_iter().chain(above) {
+            match region.map_or(Some(true), |region| geometry::contains_place(&region, place)) {
+                Some(true) => {}
+                Some(false) => return Err(Reason::OutsideRegion { id }),
+                None => all_checked = false,
+            }
+        }
+        Ok(all_checked)
+    }
+}
+
+/// A sound chain. It holds until [`Authorities::epoch`] changes.
+#[derive(Clone, Copy)]
+pub(crate) struct SignerChain {
+    /// `None` if the signer is itself an anchor.
+    issuer: Option<u32>,
+    has_region: bool,
+}

@@ -1,0 +1,122 @@
+//! Whether an authority may grant what a certificate below it holds.
+
+use crate::wire::{Certificate, PermissionGroup, Ssp, SspRange};
+use crate::{CertificateFault, HashedId8};
+
+/// The issue permissions of one authority.
+pub(super) struct Grants<'a> {
+    pub(super) authority: HashedId8,
+    pub(super) certificate: Certificate<'a>,
+}
+
+impl<'a> Grants<'a> {
+    /// The groups that speak for `psid`, each with its range. Listed entries shut out `all`.
+    fn governing(
+        &self,
+        psid: u32,
+    ) -> impl Iterator<Item = (PermissionGroup<'a>, SspRange<'a>)> + use<'a> {
+        let groups = self.certificate.issue_permissions().iter();
+        let listed = groups.clone().flat_map(move |group| {
+            let entries = group.listed.into_iter().flat_map(|entries| entries.iter());
+            entries.filter(move |entry| entry.psid == psid).map(move |entry| (group, entry.range))
+        });
+        let is_listed = listed.clone().next().is_some();
+        let all = groups.take_while(move |_| !is_listed).filter(|group| group.listed.is_none());
+        listed.chain(all.map(|group| (group, SspRange::All)))
+    }
+
+    /// `depth` is how many certificates lie below the authority, if the chain ends in the one
+    /// that has this PSID.
+    fn check(
+        &self,
+        psid: u32,
+        depth: Option<u8>,
+        within: impl Fn(SspRange) -> bool,
+    ) -> Result<(), CertificateFault> {
+        let authority = self.authority;
+        let mut fault = CertificateFault::PsidNotGranted { psid, authority };
+        for (group, range) in self.governing(psid) {
+            match (within(range), depth) {
+                (true, Some(depth)) if !ends_in_application(&group, depth) => {
+                    fault = CertificateFault::WrongDepth { psid, authority, depth };
+                }
+                (true, _) => return Ok(()),
+                (false, _) if matches!(fault, CertificateFault::WrongDepth { .. }) => {}
+                (false, _) => fault = CertificateFault::SspNotGranted { psid, authority },
+            }
+        }
+        Err(fault)
+    }
+
+    pub(super) fn check_app_permissions(
+        &self,
+        holder: &Certificate,
+        depth: Option<u8>,
+    ) -> Result<(), CertificateFault> {
+        let mut held = holder.app_permissions().iter();
+        held.try_for_each(|held| self.check(held.psid, depth, |range| allows(range, held.ssp)))
+    }
+
+    /// Checks the ranges that `child` may issue or request.
+    pub(super) fn check_delegation(&self, child: &Certificate) -> Result<(), CertificateFault> {
+        for group in child.issue_permissions().iter().chain(child.request_permissions().iter()) {
+            match group.listed {
+                Some(entries) => {
+                    entries.iter().try_for_each(|it| {
+                        self.check(it.psid, None, |range| includes(range, it.range))
+                    })?;
+                }
+                None if self
+                    .certificate
+                    .issue_permissions()
+                    .iter()
+                    .any(|own| own.listed.is_none()) => {}
+                None => return Err(CertificateFault::AllNotGranted { authority: self.authority }),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn ends_in_application(group: &PermissionGroup, depth: u8) -> bool {
+    let beyond_minimum = i64::from(depth).saturating_sub(group.min_chain_length);
+    group.end_entities.app
+        && beyond_minimum >= 0
+        && (group.chain_length_range == -1 || beyond_minimum <= group.chain_length_range)
+}
+
+fn allows(range: SspRange, ssp: Option<Ssp>) -> bool {
+    match (range, ssp) {
+        (SspRange::All, _) => true,
+        (SspRange::Opaque(values), None) => values.iter().any(<[u8]>::is_empty),
+        (SspRange::Opaque(values), Some(Ssp::Opaque(held))) => {
+            values.iter().any(|value| value == held)
+        }
+        (SspRange::Bitmap { value, mask }, Some(Ssp::Bitmap(held))) => {
+            agree_under(mask, value, held)
+        }
+        _ => false,
+    }
+}
+
+fn includes(issuer: SspRange, child: SspRange) -> bool {
+    match (issuer, child) {
+        (SspRange::All, _) => true,
+        (SspRange::Opaque(_), SspRange::Opaque(values)) => {
+            values.iter().all(|value| allows(issuer, Some(Ssp::Opaque(value))))
+        }
+        (
+            SspRange::Bitmap { value, mask },
+            SspRange::Bitmap { value: child_value, mask: child_mask },
+        ) => agree_under(mask, mask, child_mask) && agree_under(mask, value, child_value),
+        _ => false,
+    }
+}
+
+/// Whether `held` has every bit of `mask`, with the value that it has in `required`.
+fn agree_under(mask: &[u8], required: &[u8], held: &[u8]) -> bool {
+    let agree = |i: usize, mask: u8| {
+        required.get(i).zip(held.get(i)).is_some_and(|(a, b)| (a ^ b) & mask == 0)
+    };
+    mask.iter().enumerate().all(|(i, &mask)| mask == 0 || agree(i, mask))
+}

@@ -1,0 +1,242 @@
+//! Trust anchors and intermediates: which of them chain to an anchor, and what they vouch for.
+
+mod chain;
+mod geometry;
+mod grants;
+pub mod signature;
+
+use wayseal_ec::PublicKey;
+
+use crate::pool::{BucketHash, Pool, Slot, Standing};
+use crate::storage::Store;
+use crate::wire::{Certificate, DecodeError, Layout, MAX_CHAIN_LEN};
+use crate::{CertificateFault, Digest, HashedId8, Reason};
+pub(crate) use chain::SignerChain;
+use signature::IssuerKey;
+
+/// Why a certificate was not added to a receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum TrustError {
+    #[error("not a certificate: {0}")]
+    Decode(#[from] DecodeError),
+    #[error("a certificate of {len} bytes is past the limit of {limit}")]
+    TooLong { len: usize, limit: usize },
+    #[error("there is no room for more than {limit} anchors and intermediates")]
+    Full { limit: usize },
+    #[error("another certificate has the HashedId8 {id}")]
+    IdCollision { id: HashedId8 },
+}
+
+/// Where an authority's certificate came from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Origin {
+    /// From a message. Until it chains to an anchor, the next one may evict it.
+    Learned,
+    Given,
+    Anchor,
+}
+
+/// What is known about an authority's certificate.
+#[derive(Clone, Copy)]
+pub struct Authority {
+    layout: Layout,
+    pub(crate) hash: Digest,
+    origin: Origin,
+    /// Never 0, and new whenever a slot gets another certificate.
+    pub(crate) serial: u32,
+    /// `None` if it is not valid, or is implicit and lacks its issuer.
+    key: Option<PublicKey>,
+    /// Whether the issuer's signature holds, once that has been checked.
+    issued: Option<Result<(), CertificateFault>>,
+    /// The length of its chain to an anchor, or why it has none. `None` until it is settled.
+    chain: Option<Result<u8, Reason>>,
+}
+
+impl Slot<Authority> {
+    /// An unused slot.
+    pub const EMPTY: Self = Self::holding(Authority {
+        layout: Layout::EMPTY,
+        hash: Digest::Sha256([0; 32]),
+        origin: Origin::Learned,
+        serial: 0,
+        key: None,
+        issued: None,
+        chain: None,
+    });
+}
+
+pub(crate) struct Authorities<'s> {
+    pool: Pool<'s, Authority, u8>,
+    last_serial: u32,
+    /// Changes when a chain that was sound may have changed. Never 0.
+    epoch: u32,
+    is_settled: bool,
+}
+
+impl<'s> Authorities<'s> {
+    pub(crate) fn new(store: Store<'s, Authority, u8>, hash: BucketHash) -> Self {
+        Self { pool: Pool::new(store, hash), last_serial: 0, epoch: 1, is_settled: true }
+    }
+
+    pub(crate) fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
+    pub(crate) fn find(&self, id: HashedId8) -> Option<usize> {
+        self.pool.find((id, 0))
+    }
+
+    pub(crate) fn get(&self, slot: usize) -> &Authority {
+        &self.pool[slot]
+    }
+
+    pub(crate) fn certificate(&self, slot: usize) -> Certificate<'_> {
+        self.pool[slot].layout.over(self.pool.room(slot))
+    }
+
+    pub(crate) fn issuer_of(&self, certificate: &Certificate) -> Option<usize> {
+        self.find(certificate.issuer().id()?)
+    }
+
+    pub(crate) fn issuer_key(&self, slot: usize) -> Option<IssuerKey<'_>> {
+        let Authority { hash, key, .. } = &self.pool[slot];
+        Some(IssuerKey { hash, key: key.as_ref()?, table: None })
+    }
+
+    /// The certificates from this one to its anchor, or why there is no sound chain.
+    pub(crate) fn chain_len(&self, slot: usize) -> Result<u8, Reason> {
+        self.pool[slot].chain.unwrap_or(Err(Reason::ChainTooLong))
+    }
+
+    pub(crate) fn is_anchored(&self, slot: usize) -> bool {
+        matches!(self.pool[slot].chain, Some(Ok(_)))
+    }
+
+    /// Whether it was given by the caller, or has been proven since.
+    pub(crate) fn is_kept(&self, slot: usize) -> bool {
+        self.pool.standing(slot) == Standing::Proven
+    }
+
+    fn is_anchor(&self, hash: &Digest) -> bool {
+        self.find(hash.id()).is_some_and(|slot| {
+            self.pool[slot].origin == Origin::Anchor && self.pool[slot].hash == *hash
+        })
+    }
+
+    /// Call [`Self::settle`] before asking about any chain again.
+    pub(crate) fn add(
+        &mut self,
+        certificate: &Certificate,
+        origin: Origin,
+    ) -> Result<HashedId8, TrustError> {
+        let (bytes, hash) = (certificate.as_bytes(), certificate.hash());
+        let id = hash.id();
+        let slot = match self.find(id) {
+            Some(slot) if self.pool[slot].hash == hash && self.pool[slot].origin >= origin => {
+                return Ok(id);
+            }
+            Some(slot) if self.pool[slot].hash != hash && self.is_kept(slot) => {
+                return Err(TrustError::IdCollision { id });
+            }
+            Some(slot) => slot,
+            None => (self.pool.vacant().or(self.pool.oldest(Standing::Unproven)))
+                .ok_or(TrustError::Full { limit: self.pool.capacity() })?,
+        };
+        if bytes.len() > self.pool.share() {
+            return Err(TrustError::TooLong { len: bytes.len(), limit: self.pool.share() });
+        }
+        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
+        let layout = certificate.layout();
+        let authority = Authority {
+            layout,
+            hash,
+            origin,
+            serial: self.last_serial,
+            key: None,
+            issued: None,
+            chain: None,
+        };
+        let standing =
+            if origin == Origin::Learned { Standing::Unproven } else { Standing::Proven };
+        self.pool.put(slot, (id, 0), authority, standing);
+        self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
+        self.is_settled = false;
+        if origin == Origin::Anchor {
+            self.forget_chains();
+        }
+        Ok(id)
+    }
+
+    fn forget_chains(&mut self) {
+        self.epoch = self.epoch.checked_add(1).unwrap_or(1);
+        (0..self.pool.len()).for_each(|slot| self.pool[slot].chain = None);
+        self.is_settled = false;
+    }
+
+    /// Judges, from the anchors down, every chain that the certificates added since may change.
+    pub(crate) fn settle(&mut self) {
+        if core::mem::replace(&mut self.is_settled, true) {
+            return;
+        }
+        let slots = 0..self.pool.len();
+        for slot in slots.clone() {
+            if self.pool[slot].key.is_none() || !self.is_anchored(slot) {
+                self.pool[slot].chain = None;
+            }
+        }
+        for _ in 0..MAX_CHAIN_LEN {
+            for slot in slots.clone() {
+                if self.pool[slot].chain.is_none() {
+                    self.settle_one(slot);
+                }
+            }
+        }
+        for slot in slots {
+            self.pool[slot].chain.get_or_insert(Err(Reason::ChainTooLong));
+        }
+    }
+
+    /// Does nothing while the issuer is still unsettled.
+    fn settle_one(&mut self, slot: usize) {
+        let mut authority = self.pool[slot];
+        let certificate = self.certificate(slot);
+        let issuer = self.issuer_of(&certificate);
+        let needs_issuer = authority.origin != Origin::Anchor || certificate.is_implicit();
+        if needs_issuer && issuer.is_some_and(|issuer| self.pool[issuer].chain.is_none()) {
+            return;
+        }
+        let issuer_key = issuer.and_then(|issuer| self.issuer_key(issuer));
+        if authority.key.is_none() {
+            authority.key = signature::key_of(&certificate, issuer_key)
+                .ok()
+                .flatten()
+                .and_then(|key| key.resolve_vartime());
+        }
+        let bad = |fault| Reason::BadCertificate { id: authority.hash.id(), fault };
+        let chain = if authority.origin == Origin::Anchor
+            && (authority.key.is_some() || !needs_issuer)
+        {
+            Ok(1)
+        } else {
+            self.anchored_issuer(&certificate, &authority.hash).and_then(
+                |(issuer, issuer_key, len)| {
+                    let issued = authority.issued.get_or_insert_with(|| {
+                        signature::check_issued_by(&certificate, issuer_key, None)
+                    });
+                    issued.and_then(|()| self.check_within(&certificate, issuer)).map_err(bad)?;
+                    Ok(len + 1)
+                },
+            )
+        };
+        authority.chain =
+            Some(chain.and_then(|len| {
+                authority.key.map(|_| len).ok_or(bad(CertificateFault::InvalidKey))
+            }));
+        self.pool[slot] = authority;
+        if self.is_anchored(slot) {
+            self.pool.touch(slot, Standing::Proven);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The signatures and keys of single certificates. Nothing here judges trust.
+
+use wayseal_ec::{Backend, Check, Key, KeyTable, Outcome, PublicKey};
+
+use crate::wire::{Certificate, Issuer, KeyIndicator};
+use crate::{CertificateFault, Digest, HashAlgorithm};
+
+/// What it takes to check, or to complete, the certificates that an authority issued.
+#[derive(Clone, Copy)]
+pub(crate) struct IssuerKey<'a> {
+    pub(crate) hash: &'a Digest,
+    pub(crate) key: &'a PublicKey,
+    pub(crate) table: Option<KeyTable<'a>>,
+}
+
+/// The key of a certificate. `Ok(None)` for an implicit one without its issuer.
+pub(crate) fn key_of<'a>(
+    certificate: &Certificate<'a>,
+    issuer: Option<IssuerKey<'a>>,
+) -> Result<Option<Key<'a>>, CertificateFault> {
+    let indicator = certificate.key();
+    let point = indicator.point().whole().ok_or(CertificateFault::InvalidKey)?;
+    match (indicator, issuer) {
+        (KeyIndicator::Key(curve, _), _) => Ok(Some(Key::Encoded(curve, point))),
+        (KeyIndicator::Reconstruction(_), None) => Ok(None),
+        (KeyIndicator::Reconstruction(_), Some(issuer)) => {
+            match certificate.digest_under(issuer.hash) {
+                Digest::Sha256(hash) => Ok(Some(Key::Implicit {
+                    reconstruction: point,
+                    hash,
+                    issuer: issuer.key,
+                    issuer_table: issuer.table,
+                })),
+                Digest::Sha384(_) => Err(CertificateFault::WrongAlgorithm),
+            }
+        }
+    }
+}
+
+pub(crate) fn check_form(certificate: &Certificate) -> Result<(), CertificateFault> {
+    match (
+        certificate.is_implicit(),
+        certificate.key(),
+        certificate.signature(),
+        certificate.issuer(),
+    ) {
+        (false, KeyIndicator::Key(..), Some(_), _) => Ok(()),
+        (true, KeyIndicator::Reconstruction(_), None, Issuer::Digest(..)) => Ok(()),
+        _ => Err(CertificateFault::WrongForm),
+    }
+}
+
+/// The issuer's signature on a certificate, ready to verify. `Ok(None)` for an implicit one.
+pub(crate) fn issuer_check<'a>(
+    certificate: &Certificate<'a>,
+    issuer: IssuerKey<'a>,
+) -> Result<Option<Check<'a>>, CertificateFault> {
+    check_form(certificate)?;
+    let curve = issuer.key.curve();
+    if certificate.issuer().hash_algorithm() != HashAlgorithm::of(curve)
+        || certificate.signature().is_some_and(|signature| signature.curve != curve)
+    {
+        return Err(CertificateFault::WrongAlgorithm);
+    }
+    let key = issuer.table.map_or(issuer.key.into(), Key::Table);
+    Ok(certificate.signature().map(|signature| {
+        Check::new(key, certificate.digest_under(issuer.hash).as_bytes(), signature.value)
+    }))
+}
+
+/// `signature_holds` is the outcome of [`issuer_check`], if that is already known.
+pub(crate) fn check_issued_by(
+    certificate: &Certificate,
+    issuer: IssuerKey,
+    signature_holds: Option<bool>,
+) -> Result<(), CertificateFault> {
+    let holds = match signature_holds {
+        Some(holds) => holds,
+        None => issuer_check(certificate, issuer)?.is_none_or(|check| {
+            let mut checks = [check];
+            Backend::PORTABLE.verify_each_vartime(&mut checks);
+            checks[0].outcome() == Some(Outcome::Valid)
+        }),
+    };
+    if holds { Ok(()) } else { Err(CertificateFault::BadSignature) }
+}
+
+/// The public key of `certificate`. An implicit one needs its issuer's certificate and key.
+pub fn public_key(
+    certificate: &Certificate,
+    issuer: Option<(&Certificate, &PublicKey)>,
+) -> Option<PublicKey> {
+    let issuer = issuer.map(|(certificate, key)| (certificate.hash(), key));
+    let issuer = issuer.as_ref().map(|(hash, key)| IssuerKey { hash, key, table: None });
+    key_of(certificate, issuer).ok()??.resolve_vartime()
+}
+
+/// Checks the form of `certificate` and, if it is explicit, its signature under `issuer_key`.
+/// A self-signed certificate is its own issuer.
+pub fn verify(
+    certificate: &Certificate,
+    issuer: &Certificate,
+    issuer_key: &PublicKey,
+) -> Result<(), CertificateFault> {
+    let hash = match certificate.issuer() {
+        Issuer::SelfSigned(algorithm) => algorithm.digest(&[]),
+        Issuer::Digest(..) => issuer.hash(),
+    };
+    check_issued_by(certificate, IssuerKey { hash: &hash, key: issuer_key, table: None }, None)
+}

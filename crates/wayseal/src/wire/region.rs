@@ -1,0 +1,123 @@
+//! Places and regions.
+
+use super::List;
+use super::reader::{Decode, Decoded, Reader};
+
+const UNKNOWN_LATITUDE: i32 = 900_000_001;
+const UNKNOWN_LONGITUDE: i32 = 1_800_000_001;
+
+/// A TwoDLocation, in tenths of a microdegree on WGS 84.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub latitude: i32,
+    pub longitude: i32,
+}
+
+impl Position {
+    /// Latitude and longitude in degrees, unless the sender marked one as unknown.
+    pub fn degrees(self) -> Option<(f64, f64)> {
+        (self.latitude != UNKNOWN_LATITUDE && self.longitude != UNKNOWN_LONGITUDE)
+            .then(|| (f64::from(self.latitude) / 1e7, f64::from(self.longitude) / 1e7))
+    }
+}
+
+impl Decode<'_> for Position {
+    fn decode(reader: &mut Reader) -> Decoded<Self> {
+        let (latitude, longitude) = (reader.get()?, reader.get()?);
+        reader.require(
+            (-900_000_000..=UNKNOWN_LATITUDE).contains(&latitude),
+            "a latitude out of range",
+        )?;
+        reader.require(
+            (-1_799_999_999..=UNKNOWN_LONGITUDE).contains(&longitude),
+            "a longitude out of range",
+        )?;
+        Ok(Self { latitude, longitude })
+    }
+}
+
+/// A ThreeDLocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub position: Position,
+    /// As sent. Senders disagree on its offset, so it is not converted.
+    pub elevation: u16,
+}
+
+impl Decode<'_> for Location {
+    fn decode(reader: &mut Reader) -> Decoded<Self> {
+        Ok(Self { position: reader.get()?, elevation: reader.get()? })
+    }
+}
+
+/// It runs east from the first corner, across the date line if need be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rectangle {
+    pub north_west: Position,
+    pub south_east: Position,
+}
+
+impl Decode<'_> for Rectangle {
+    fn decode(reader: &mut Reader) -> Decoded<Self> {
+        Ok(Self { north_west: reader.get()?, south_east: reader.get()? })
+    }
+}
+
+/// A RegionAndSubregions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subregions<'a> {
+    pub region: u8,
+    pub subregions: List<'a, u16>,
+}
+
+impl<'a> Decode<'a> for Subregions<'a> {
+    fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
+        Ok(Self { region: reader.get()?, subregions: reader.get()? })
+    }
+}
+
+/// A country by its UN M49 code, or parts of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdentifiedRegion<'a> {
+    Country(u16),
+    Regions(u16, List<'a, u8>),
+    Subregions(u16, List<'a, Subregions<'a>>),
+}
+
+impl<'a> Decode<'a> for IdentifiedRegion<'a> {
+    fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
+        Ok(match reader.choice()? {
+            0 => Self::Country(reader.get()?),
+            1 => Self::Regions(reader.get()?, reader.get()?),
+            2 => Self::Subregions(reader.get()?, reader.get()?),
+            _ => return reader.unsupported("an unknown kind of identified region"),
+        })
+    }
+}
+
+/// A GeographicRegion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Region<'a> {
+    Circle { centre: Position, radius_metres: u16 },
+    Rectangles(List<'a, Rectangle>),
+    Polygon(List<'a, Position>),
+    Identified(List<'a, IdentifiedRegion<'a>>),
+}
+
+impl<'a> Decode<'a> for Region<'a> {
+    fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
+        Ok(match reader.choice()? {
+            0 => Self::Circle { centre: reader.get()?, radius_metres: reader.get()? },
+            1 => Self::Rectangles(reader.get()?),
+            2 => {
+                let corners: List<Position> = reader.get()?;
+                reader.require(corners.len() >= 3, "a polygon of fewer than three corners")?;
+                Self::Polygon(corners)
+            }
+            3 => Self::Identified(reader.get()?),
+            _ => return reader.unsupported("an unknown kind of region"),
+        })
+    }
+}

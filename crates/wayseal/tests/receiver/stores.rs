@@ -1,0 +1,158 @@
+use wayseal::storage::*;
+use wayseal::{Reason, Receiver, TrustError, Verdict, Warning};
+use wayseal_testkit::{Draft, NOW, Pki, SECOND};
+
+use crate::{at, outcome, receiver, receiver_with, small, verdict};
+
+fn warnings(receiver: &mut Receiver, now: u64, bytes: &[u8]) -> Vec<Warning> {
+    let report = receiver.verify(at(now, bytes));
+    assert_eq!(report.verdict(), Verdict::Valid);
+    report.warnings().iter().collect()
+}
+
+#[test]
+fn a_receiver_runs_in_borrowed_storage() {
+    let (mut authorities, mut authority_room) = ([AuthoritySlot::EMPTY; 2], [0; 2 * 200]);
+    let (mut senders, mut sender_room) = ([SenderSlot::EMPTY; 3], [0; 3 * 100]);
+    let (mut histories, mut history_room) = ([HistorySlot::EMPTY; 2], [Accepted::EMPTY; 2 * 4]);
+    let (mut tables, mut table_room) = ([TableSlot::EMPTY; 1], [TableEntry::EMPTY; 40]);
+    let mut storage = Storage::new(
+        Store::new(&mut authorities, &mut authority_room),
+        Store::new(&mut senders, &mut sender_room),
+        Store::new(&mut histories, &mut history_room),
+    );
+    storage.sender_tables = Store::new(&mut tables, &mut table_room);
+    let (mut receiver, pki) = (Receiver::with_storage(storage, [1; 32]), Pki::default());
+    let long = pki.root.issue(Draft::authority(&"x".repeat(100)));
+    assert_eq!(
+        receiver.add_certificate(&long.bytes),
+        Err(TrustError::TooLong { len: long.bytes.len(), limit: 200 })
+    );
+    receiver.add_anchor(&pki.root.bytes).unwrap();
+    receiver.add_certificate(&pki.ca.bytes).unwrap();
+    assert_eq!(receiver.add_anchor(&pki.vehicle(9).bytes), Err(TrustError::Full { limit: 2 }));
+    for tick in 0..20 {
+        assert_eq!(outcome(&mut receiver, &pki.vehicle(0).message(32, NOW + tick).sign()), Ok(()));
+    }
+    let explicit = pki.ca.issue(Draft::end_entity("too long for a slot", &[32]));
+    assert_eq!(verdict(&mut receiver, &explicit.message(32, NOW).sign()), Verdict::Unsupported);
+}
+
+#[test]
+fn junk_churns_the_seen_pool_and_evicts_nothing_proven() {
+    let (pki, mut capacity) = (Pki::default(), small());
+    (capacity.senders, capacity.authorities) = (6, 4);
+    let mut receiver = receiver_with(capacity, &[&pki.root]);
+    let known = [0, 1, 2, 3].map(|number| pki.vehicle(number));
+    for vehicle in &known {
+        assert_eq!(
+            outcome(
+                &mut receiver,
+                &vehicle.message(32, NOW).with_chain(&[vehicle, &pki.ca]).sign()
+            ),
+            Ok(())
+        );
+    }
+    // A certificate that only reconstructs has proven nothing.
+    let merely_seen = pki.vehicle(4);
+    assert_eq!(
+        verdict(&mut receiver, &merely_seen.message(32, NOW).sign_badly()),
+        Verdict::BadSignature
+    );
+    for number in 0..20 {
+        let root = Draft::authority(&format!("junk {number}")).self_signed();
+        let sender = root.issue(Draft::end_entity("unit", &[32]));
+        assert_eq!(
+            verdict(&mut receiver, &sender.message(32, NOW).with_chain(&[&sender, &root]).sign()),
+            Verdict::UnknownIssuer
+        );
+        assert_eq!(
+            verdict(&mut receiver, &sender.message(32, NOW).by_digest().sign()),
+            Verdict::UnknownIssuer
+        );
+    }
+    for vehicle in &known {
+        assert_eq!(
+            outcome(&mut receiver, &vehicle.message(32, NOW + 1).by_digest().sign()),
+            Ok(())
+        );
+    }
+    assert_eq!(
+        verdict(&mut receiver, &merely_seen.message(32, NOW).by_digest().sign()),
+        Verdict::UnknownSigner
+    );
+}
+
+#[test]
+fn proven_newcomers_displace_the_longest_silent_sender_but_not_its_history() {
+    let (pki, mut capacity) = (Pki::default(), small());
+    capacity.senders = 3;
+    let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+    for number in 0..5 {
+        assert_eq!(outcome(&mut receiver, &pki.vehicle(number).message(32, NOW).sign()), Ok(()));
+    }
+    assert_eq!(
+        verdict(&mut receiver, &pki.vehicle(0).message(32, NOW + 1).by_digest().sign()),
+        Verdict::UnknownSigner
+    );
+    assert_eq!(
+        verdict(&mut receiver, &pki.vehicle(4).message(32, NOW + 1).by_digest().sign()),
+        Verdict::Valid
+    );
+    assert_eq!(verdict(&mut receiver, &pki.vehicle(0).message(32, NOW).sign()), Verdict::Replay);
+}
+
+#[test]
+fn what_drops_out_of_a_history_is_stale() {
+    let pki = Pki::default();
+    let (vehicle, mut receiver) = (pki.vehicle(0), receiver(&pki));
+    let bsm = |tick: u64| vehicle.message(32, NOW + 10 * tick).sign();
+    let tim = vehicle.message(131, NOW).sign();
+    assert_eq!(warnings(&mut receiver, NOW, &tim), []);
+    // Neither a message from the near future nor a rejected one may move the horizon.
+    assert_eq!(outcome(&mut receiver, &vehicle.message(32, NOW + 29 * SECOND).sign()), Ok(()));
+    assert_eq!(
+        verdict(&mut receiver, &vehicle.message(32, NOW + 31 * SECOND).sign()),
+        Verdict::Future
+    );
+    for tick in 1..=100 {
+        assert_eq!(outcome(&mut receiver, &bsm(tick)), Ok(()));
+    }
+    for tick in 1..=100 {
+        assert_eq!(
+            verdict(&mut receiver, &bsm(tick)),
+            if tick <= 37 { Verdict::Stale } else { Verdict::Replay },
+            "{tick}"
+        );
+    }
+    assert!(matches!(
+        outcome(&mut receiver, &vehicle.message(32, NOW + 369).sign()),
+        Err(Reason::BehindHistory { .. })
+    ));
+    assert_eq!(outcome(&mut receiver, &vehicle.message(32, NOW + 371).sign()), Ok(()));
+    assert_eq!(warnings(&mut receiver, NOW, &tim), [Warning::ReplayUnchecked]);
+}
+
+#[test]
+fn an_evicted_history_is_owned_up_to() {
+    let (pki, mut capacity) = (Pki::default(), small());
+    capacity.histories = 2;
+    let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+    let bsm = |number, tick| pki.vehicle(number).message(32, NOW + tick).sign();
+    for (number, tick) in [(0, 1), (0, 2), (1, 3), (2, 4)] {
+        assert_eq!(warnings(&mut receiver, NOW, &bsm(number, tick)), []);
+    }
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 1)), [Warning::ReplayUnchecked]);
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 2)), [Warning::ReplayUnchecked]);
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 5)), []);
+}
+
+#[test]
+fn a_clock_that_goes_back_is_owned_up_to() {
+    let pki = Pki::default();
+    let mut receiver = receiver(&pki);
+    let bsm = |number| pki.vehicle(number).message(32, NOW).sign();
+    assert_eq!(warnings(&mut receiver, NOW + SECOND, &bsm(0)), []);
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(1)), [Warning::ReplayUnchecked]);
+    assert_eq!(warnings(&mut receiver, NOW + SECOND, &bsm(2)), []);
+}
