@@ -112,7 +112,8 @@ fn every_link_layer_carries_every_network_layer() {
     ];
     let with_extensions =
         |spdu: &[u8]| [&[0x0b, 2, 15, 1, 172, 16, 1, 12][..], &wsmp(32, spdu)[1..]].concat();
-    let networks: [([u8; 2], &dyn Fn(&[u8]) -> Vec<u8>); 7] = [
+    type Wrap<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
+    let networks: [([u8; 2], Wrap); 7] = [
         (WSMP, &|spdu| wsmp(32, spdu)),
         (WSMP, &with_extensions),
         (GEONETWORKING, &geonetworking),

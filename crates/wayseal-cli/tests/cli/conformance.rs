@@ -104,7 +104,12 @@ fn real_traffic_is_valid_under_its_authorities() {
             ),
         );
 
-        assert_eq!(run.column("verdict"), vec!["valid"; count], "{}", run.out);
+        let mut expected = vec!["valid"; count];
+        if file.contains("bluetech") {
+            // One BSM is there twice: with its certificate, and by digest.
+            expected[3] = "replay";
+        }
+        assert_eq!(run.column("verdict"), expected, "{}", run.out);
     }
 }
 

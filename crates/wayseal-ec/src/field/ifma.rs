@@ -313,6 +313,11 @@ impl Field for Lanes {
     }
 
     #[inline(always)]
+    fn negate_in(self, lanes: LaneMask) -> Self {
+        Self::reduce(Unreduced(self.0).negate(lanes))
+    }
+
+    #[inline(always)]
     fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
         let mut rows = [broadcast(0); 8];
         each!(lane in [0, 1, 2, 3, 4, 5, 6, 7] {
@@ -350,6 +355,6 @@ impl Field for Lanes {
             let row = &table[usize::from(index[lane])];
             (x, y) = (Self::select(1 << lane, row.0, x), Self::select(1 << lane, row.1, y));
         });
-        (x, Self::reduce(Unreduced(y.0).negate(negate)))
+        (x, y.negate_in(negate))
     }
 }

@@ -59,6 +59,8 @@ pub(crate) trait Field:
     fn zero_lanes(self) -> LaneMask;
     fn select(lanes: LaneMask, if_set: Self, if_clear: Self) -> Self;
 
+    fn negate_in(self, lanes: LaneMask) -> Self;
+
     /// Loads each lane's x and y, negating y in the lanes of `negate`.
     fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self);
     /// Hands each lane's x and y to `store`.

@@ -214,9 +214,14 @@ impl<M: Modulus> Field for Residue<M> {
     }
 
     #[inline(always)]
+    fn negate_in(self, lanes: LaneMask) -> Self {
+        Self::select(lanes, -self, self)
+    }
+
+    #[inline(always)]
     fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
         let (x, y) = entry(0).coordinates();
-        (x, Self::select(negate, -y, y))
+        (x, y.negate_in(negate))
     }
 
     #[inline(always)]
@@ -231,6 +236,6 @@ impl<M: Modulus> Field for Residue<M> {
         negate: LaneMask,
     ) -> (Self, Self) {
         let (x, y) = table[usize::from(index[0])];
-        (x, Self::select(negate, -y, y))
+        (x, y.negate_in(negate))
     }
 }

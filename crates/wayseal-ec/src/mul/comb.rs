@@ -6,7 +6,7 @@
 
 use super::recode::{self, Digits, SignedBits};
 use crate::field::limbs::Limbs;
-use crate::field::{Field, TableEntry};
+use crate::field::{Field, LaneMask, TableEntry};
 use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 pub(crate) const BLOCKS: usize = 4;
@@ -125,7 +125,7 @@ pub(crate) fn fill_vartime<F: Field, const N: usize>(
                     let mut sum = Jacobian::from_affine(&tooth(shape.teeth - 1, block)[0]);
                     for lower in 0..shape.teeth - 1 {
                         let (x, y) = tooth(lower, block)[0];
-                        sum.add_distinct(&(x, F::reduce(y - y - y)));
+                        sum.add_distinct(&(x, y.negate_in(LaneMask::MAX)));
                     }
                     sum
                 },

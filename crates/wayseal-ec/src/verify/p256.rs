@@ -51,11 +51,7 @@ pub(crate) fn decode_vartime<F: Field<Modulus = P256Prime>>(
                     wrong_parity |=
                         LaneMask::from(is_odd != of_lane(points, lane).y_is_odd()) << lane;
                 });
-                y = F::select(
-                    compressed,
-                    F::select(wrong_parity, F::reduce(root - root - root), root),
-                    y,
-                );
+                y = F::select(compressed, root.negate_in(wrong_parity), y);
             }
             invalid |= !F::reduce(y.square() - y_squared).zero_lanes();
             let generator = F::gather(|_| &P256Prime::GENERATOR, 0);
