@@ -123,7 +123,7 @@ pub struct Storage<'s> {
     pub senders: Store<'s, Sender, u8>,
     /// Each slot's share is how many of a sender's messages are remembered.
     pub histories: Store<'s, History, Accepted>,
-    /// Each slot's share sets the size of a table: see [`TableSize`](wayseal_ec::TableSize).
+    /// Each slot's share sets the size of a table: see [`wayseal_ec::TableSize`].
     /// Tables only save time. There are none at first.
     pub sender_tables: Store<'s, Table, TableEntry>,
     /// The same for issuers, which makes new senders cheaper.
