@@ -7,14 +7,17 @@
 mod curves;
 #[path = "src/field/mod.rs"]
 mod field;
-#[path = "src/mul/mod.rs"]
-mod mul;
+#[path = "src/mul"]
+mod mul {
+    pub(crate) mod comb;
+    pub(crate) mod recode;
+}
 #[path = "src/point.rs"]
 mod point;
 
 use std::{env, fs, io, path::Path};
 
-use curves::{EngineCurve, P256Prime};
+use curves::{BrainpoolTwist, EngineCurve, P256Prime};
 use field::{Residue, TableEntry};
 use mul::comb::{self, Shape};
 use point::Jacobian;
@@ -23,7 +26,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     // Set for the library alone: this script compiles the same modules without the vector code.
     println!("cargo::rustc-cfg=vector_backends");
-    write_table::<P256Prime>("p256_generator.rs", comb::MAX_TEETH)
+    write_table::<P256Prime>("p256_generator.rs", comb::MAX_TEETH)?;
+    write_table::<P256Prime>("p256_for_secrets.rs", 6)?;
+    write_table::<BrainpoolTwist>("brainpool_generator.rs", 9)
 }
 
 fn write_table<C: EngineCurve>(name: &str, teeth: usize) -> io::Result<()> {

@@ -5,11 +5,14 @@ mod commands;
 mod input;
 mod output;
 mod policy_file;
+mod timing;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::SeedableRng;
 
 /// Verify IEEE 1609.2 and ETSI TS 103 097 messages, and say why one fails.
 #[derive(Parser)]
@@ -25,6 +28,7 @@ const EXIT_STATUS: &str = "Exit status: 0 if all is well, 1 if something failed 
 enum Command {
     Verify(commands::verify::Arguments),
     Inspect(commands::inspect::Arguments),
+    Bench(commands::bench::Arguments),
 }
 
 /// How a command ended. Of several, the greatest counts.
@@ -41,10 +45,18 @@ impl Status {
     }
 }
 
+/// A generator seeded by the operating system.
+fn system_rng() -> io::Result<ChaCha20Rng> {
+    let mut seed = [0; 32];
+    getrandom::fill(&mut seed)?;
+    Ok(ChaCha20Rng::from_seed(seed))
+}
+
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
+        Command::Bench(arguments) => commands::bench::run(&arguments),
     };
     let status = result.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough, but the rest was not checked.

@@ -7,6 +7,12 @@ use crate::field::{Field, Modulus, Residue, TableEntry};
 pub(crate) trait EngineCurve: Modulus {
     type Order: Modulus;
     const GENERATOR: TableEntry;
+
+    /// Where the engine computes on a twist: the x there of the point that has `x` on the curve.
+    #[inline(always)]
+    fn twist_x(x: Residue<Self>) -> Residue<Self> {
+        x
+    }
 }
 
 pub(crate) type Scalar<C> = Residue<<C as EngineCurve>::Order>;
@@ -61,5 +67,40 @@ impl P256Prime {
             ones = ones.square_times(count) * ones;
         }
         ((ones.square_times(32) * value).square_times(96) * value).square_times(94)
+    }
+}
+
+/// brainpoolP256t1, to which (x, y) ↦ (x·Z², y·Z³) maps brainpoolP256r1 (RFC 5639).
+#[derive(Clone, Copy)]
+pub(crate) struct BrainpoolTwist;
+
+#[derive(Clone, Copy)]
+pub(crate) struct BrainpoolOrder;
+
+impl Modulus for BrainpoolTwist {
+    const PRIME: Limbs =
+        limbs::from_hex("a9fb57dba1eea9bc3e660a909d838d726e3bf623d52620282013481d1f6e5377");
+}
+
+impl Modulus for BrainpoolOrder {
+    const PRIME: Limbs =
+        limbs::from_hex("a9fb57dba1eea9bc3e660a909d838d718c397aa3b561a6f7901e0e82974856a7");
+}
+
+impl BrainpoolTwist {
+    /// Z.
+    pub(crate) const SCALE: Residue<Self> =
+        Residue::from_hex("3e2d4bd9597b58639ae7aa669cab9837cf5cf20a2c852d10f655668dfc150ef0");
+}
+
+impl EngineCurve for BrainpoolTwist {
+    type Order = BrainpoolOrder;
+    const GENERATOR: TableEntry = TableEntry::new::<Self>(
+        Residue::from_hex("a3e8eb3cc1cfe7b7732213b23a656149afa142c47aafbc2b79a191562e1305f4"),
+        Residue::from_hex("2d996c823439c56d7f7b22e14644417e69bcb6de39d027001dabe8f35b25c9be"),
+    );
+
+    fn twist_x(x: Residue<Self>) -> Residue<Self> {
+        x * Self::SCALE.square()
     }
 }

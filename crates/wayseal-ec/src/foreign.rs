@@ -25,6 +25,10 @@ macro_rules! with_foreign_curve {
                 type $C = bp384::BrainpoolP384r1;
                 $foreign
             }
+            $crate::Curve::Secp256k1 => {
+                type $C = k256::Secp256k1;
+                $foreign
+            }
             $crate::Curve::NistP384 => {
                 type $C = p384::NistP384;
                 $foreign

@@ -1,10 +1,9 @@
 //! The generators' tables, computed by the build script.
 
-use crate::curves::{EngineCurve, P256Prime};
+use crate::curves::{BrainpoolTwist, EngineCurve, P256Prime};
 use crate::field::TableEntry;
 
 pub(crate) trait GeneratorTable: EngineCurve {
-    /// A comb with the most teeth, so that no key's comb has a smaller spacing.
     fn generator_table() -> &'static [TableEntry];
 }
 
@@ -14,3 +13,14 @@ impl GeneratorTable for P256Prime {
         TABLE
     }
 }
+
+impl GeneratorTable for BrainpoolTwist {
+    fn generator_table() -> &'static [TableEntry] {
+        static TABLE: &[TableEntry] = include!(concat!(env!("OUT_DIR"), "/brainpool_generator.rs"));
+        TABLE
+    }
+}
+
+/// Small, because every lookup reads a whole block.
+pub(crate) static P256_FOR_SECRETS: &[TableEntry] =
+    include!(concat!(env!("OUT_DIR"), "/p256_for_secrets.rs"));

@@ -2,10 +2,14 @@
 
 use core::fmt;
 
+use subtle::ConstantTimeEq;
+use zeroize::Zeroize;
+
 use crate::field::TableEntry;
 use crate::foreign::{self, with_foreign_curve};
 use crate::mul::comb::{MAX_TEETH, MIN_TEETH, Shape};
 use crate::verify::p256;
+use crate::{Backend, Outcome, Signature};
 
 pub(crate) const MAX_FIELD_LEN: usize = 48;
 
@@ -21,6 +25,8 @@ pub enum Curve {
     BrainpoolP384r1,
     /// NIST P-384.
     NistP384,
+    /// secp256k1, which IEEE 1609.2 does not use.
+    Secp256k1,
 }
 
 impl Curve {
@@ -34,7 +40,7 @@ impl Curve {
 
     /// Whether keys on this curve can have a [`KeyTable`].
     pub const fn has_tables(self) -> bool {
-        matches!(self, Self::NistP256)
+        matches!(self, Self::NistP256 | Self::BrainpoolP256r1)
     }
 }
 
@@ -45,6 +51,7 @@ impl fmt::Display for Curve {
             Self::BrainpoolP256r1 => "brainpoolP256r1",
             Self::BrainpoolP384r1 => "brainpoolP384r1",
             Self::NistP384 => "nistP384",
+            Self::Secp256k1 => "secp256k1",
         })
     }
 }
@@ -106,6 +113,21 @@ impl PublicKey {
         Key::Encoded(curve, point).resolve_vartime()
     }
 
+    /// Whether `signature` is this key's on `digest`. [`Backend`] verifies many at once.
+    pub fn verify_vartime(&self, digest: &[u8], signature: Signature) -> bool {
+        Backend::PORTABLE.verify_vartime(self.into(), digest, signature) == Outcome::Valid
+    }
+
+    /// Compares in constant time, for a point that may still be secret.
+    pub(crate) fn equals(&self, other: &Self) -> bool {
+        (self.x.ct_eq(&other.x) & self.y.ct_eq(&other.y)).unwrap_u8() == 1
+    }
+
+    pub(crate) fn zeroize(&mut self) {
+        self.x.zeroize();
+        self.y.zeroize();
+    }
+
     /// The curve that the key is on.
     pub fn curve(&self) -> Curve {
         self.curve
@@ -113,8 +135,17 @@ impl PublicKey {
 
     /// Both coordinates.
     pub fn point(&self) -> EncodedPoint<'_> {
-        let len = self.curve.field_len();
-        EncodedPoint::Uncompressed { x: &self.x[..len], y: &self.y[..len] }
+        let [x, y] = self.coordinates();
+        EncodedPoint::Uncompressed { x, y }
+    }
+
+    pub(crate) fn coordinates(&self) -> [&[u8]; 2] {
+        [&self.x, &self.y].map(|coordinate| &coordinate[..self.curve.field_len()])
+    }
+
+    /// x, and the parity of y.
+    pub fn compressed(&self) -> EncodedPoint<'_> {
+        EncodedPoint::Compressed { x: self.point().x(), y_is_odd: self.point().y_is_odd() }
     }
 
     /// The compressed SEC 1 encoding.

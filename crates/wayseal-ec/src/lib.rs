@@ -1,25 +1,31 @@
-//! Elliptic curves for V2X: ECDSA verification and ECQV implicit certificates, without a heap.
+//! Elliptic curves for V2X: ECDSA and ECQV implicit certificates, singly and in batches, without a heap.
 //!
 //! P-256 runs on this crate's own engine, eight signatures at a time where the processor has
 //! AVX-512 IFMA. The other curves come from the RustCrypto crates. Nothing here knows a message
 //! format or hashes a message: callers pass digests.
+//!
+//! Start at [`SecretKey`] and [`ecqv`] for single operations, and at [`Backend`] for speed.
 //!
 //! Functions whose time depends on their input end in `_vartime` and are for public values only.
 #![no_std]
 
 mod backend;
 mod curves;
+pub mod ecqv;
 mod field;
 mod foreign;
 mod generator;
 mod key;
 mod mul;
 mod point;
+mod secret;
 mod signature;
 mod verify;
 
 pub use backend::Backend;
 pub use field::TableEntry;
 pub use key::{Curve, EncodedPoint, Key, KeyTable, PublicKey, TableSize};
-pub use signature::{NoncePoint, Signature};
-pub use verify::{Check, Outcome};
+pub use rand_core;
+pub use secret::{SecretKey, SharedSecret};
+pub use signature::{NoncePoint, OwnedSignature, Signature};
+pub use verify::{BatchEffort, Check, Outcome};

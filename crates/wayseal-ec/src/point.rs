@@ -1,7 +1,7 @@
 //! Point formulas for curves with a = −3, written once for every field back end.
 //! Formula names are those of the Explicit-Formulas Database.
 
-use crate::field::{Field, LaneMask};
+use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue};
 
 /// x and y. Never the identity.
 pub(crate) type Affine<F> = (F, F);
@@ -97,6 +97,16 @@ impl<F: Field> Jacobian<F> {
         );
     }
 
+    /// Each lane's point on its own.
+    pub(crate) fn lanes(&self) -> heapless::Vec<Jacobian<Residue<F::Modulus>>, MAX_LANES> {
+        let mut lanes = heapless::Vec::new();
+        F::scatter(self.x, self.y, |_, entry| {
+            lanes.extend([Jacobian::from_affine(&entry.coordinates())])
+        });
+        F::scatter(self.z, self.z, |lane, entry| lanes[lane].z = entry.coordinates().0);
+        lanes
+    }
+
     /// The affine point, given 1/Z. 3M + 1S.
     #[inline(always)]
     pub(crate) fn scaled(x: F, y: F, z_inverse: F) -> Affine<F> {
@@ -127,6 +137,19 @@ impl<F: Field> Jacobian<F> {
             },
         )
     }
+}
+
+/// The sum of a lane's worth of points and two more. `None` for the identity.
+pub(crate) fn total_vartime<M: Modulus>(
+    points: impl Iterator<Item = Jacobian<Residue<M>>>,
+) -> Option<Affine<Residue<M>>> {
+    let mut points = points.filter(|point| !point.z.is_zero());
+    let mut sum = points.next()?;
+    let others: heapless::Vec<_, { MAX_LANES + 1 }> = points.collect();
+    if !others.is_empty() {
+        Jacobian::to_affine_vartime(&others).iter().for_each(|other| sum.add_vartime(other));
+    }
+    (!sum.z.is_zero()).then(|| Jacobian::scaled(sum.x, sum.y, sum.z.invert_vartime()))
 }
 
 /// Adds `addend(i)` to each of at most `N` affine sums, sharing one inversion: 5M + 1S each.

@@ -1,5 +1,8 @@
 //! ECDSA signatures as they travel.
 
+use crate::PublicKey;
+use crate::key::MAX_FIELD_LEN;
+
 /// What a signature says about its nonce point R. All integers are big-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoncePoint<'a> {
@@ -30,4 +33,29 @@ pub struct Signature<'a> {
     pub r: NoncePoint<'a>,
     /// `s`, big-endian, as long as the curve's field.
     pub s: &'a [u8],
+}
+
+/// A signature that was made here, and can be sent in either form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnedSignature {
+    pub(crate) point: PublicKey,
+    pub(crate) r: [u8; MAX_FIELD_LEN],
+    pub(crate) s: [u8; MAX_FIELD_LEN],
+}
+
+impl OwnedSignature {
+    /// Plain ECDSA: `r` and `s`.
+    pub fn x_only(&self) -> Signature<'_> {
+        let len = self.point.curve().field_len();
+        Signature { r: NoncePoint::XOnly(&self.r[..len]), s: &self.s[..len] }
+    }
+
+    /// With the whole R, which lets receivers verify in batches.
+    pub fn whole(&self) -> Signature<'_> {
+        let point = self.point.point();
+        Signature {
+            r: NoncePoint::Whole { x: point.x(), y_is_odd: point.y_is_odd() },
+            ..self.x_only()
+        }
+    }
 }

@@ -125,6 +125,9 @@ proptest! {
                 })
             }).collect();
             prop_assert_eq!(&outcomes(backend, &checks, 200), &expected);
+            let mut batched = checks.clone();
+            backend.verify_batch_vartime(&mut batched, &mut common::rng());
+            prop_assert!(batched.iter().map(|check| check.outcome().unwrap()).eq(expected.iter().copied()));
         }
     }
 }
@@ -138,6 +141,14 @@ proptest! {
         let expected = p256::PublicKey::from_sec1_bytes(&bytes).ok().map(|key| key.to_sec1_point(false));
         let key = decoded(&bytes);
         prop_assert_eq!(key.as_ref().map(PublicKey::point), expected.as_ref().and_then(|it| EncodedPoint::from_sec1(it.as_bytes())));
+    }
+
+    #[test]
+    fn secret_multiplications_agree(a in scalar(), b in scalar()) {
+        let secret = wayseal_ec::SecretKey::from_bytes(Curve::NistP256, &a.to_bytes()).unwrap();
+        prop_assert_eq!(Some(secret.public_key()), decoded(&sec1(G * a)));
+        let shared = secret.diffie_hellman(&decoded(&sec1(G * b)).unwrap()).unwrap();
+        prop_assert_eq!(shared.expose_bytes(), &sec1(G * (a * b))[1..]);
     }
 
     #[test]

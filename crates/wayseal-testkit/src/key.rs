@@ -1,7 +1,7 @@
 //! Signing keys on the four curves.
 
 use ecdsa::EcdsaCurve;
-use elliptic_curve::ff::PrimeField;
+use elliptic_curve::ff::{Field, PrimeField};
 use elliptic_curve::group::{Curve as _, Group};
 use elliptic_curve::ops::Reduce;
 use elliptic_curve::point::AffineCoordinates;
@@ -115,6 +115,26 @@ impl Key {
         })
     }
 
+    pub fn with_secret(&self, secret: &[u8]) -> Self {
+        Self { secret: secret.to_vec(), ..*self }
+    }
+
+    pub fn x_coordinate(&self) -> Vec<u8> {
+        on_curve!(self.curve, coordinates(&self.secret)).0
+    }
+
+    pub fn negated(&self) -> Self {
+        self.with_secret(&on_curve!(self.curve, negate(&self.secret)))
+    }
+
+    pub fn inverted(&self) -> Self {
+        self.with_secret(&on_curve!(self.curve, invert(&self.secret)))
+    }
+
+    pub fn times(&self, factor: &[u8]) -> Self {
+        self.reconstruct(factor, &self.with_secret(&vec![0; self.secret.len()]))
+    }
+
     /// The key `hash·self + issuer` of an implicit certificate.
     pub(crate) fn reconstruct(&self, hash: &[u8], issuer: &Self) -> Self {
         Self {
@@ -127,7 +147,7 @@ impl Key {
     pub fn sign(&self, digest: &[u8], form: RForm, negated: bool) -> Signature {
         let mut nonce = Self::from_label(self.curve, &[&self.secret, digest].concat());
         if negated {
-            nonce.secret = on_curve!(self.curve, negate(&nonce.secret));
+            nonce = nonce.negated();
         }
         let s = on_curve!(self.curve, sign(&self.secret, &nonce.secret, digest));
         let short = || EcdsaP256Signature {
@@ -158,6 +178,10 @@ fn coordinates<C: CurveArithmetic>(secret: &[u8]) -> (Vec<u8>, Vec<u8>) {
 
 fn multiply_add<C: CurveArithmetic>(a: &[u8], b: &[u8], c: &[u8]) -> Vec<u8> {
     (scalar::<C>(a) * scalar::<C>(b) + scalar::<C>(c)).to_repr().to_vec()
+}
+
+fn invert<C: CurveArithmetic>(value: &[u8]) -> Vec<u8> {
+    Field::invert(&scalar::<C>(value)).unwrap().to_repr().to_vec()
 }
 
 fn negate<C: CurveArithmetic>(value: &[u8]) -> Vec<u8> {

@@ -93,6 +93,8 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     let captures = [
         Capture::new("200 vehicles", steady)?,
         Capture::new("new senders, x-only", Traffic { r_form: RForm::XOnly, ..all_new })?,
+        Capture::new("new senders, whole R", all_new)?,
+        Capture::new("new senders, all bad", Traffic { every_signature_bad: true, ..all_new })?,
     ];
     let settings = [
         "--threads 1",

@@ -9,10 +9,10 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jiff::Timestamp;
 use rayon::prelude::*;
-use wayseal::ec::Backend;
 use wayseal::{Capacity, Receiver, Time, Verdict};
 use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
 
+use super::BackendChoice;
 use crate::output::rows::{RowFormat, Style};
 use crate::output::summary::Summary;
 use crate::{Status, input, output, policy_file};
@@ -70,12 +70,6 @@ enum Format {
     Csv,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum BackendChoice {
-    Auto,
-    Portable,
-}
-
 fn parse_clock(text: &str) -> Result<Clock> {
     let fixed =
         |timestamp: Timestamp| Clock::Fixed(Time::from_unix_micros(timestamp.as_microsecond()));
@@ -108,9 +102,7 @@ impl Arguments {
             receiver
                 .set_policy(policy_file::read(path).with_context(|| path.display().to_string())?);
         }
-        if let BackendChoice::Portable = self.backend {
-            receiver.set_backend(Backend::PORTABLE);
-        }
+        receiver.set_backend(self.backend.backend());
         receiver.set_parallel(rayon::current_num_threads() > 1);
         Ok(receiver)
     }

@@ -1,5 +1,6 @@
 //! The `wayseal` binary, run as users run it.
 
+mod bench;
 mod conformance;
 mod inspect;
 mod verify;

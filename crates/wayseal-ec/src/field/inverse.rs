@@ -1,7 +1,7 @@
 //! Modular inversion by divsteps (Bernstein and Yang, "Fast constant-time gcd computation and
 //! modular inversion", 2019), 62 steps at a time.
 
-use super::limbs::Limbs;
+use super::limbs::{Limbs, opaque};
 use super::{Modulus, Residue};
 
 const STEPS: u32 = 62;
@@ -29,6 +29,36 @@ pub(super) fn invert_vartime<M: Modulus>(value: Residue<M>) -> Residue<M> {
         state.apply::<M>(&steps_vartime(&mut delta, state.f[0], state.g[0]));
     }
     state.finish()
+}
+
+/// As [`invert_vartime`], in constant time. Starting from δ = 1/2, 590 steps are enough for 256
+/// bits (Wuille, "The safegcd implementation in libsecp256k1 explained").
+pub(super) fn invert<M: Modulus>(value: Residue<M>) -> Residue<M> {
+    let mut state = State::new(value);
+    let mut twice_delta = 1;
+    for _ in 0..590u32.div_ceil(STEPS) {
+        state.apply::<M>(&steps(&mut twice_delta, state.f[0], state.g[0]));
+    }
+    state.finish()
+}
+
+#[inline(always)]
+fn steps(twice_delta: &mut i64, f: i64, g: i64) -> Transition {
+    // Each array is the value, then its row of the transition.
+    let (mut f, mut g) = ([f, 1, 0], [g, 0, 1]);
+    for _ in 0..STEPS {
+        let [positive, odd] =
+            [twice_delta.wrapping_neg() >> 63, -(g[0] & 1)].map(|mask| opaque(mask as u64) as i64);
+        let swap = positive & odd;
+        for (f, g) in f.iter_mut().zip(&mut g) {
+            // An odd g has f added, or subtracted if δ is positive. Then f + (g − f) is the old g.
+            *g = g.wrapping_add((*f ^ positive).wrapping_sub(positive) & odd);
+            *f = f.wrapping_add(*g & swap);
+        }
+        *twice_delta = (*twice_delta ^ swap).wrapping_sub(swap).wrapping_add(2);
+        (g[0], f[1], f[2]) = (g[0] >> 1, f[1] << 1, f[2] << 1);
+    }
+    [[f[1], f[2]], [g[1], g[2]]]
 }
 
 fn steps_vartime(delta: &mut i64, mut f: i64, mut g: i64) -> Transition {

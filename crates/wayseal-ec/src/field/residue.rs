@@ -98,6 +98,11 @@ impl<M: Modulus> Residue<M> {
         limbs::is_zero(&self.0)
     }
 
+    /// Zero gives zero.
+    pub(crate) fn invert(self) -> Self {
+        inverse::invert(self)
+    }
+
     pub(crate) fn is_odd(self) -> bool {
         self.to_integer()[0] & 1 == 1
     }
@@ -237,5 +242,11 @@ impl<M: Modulus> Field for Residue<M> {
     ) -> (Self, Self) {
         let (x, y) = table[usize::from(index[0])];
         (x, y.negate_in(negate))
+    }
+}
+
+impl<M> zeroize::Zeroize for Residue<M> {
+    fn zeroize(&mut self) {
+        self.0.zeroize();
     }
 }

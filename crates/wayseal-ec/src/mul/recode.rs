@@ -21,16 +21,15 @@ impl SignedBits {
         // Only odd numbers have this form. For an even one, write its negative and flip all signs.
         let even = limbs::mask(scalar[0] & 1 == 0);
         let odd = limbs::select(even, &limbs::sub(order, scalar).0, scalar);
-        Self::from_odd(&odd, length, even)
-    }
-
-    /// Writes `value | 1`, which is below 2^`length`. `flip` is all ones to negate it.
-    #[inline]
-    pub(crate) fn from_odd(value: &Limbs, length: usize, flip: u64) -> Self {
-        let [a, b, c, d] = limbs::halve(value, false);
+        let [a, b, c, d] = limbs::halve(&odd, false);
         let mut words = [a, b, c, d, 0, 0];
         words[(length - 1) / 64] |= 1 << ((length - 1) % 64);
-        Self(words.map(|word| word ^ flip))
+        Self(words.map(|word| word ^ even))
+    }
+
+    /// Takes 128 bits as they are.
+    pub(crate) fn from_bits(bits: u128) -> Self {
+        Self([bits as u64, (bits >> 64) as u64, 0, 0, 0, 0])
     }
 
     /// The 64 bits from position `start` up.

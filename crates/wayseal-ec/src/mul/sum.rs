@@ -71,7 +71,7 @@ pub(crate) fn horner_vartime<'a, F: Field + 'a>(
 }
 
 /// Adds the terms of two combs for any number of items, and hands `finish` the index and the sums
-/// of each group of lanes. `first` has at least the spacing of `second`.
+/// of each group of lanes.
 ///
 /// The entries that are added after the same doubling are summed first. Those sums are independent
 /// across doublings and items, so they use affine additions with a shared inversion.
@@ -80,8 +80,9 @@ pub(crate) fn two_combs_vartime<F: Field, const N: usize>(
     second: Combs,
     mut finish: impl FnMut(usize, &Jacobian<F>),
 ) {
+    let (first, second) =
+        if first.shape.spacing >= second.shape.spacing { (first, second) } else { (second, first) };
     let spacing = first.shape.spacing;
-    debug_assert!(spacing >= second.shape.spacing);
     let exact =
         |group| interleaved_vartime::<F>(&[], &[first.group::<F>(group), second.group::<F>(group)]);
     let all_groups = first.terms.len().div_ceil(F::LANES);

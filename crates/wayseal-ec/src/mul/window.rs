@@ -23,7 +23,7 @@ impl<F: Field> Windowed<F> {
         order: &Limbs,
     ) -> Self {
         Self {
-            multiples: odd_multiples_vartime(point),
+            multiples: odd_multiples_vartime::<F, MULTIPLES, 1>(&[*point])[0],
             digits: scalars.map(|scalar| digits(&scalar, order)).collect(),
         }
     }
@@ -40,38 +40,52 @@ pub(crate) fn digits(scalar: &Limbs, order: &Limbs) -> Digits {
     SignedBits::new(scalar, order, WIDTH * WINDOWS).windows(WIDTH, WINDOWS)
 }
 
-/// P, 3P, 5P and so on, by co-Z additions (Meloni, 2007): 4M + 2S each, then 4M + 1S to scale.
-pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize>(
-    point: &Affine<F>,
-) -> [Affine<F>; COUNT] {
+/// P, 3P, 5P and so on for each of at most `N` points, with one inversion in all.
+/// Co-Z additions (Meloni, 2007) take 4M + 2S each, and scaling 4M + 1S.
+pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize>(
+    points: &[Affine<F>],
+) -> heapless::Vec<[Affine<F>; COUNT], N> {
     F::compiled(
         #[inline(always)]
         || {
-            let mut twice = Jacobian::from_affine(point);
-            twice.double();
-            // `step` is 2P, kept on the Z of the newest multiple. `ratios` lead from one Z to the next.
-            let mut step = (twice.x, twice.y);
-            let mut multiples = [Jacobian::scaled(point.0, point.1, twice.z); COUNT];
-            let mut ratios = [twice.z; COUNT];
-            let mut z = twice.z;
-            for i in 1..COUNT {
-                let (x, y) = multiples[i - 1];
-                let (dx, dy) = (F::reduce(x - step.0), F::reduce(y - step.1));
-                let dx2 = dx.square();
-                let (step_x, x_scaled) = (step.0 * dx2, x * dx2);
-                step = (step_x, step.1 * F::reduce(x_scaled - step_x));
-                let sum_x = F::reduce(dy.square() - step_x - x_scaled);
-                multiples[i] = (sum_x, F::reduce(dy * F::reduce(step_x - sum_x) - step.1));
-                ratios[i] = dx;
-                z = z * dx;
+            let mut tables = heapless::Vec::<[Affine<F>; COUNT], N>::new();
+            // For each point: the ratio from each Z to the next, the last Z, and the product of
+            // the last Z of the points before it.
+            let mut scales = heapless::Vec::<([F; COUNT], F, F), N>::new();
+            let mut product = F::one();
+            for point in points {
+                let mut twice = Jacobian::from_affine(point);
+                twice.double();
+                // `step` is 2P, kept on the Z of the newest multiple.
+                let (mut step, mut z) = ((twice.x, twice.y), twice.z);
+                let mut multiples = [Jacobian::scaled(point.0, point.1, z); COUNT];
+                let mut ratios = [z; COUNT];
+                for i in 1..COUNT {
+                    let (x, y) = multiples[i - 1];
+                    let (dx, dy) = (F::reduce(x - step.0), F::reduce(y - step.1));
+                    let dx2 = dx.square();
+                    let (step_x, x_scaled) = (step.0 * dx2, x * dx2);
+                    step = (step_x, step.1 * F::reduce(x_scaled - step_x));
+                    let sum_x = F::reduce(dy.square() - step_x - x_scaled);
+                    multiples[i] = (sum_x, F::reduce(dy * F::reduce(step_x - sum_x) - step.1));
+                    ratios[i] = dx;
+                    z = z * dx;
+                }
+                multiples[0] = *point;
+                tables.extend([multiples]);
+                scales.extend([(ratios, z, product)]);
+                product = product * z;
             }
-            let mut z_inverse = z.invert_vartime();
-            for i in (1..COUNT).rev() {
-                multiples[i] = Jacobian::scaled(multiples[i].0, multiples[i].1, z_inverse);
-                z_inverse = z_inverse * ratios[i];
+            let mut inverse = product.invert_vartime();
+            for (multiples, (ratios, z, before)) in tables.iter_mut().zip(&scales).rev() {
+                let mut z_inverse = inverse * *before;
+                inverse = inverse * *z;
+                for i in (1..COUNT).rev() {
+                    multiples[i] = Jacobian::scaled(multiples[i].0, multiples[i].1, z_inverse);
+                    z_inverse = z_inverse * ratios[i];
+                }
             }
-            multiples[0] = *point;
-            multiples
+            tables
         },
     )
 }

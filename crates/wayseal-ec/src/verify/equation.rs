@@ -71,7 +71,7 @@ pub(crate) fn holding<C: EngineCurve, F: Field<Modulus = C>>(
             (above, false) if limbs::is_less(&above, &C::PRIME) => Residue::from_integer(&above),
             _ => x,
         };
-        candidates.extend([TableEntry::new(x, other_x)]);
+        candidates.extend([TableEntry::new(C::twist_x(x), C::twist_x(other_x))]);
     }
     F::compiled(
         #[inline(always)]

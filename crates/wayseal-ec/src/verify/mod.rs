@@ -1,10 +1,15 @@
 //! ECDSA verification: sorts signatures by the kind of their key, and runs each kind in lanes.
 
+mod batch;
+mod brainpool;
 mod equation;
 pub(crate) mod p256;
 mod tabled;
 
-use crate::curves::P256Prime;
+pub use batch::BatchEffort;
+
+use crate::backend::run_portable;
+use crate::curves::{BrainpoolTwist, P256Prime};
 use crate::field::{MAX_LANES, TableEntry};
 use crate::foreign::{self, with_foreign_curve};
 use crate::key::MAX_FIELD_LEN;
@@ -99,6 +104,10 @@ impl Backend {
                 .filter(|check| check.outcome.is_none() && path_of(&check.key) == kind)
                 .take(RUN)
                 .collect();
+            if let (Curve::BrainpoolP256r1, Path::Table { .. }) = kind {
+                run_portable(tabled::Verify::<BrainpoolTwist>::new(&mut run));
+                continue;
+            }
             with_foreign_curve!(kind.0, C => for check in run {
                 check.outcome = Some(foreign::verify_vartime::<C>(&check.key, check.digest(), &check.signature));
             }, else for (backend, checks) in self.share_out(&mut run) {
@@ -127,11 +136,16 @@ impl Backend {
             for first in group.iter_mut().filter_map(|(_, table)| table.first_mut()) {
                 *first = TableEntry::EMPTY;
             }
-            if let ((Curve::NistP256, Path::Encoded | Path::Implicit { .. }), _) = kind
-                && TableSize::is_exact(group[0].1)
-            {
-                self.share_out(group)
-                    .for_each(|(backend, group)| backend.run(p256::FillTables(group)));
+            match kind.0 {
+                _ if !TableSize::is_exact(group[0].1) => {}
+                (_, Path::Table { .. }) => {}
+                (Curve::NistP256, _) => self
+                    .share_out(group)
+                    .for_each(|(backend, group)| backend.run(p256::FillTables(group))),
+                (Curve::BrainpoolP256r1, _) => group
+                    .iter_mut()
+                    .for_each(|(key, table)| brainpool::fill_table_vartime(key, table)),
+                _ => {}
             }
         }
     }

@@ -11,18 +11,53 @@ use crate::mul::recode::of_lane;
 use crate::mul::sum;
 use crate::mul::window::Windowed;
 use crate::point::{Affine, Jacobian};
-use crate::{Check, Curve, EncodedPoint, Key, Outcome, PublicKey};
+use crate::{Backend, Check, Curve, EncodedPoint, Key, Outcome, PublicKey};
 
-type Element = Residue<P256Prime>;
-type Scalar = Residue<P256Order>;
+pub(crate) type Element = Residue<P256Prime>;
+pub(crate) type Scalar = Residue<P256Order>;
 type Lanes<T> = heapless::Vec<T, MAX_LANES>;
 
-const ORDER: &Limbs = &P256Order::PRIME;
+pub(crate) const ORDER: &Limbs = &P256Order::PRIME;
+
+pub(crate) fn entry_of(key: &PublicKey) -> TableEntry {
+    let [x, y] = key
+        .coordinates()
+        .map(|bytes| Element::from_integer(&equation::integer(bytes).unwrap_or_default()));
+    TableEntry::new(x, y)
+}
+
+pub(crate) fn public_key((x, y): Affine<Element>) -> PublicKey {
+    PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes())
+}
+
+/// Decodes at most `N` points.
+pub(crate) fn decode_all_vartime<const N: usize>(
+    backend: Backend,
+    points: &[EncodedPoint],
+) -> heapless::Vec<Option<TableEntry>, N> {
+    struct Decode<'a>(&'a [EncodedPoint<'a>], &'a mut [Option<TableEntry>]);
+
+    impl Kernel<P256Prime> for Decode<'_> {
+        type Output = ();
+
+        fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
+            for (points, entries) in self.0.chunks(F::LANES).zip(self.1.chunks_mut(F::LANES)) {
+                let ((x, y), invalid) = decode_vartime::<F>(points);
+                F::scatter(x, y, |lane, entry| {
+                    if lane < entries.len() && invalid >> lane & 1 == 0 {
+                        entries[lane] = Some(entry);
+                    }
+                });
+            }
+        }
+    }
+    let mut entries: heapless::Vec<_, N> = points.iter().map(|_| None).collect();
+    backend.run(Decode(points, &mut entries));
+    entries
+}
 
 /// Decodes one point for each lane in use. Lanes in the mask had none, and hold the generator.
-pub(crate) fn decode_vartime<F: Field<Modulus = P256Prime>>(
-    points: &[EncodedPoint],
-) -> (Affine<F>, LaneMask) {
+fn decode_vartime<F: Field<Modulus = P256Prime>>(points: &[EncodedPoint]) -> (Affine<F>, LaneMask) {
     let (mut invalid, mut compressed) = (0, 0);
     let mut entries = Lanes::new();
     for (lane, point) in points.iter().enumerate() {
@@ -194,6 +229,6 @@ pub(crate) fn resolve_vartime(key: &Key) -> Option<PublicKey> {
     }
     let mut keys = KeyGroup::<Element>::new([*key].into_iter());
     let point = keys.extract();
-    let (x, y) = Jacobian::scaled(point.x, point.y, point.z.invert_vartime());
-    (keys.invalid & 1 == 0).then(|| PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes()))
+    (keys.invalid & 1 == 0)
+        .then(|| public_key(Jacobian::scaled(point.x, point.y, point.z.invert_vartime())))
 }

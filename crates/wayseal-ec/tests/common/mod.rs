@@ -25,3 +25,7 @@ pub fn outcomes(backend: Backend, checks: &[Check], per_call: usize) -> Vec<Outc
     checks.chunks_mut(per_call).for_each(|call| backend.verify_each_vartime(call));
     checks.iter().map(|check| check.outcome().unwrap()).collect()
 }
+
+pub fn rng() -> rand_chacha::ChaCha20Rng {
+    rand_core::SeedableRng::seed_from_u64(1609)
+}

@@ -4,7 +4,7 @@
 use super::pending::{Evidence, Finding, Pending, Plan, Source};
 use super::replay::{Accepted, Sighting};
 use super::{Certificates, FindCertificate, Receiver, find_elsewhere, profile};
-use crate::trust::{Origin, SignerChain};
+use crate::trust::SignerChain;
 use crate::wire::{Certificate, MAX_CHAIN_LEN, SignedData, Signer};
 use crate::{Claims, HashedId8, Reason, Repeat, Report, SignatureStatus, Warning, Warnings};
 
@@ -42,11 +42,11 @@ impl Receiver<'_> {
         {
             let issuers: heapless::Vec<Certificate, MAX_CHAIN_LEN> = chain.iter().skip(1).collect();
             for issuer in issuers.iter().rev() {
-                let _ = authorities.add(issuer, Origin::Learned);
+                authorities.learn(issuer);
             }
         }
         if let Some(Ok(requested)) = signed.header.requested_certificate.map(Certificate::parse) {
-            let _ = authorities.add(&requested, Origin::Learned);
+            authorities.learn(&requested);
         }
         authorities.settle();
     }
@@ -151,7 +151,7 @@ impl Receiver<'_> {
             issuer_table: None,
         };
         let mut alone = [Pending { plan: Some(plan), ..*pending }];
-        self.examine::<1>(&mut alone);
+        self.examine::<1>(&mut alone, None);
         alone[0].evidence
     }
 

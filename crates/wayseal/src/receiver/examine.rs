@@ -1,7 +1,8 @@
 //! The second step of a round: hashing and signatures. It changes no store, so it can run on
 //! many threads.
 
-use wayseal_ec::{Check, Key, Outcome};
+use rand_chacha::ChaCha20Rng;
+use wayseal_ec::{BatchEffort, Check, Key, Outcome};
 
 use super::Receiver;
 use super::pending::{Evidence, Finding, Pending, Plan};
@@ -9,8 +10,12 @@ use crate::Reason;
 use crate::trust::signature::{self, IssuerKey};
 
 impl Receiver<'_> {
-    /// Gathers the evidence for at most `N` messages.
-    pub(super) fn examine<const N: usize>(&self, chunk: &mut [Pending]) {
+    /// Gathers the evidence for at most `N` messages. Without `weights`, nothing is batched.
+    pub(super) fn examine<const N: usize>(
+        &self,
+        chunk: &mut [Pending],
+        weights: Option<ChaCha20Rng>,
+    ) -> BatchEffort {
         let mut evidence = heapless::Vec::<Option<Evidence>, N>::new();
         let (mut checks, mut positions) =
             (heapless::Vec::<Check, N>::new(), heapless::Vec::<usize, N>::new());
@@ -22,6 +27,8 @@ impl Receiver<'_> {
             }
             evidence.extend([prepared.map(|(evidence, _)| evidence)]);
         }
+        let effort =
+            weights.map(|mut weights| self.backend.verify_batch_vartime(&mut checks, &mut weights));
         self.backend.verify_each_vartime(&mut checks);
         for (check, &position) in checks.iter().zip(&positions) {
             if let (Some(evidence), Some(outcome)) = (&mut evidence[position], check.outcome()) {
@@ -53,6 +60,7 @@ impl Receiver<'_> {
         for (pending, evidence) in chunk.iter_mut().zip(&evidence) {
             pending.evidence = *evidence;
         }
+        effort.unwrap_or_default()
     }
 
     fn issuer_key(&self, plan: &Plan) -> Option<IssuerKey<'_>> {

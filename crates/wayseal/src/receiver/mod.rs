@@ -1,5 +1,6 @@
 //! The receiver. It takes messages in rounds: plan, examine, commit.
 
+mod batching;
 mod commit;
 mod examine;
 mod pending;
@@ -17,14 +18,17 @@ use crate::storage::Storage;
 use crate::trust::{Authorities, Origin};
 use crate::wire::Certificate;
 use crate::{Digest, HashAlgorithm, HashedId8, Policy, Reason, Report, Time, TrustError};
+use batching::Batching;
 use pending::{Pending, Source};
 use replay::Histories;
 use senders::Senders;
 use tables::Tables;
 use workers::Workers;
 
-/// The messages that go to the engine together.
-const CHUNK: usize = 64;
+/// Fewer messages than this leave the engine's shared inversions underused.
+const MIN_CHUNK: usize = 64;
+/// The most messages that go to the engine together.
+const CHUNK: usize = if cfg!(feature = "alloc") { 256 } else { MIN_CHUNK };
 /// The messages in a round. Without a heap, a round lives on the stack.
 const ROUND: usize = if cfg!(feature = "alloc") { 4096 } else { CHUNK };
 
@@ -103,6 +107,7 @@ pub struct Receiver<'s> {
     policy: Policy,
     backend: Backend,
     workers: Workers,
+    batching: Batching,
     hash: BucketHash,
 }
 
@@ -119,8 +124,9 @@ impl Receiver<'static> {
 impl<'s> Receiver<'s> {
     /// A receiver with the default policy, the fastest back end, and no trust anchors.
     ///
-    /// `seed` must be random, secret, and new for each receiver. It keeps senders from choosing
-    /// certificates that collide in the stores' hash tables.
+    /// `seed` must be random, secret, and new for each receiver. The weights of batch verification
+    /// come from it, through ChaCha20: **whoever knows it can have forged messages accepted.** It
+    /// also keeps senders from choosing certificates that collide in the stores' hash tables.
     pub fn with_storage(storage: Storage<'s>, seed: [u8; 32]) -> Self {
         let hash = BucketHash(u64::from_le_bytes(HashAlgorithm::Sha256.digest(&seed).tail()));
         Self {
@@ -134,6 +140,7 @@ impl<'s> Receiver<'s> {
             policy: Policy::default(),
             backend: Backend::detect(),
             workers: Workers::default(),
+            batching: Batching::new(seed),
             hash,
         }
     }
@@ -213,10 +220,25 @@ impl<'s> Receiver<'s> {
         elsewhere: FindCertificate<'_, 'm>,
     ) {
         self.certificates.authorities.settle();
-        self.workers
-            .for_each_chunk(round, 4 * N, |chunk| chunk.iter_mut().for_each(Pending::parse));
+        self.workers.for_each_chunk(round, N, |_, chunk| chunk.iter_mut().for_each(Pending::parse));
         self.plan(round, elsewhere);
-        self.workers.for_each_chunk(round, N, |chunk| self.examine::<N>(chunk));
+        // Large chunks make better batches, and small ones keep all threads busy to the end.
+        let without_table = round
+            .iter()
+            .filter(|pending| pending.plan.is_some_and(|plan| plan.table.is_none()))
+            .count();
+        let chunks = match self.workers.count() {
+            1 => 1,
+            threads if 2 * without_table > round.len() => threads,
+            threads => 8 * threads,
+        };
+        let len = round.len().div_ceil(chunks).next_multiple_of(MIN_CHUNK).min(N);
+        self.workers.for_each_chunk(round, len, |position, chunk| {
+            let weights = (without_table > 1).then(|| self.batching.weights(position)).flatten();
+            chunk[0].effort = self.examine::<N>(chunk, weights);
+        });
+        self.batching
+            .end_round(round.len(), round.iter().step_by(len).map(|pending| pending.effort));
         self.sender_tables.end_round(round.len());
         self.issuer_tables.end_round(round.len());
     }

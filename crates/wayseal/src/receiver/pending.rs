@@ -1,6 +1,6 @@
 //! A message on its way through a round.
 
-use wayseal_ec::Outcome;
+use wayseal_ec::{BatchEffort, Outcome};
 
 use super::Message;
 use crate::wire::{Certificate, Content, SignedData, Signer, Spdu};
@@ -14,6 +14,8 @@ pub(super) struct Pending<'m> {
     pub(super) carried: Option<(Certificate<'m>, Digest)>,
     pub(super) plan: Option<Plan>,
     pub(super) evidence: Option<Evidence>,
+    /// In the first message of a chunk, how the chunk's batch went.
+    pub(super) effort: BatchEffort,
     pub(super) index: IndexLinks,
 }
 
@@ -81,7 +83,16 @@ pub(super) struct IndexLinks {
 impl<'m> Pending<'m> {
     pub(super) fn new(message: Message<'m>) -> Self {
         let (signed, index) = (Err(Reason::Unsigned), IndexLinks::default());
-        Self { message, signed, signer: None, carried: None, plan: None, evidence: None, index }
+        Self {
+            message,
+            signed,
+            signer: None,
+            carried: None,
+            plan: None,
+            evidence: None,
+            effort: BatchEffort::default(),
+            index,
+        }
     }
 
     pub(super) fn parse(&mut self) {

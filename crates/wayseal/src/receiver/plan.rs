@@ -3,6 +3,8 @@
 //! A wrong guess costs only time, since [`commit`](super::commit) uses evidence only if it was
 //! gathered for the certificates that the message turns out to have.
 
+use wayseal_ec::Curve;
+
 use super::pending::{Pending, Plan, Source};
 use super::tables::Owner;
 use super::{Certificates, FindCertificate, Receiver, find_elsewhere};
@@ -11,7 +13,7 @@ use crate::pool::Standing;
 use crate::trust::signature;
 use crate::wire::KeyIndicator;
 
-/// A table costs about as much as this many messages save by it.
+/// A P-256 table costs about as much as this many messages save by it.
 const MESSAGES_FOR_A_TABLE: u16 = 5;
 
 impl Receiver<'_> {
@@ -129,7 +131,12 @@ impl Receiver<'_> {
         let Certificates { senders, authorities } = &self.certificates;
         let known = if let Source::Sender(slot) = plan.source { Some(slot) } else { None };
         let earned = known.map_or(0, |slot| senders.get(slot).good_signatures);
-        if u16::from(earned) + leader.index.followers < MESSAGES_FOR_A_TABLE {
+        // On brainpoolP256r1, filling a table takes less than one verification without it.
+        let is_p256 =
+            leader.signed.as_ref().is_ok_and(|signed| signed.signature.curve == Curve::NistP256);
+        if u16::from(earned) + leader.index.followers
+            < if is_p256 { MESSAGES_FOR_A_TABLE } else { 2 }
+        {
             return None;
         }
         let (certificate, hash) = self.certificates.at(plan.source, leader)?;
@@ -137,6 +144,9 @@ impl Receiver<'_> {
             KeyIndicator::Key(curve, _) => curve,
             KeyIndicator::Reconstruction(_) => authorities.issuer_key(plan.issuer?)?.key.curve(),
         };
+        if leader.signed.as_ref().ok()?.signature.curve != curve {
+            return None;
+        }
         let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
         let owner = Owner(hash, self.certificates.serial_of(plan.issuer));
         let table = self.sender_tables.request(owner, curve, standing, position)?;

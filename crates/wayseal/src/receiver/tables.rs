@@ -133,7 +133,7 @@ impl<'s> Tables<'s> {
             if some.is_empty() {
                 return;
             }
-            workers.for_each_chunk(&mut some, 8, |group| backend.fill_tables_vartime(group));
+            workers.for_each_chunk(&mut some, 8, |_, group| backend.fill_tables_vartime(group));
         }
     }
 }

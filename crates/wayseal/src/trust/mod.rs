@@ -44,7 +44,7 @@ pub struct Authority {
     layout: Layout,
     pub(crate) hash: Digest,
     origin: Origin,
-    /// Never 0, and new whenever a slot gets another certificate.
+    /// Never 0, and new whenever a slot gets another certificate or key.
     pub(crate) serial: u32,
     /// `None` if it is not valid, or is implicit and lacks its issuer.
     key: Option<PublicKey>,
@@ -125,6 +125,21 @@ impl<'s> Authorities<'s> {
         })
     }
 
+    /// Takes in a certificate from a message, if it is an authority's and there is room.
+    ///
+    /// Anyone can make an implicit certificate that seems to chain, and those that chain are never
+    /// evicted, so only explicit ones are learned.
+    pub(crate) fn learn(&mut self, certificate: &Certificate) {
+        if !certificate.is_implicit() && !certificate.issue_permissions().is_empty() {
+            let _ = self.add(certificate, Origin::Learned);
+        }
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
+        self.last_serial
+    }
+
     /// Call [`Self::settle`] before asking about any chain again.
     pub(crate) fn add(
         &mut self,
@@ -147,17 +162,9 @@ impl<'s> Authorities<'s> {
         if bytes.len() > self.pool.share() {
             return Err(TrustError::TooLong { len: bytes.len(), limit: self.pool.share() });
         }
-        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
-        let layout = certificate.layout();
-        let authority = Authority {
-            layout,
-            hash,
-            origin,
-            serial: self.last_serial,
-            key: None,
-            issued: None,
-            chain: None,
-        };
+        let (layout, serial) = (certificate.layout(), self.next_serial());
+        let authority =
+            Authority { layout, hash, origin, serial, key: None, issued: None, chain: None };
         let standing =
             if origin == Origin::Learned { Standing::Unproven } else { Standing::Proven };
         self.pool.put(slot, (id, 0), authority, standing);
@@ -208,7 +215,8 @@ impl<'s> Authorities<'s> {
             return;
         }
         let issuer_key = issuer.and_then(|issuer| self.issuer_key(issuer));
-        if authority.key.is_none() {
+        // An implicit key follows its issuer, which may have been replaced.
+        if authority.key.is_none() || certificate.is_implicit() {
             authority.key = signature::key_of(&certificate, issuer_key)
                 .ok()
                 .flatten()
@@ -234,6 +242,9 @@ impl<'s> Authorities<'s> {
             Some(chain.and_then(|len| {
                 authority.key.map(|_| len).ok_or(bad(CertificateFault::InvalidKey))
             }));
+        if authority.key != self.pool[slot].key {
+            authority.serial = self.next_serial();
+        }
         self.pool[slot] = authority;
         if self.is_anchored(slot) {
             self.pool.touch(slot, Standing::Proven);

@@ -95,6 +95,44 @@ fn a_forged_certificate_is_never_cached_as_good() {
     }
 }
 
+/// With one hash for certificates and messages, V = −G/r makes (U, r) a signature without a key.
+#[test]
+fn the_forgery_that_needs_equal_hashes_fails() {
+    let pki = Pki::default();
+    let r = pki.ca.key.x_coordinate();
+    let value = pki.ca.key.with_secret(&r).inverted().negated().point_256(RForm::Compressed);
+    let forged = changed(&pki.vehicle(0), |it| {
+        it.to_be_signed.verify_key_indicator =
+            asn::VerificationKeyIndicator::ReconstructionValue(value)
+    });
+    let mut message =
+        forged.message(32, NOW).payload(&encode(&forged.certificate.to_be_signed)).sign();
+    let signature = [encode(&pki.ca.key.point_256(RForm::Compressed)), r].concat();
+    message.splice(message.len() - signature.len().., signature);
+    assert_eq!(outcome(&mut receiver(&pki), &message), Err(Reason::BadSignature));
+}
+
+/// An authority that picks U = −h·V to make a key the identity changes h by doing so.
+#[test]
+fn an_authority_cannot_choose_the_identity_for_a_key() {
+    let draft = || Draft::end_entity("unit", &[32]);
+    let first_try = Draft::authority("root").self_signed();
+    let fields = first_try.issue_implicit(draft()).certificate.to_be_signed;
+    let hash = Curve::NistP256.signed_digest(&encode(&fields), &first_try.bytes);
+    let root =
+        Draft { key: draft().key.times(&hash).negated(), ..Draft::authority("root") }.self_signed();
+    // Under the identity, R = G with s = e verifies.
+    let (sender, mut digest) = (root.issue_implicit(draft()), Vec::new());
+    let mut message = sender.message(32, NOW).sign_digest(|data| {
+        digest = Curve::NistP256.signed_digest(data, &sender.bytes);
+        digest.clone()
+    });
+    let one = root.key.times(&root.key.inverted().secret);
+    let signature = [encode(&one.point_256(RForm::Compressed)), digest].concat();
+    message.splice(message.len() - signature.len().., signature);
+    assert_eq!(outcome(&mut receiver_with(small(), &[&root]), &message), Err(Reason::BadSignature));
+}
+
 #[test]
 fn authorities_attached_to_a_message_are_learned_and_judged() {
     let pki = Pki::default();

@@ -84,6 +84,53 @@ fn junk_churns_the_seen_pool_and_evicts_nothing_proven() {
 }
 
 #[test]
+fn certificates_that_anyone_can_send_do_not_fill_the_authorities() {
+    let (pki, mut capacity) = (Pki::default(), small());
+    capacity.authorities = 2;
+    let mut receiver = receiver_with(capacity, &[&pki.root]);
+    let made_up = pki.root.impostor().issue_implicit(Draft::authority("made up"));
+    let overheard = pki.root.issue(Draft::end_entity("overheard", &[32]));
+    let vehicle = pki.vehicle(0);
+    for junk in [&made_up, &overheard] {
+        assert_eq!(
+            verdict(&mut receiver, &vehicle.message(32, NOW).with_chain(&[&vehicle, junk]).sign()),
+            Verdict::UnknownIssuer
+        );
+    }
+    assert_eq!(
+        outcome(&mut receiver, &vehicle.message(32, NOW).with_chain(&[&vehicle, &pki.ca]).sign()),
+        Ok(())
+    );
+}
+
+#[test]
+fn a_flood_of_bad_signatures_evicts_no_known_sender() {
+    let (pki, mut capacity) = (Pki::default(), small());
+    capacity.senders = 30;
+    let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+    let mut verdicts = |spdus: Vec<Vec<u8>>| {
+        let mut verdicts = Vec::new();
+        receiver
+            .verify_many(&spdus.iter().map(|spdu| at(NOW, spdu)).collect::<Vec<_>>(), |report| {
+                verdicts.push(report.verdict())
+            });
+        verdicts
+    };
+    assert_eq!(
+        verdicts((0..20).map(|i| pki.vehicle(i).message(32, NOW).sign()).collect()),
+        [Verdict::Valid; 20]
+    );
+    assert_eq!(
+        verdicts((20..320).map(|i| pki.vehicle(i).message(32, NOW).sign_badly()).collect()),
+        [Verdict::BadSignature; 300]
+    );
+    assert_eq!(
+        verdicts((0..20).map(|i| pki.vehicle(i).message(32, NOW + 1).by_digest().sign()).collect()),
+        [Verdict::Valid; 20]
+    );
+}
+
+#[test]
 fn proven_newcomers_displace_the_longest_silent_sender_but_not_its_history() {
     let (pki, mut capacity) = (Pki::default(), small());
     capacity.senders = 3;

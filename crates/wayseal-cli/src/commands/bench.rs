@@ -1,0 +1,178 @@
+//! `wayseal bench`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+use wayseal::ec::Curve;
+
+use super::BackendChoice;
+use crate::Status;
+use crate::timing::{self, Timings};
+
+/// The latency classes of the NHTSA's Vehicle Safety Communications project, and the
+/// high-priority applications in each, as listed by Pollicino et al.
+const DEADLINES: [(u32, &[&str]); 5] = [
+    (20, &["pre-crash sensing"]),
+    (
+        100,
+        &[
+            "traffic signal violation warning",
+            "emergency electronic brake lights",
+            "cooperative forward collision warning",
+            "left turn assistant",
+            "lane change warning",
+            "stop sign movement assistance",
+        ],
+    ),
+    (500, &[]),
+    (1000, &["curve speed warning"]),
+    (5000, &[]),
+];
+
+/// Time ECQV and ECDSA on this machine, and show how many messages fit each safety deadline.
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// How to show the results.
+    #[arg(long, value_enum, default_value_t = Format::Table, ignore_case = true)]
+    format: Format,
+    /// The instructions for P-256.
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
+    backend: BackendChoice,
+    /// The median of this many rounds counts.
+    #[arg(long, value_name = "N", default_value_t = 21, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Results {
+    backend: &'static str,
+    curves: Vec<CurveResults>,
+}
+
+#[derive(Serialize)]
+struct CurveResults {
+    curve: String,
+    operations_us: Timings,
+    roles_us: Roles,
+    deadlines: Vec<Deadline>,
+}
+
+#[derive(Serialize)]
+struct Roles {
+    full_sender: f64,
+    direct_sender: f64,
+    receiver: f64,
+}
+
+/// How many messages fit.
+#[derive(Serialize)]
+struct Deadline {
+    milliseconds: u32,
+    applications: &'static [&'static str],
+    full_sender: u64,
+    direct_sender: u64,
+    receiver: u64,
+    cold: u64,
+    warm: u64,
+}
+
+impl CurveResults {
+    fn new(curve: Curve, times: Timings) -> Self {
+        let roles = Roles {
+            full_sender: times.request + times.validate + times.sign,
+            direct_sender: times.sign,
+            receiver: times.extract + times.verify,
+        };
+        let deadline = |&(milliseconds, applications)| {
+            let fit = |micros: f64| (f64::from(milliseconds) * 1000.0 / micros) as u64;
+            Deadline {
+                milliseconds,
+                applications,
+                full_sender: fit(roles.full_sender),
+                direct_sender: fit(roles.direct_sender),
+                receiver: fit(roles.receiver),
+                cold: fit(times.verify_cold),
+                warm: fit(times.verify_warm),
+            }
+        };
+        Self {
+            curve: curve.to_string(),
+            deadlines: DEADLINES.iter().map(deadline).collect(),
+            operations_us: times,
+            roles_us: roles,
+        }
+    }
+
+    fn times(&self) -> [(&'static str, f64); 12] {
+        let (times, roles) = (&self.operations_us, &self.roles_us);
+        [
+            ("key generation", times.key_generation),
+            ("request", times.request),
+            ("issue", times.issue),
+            ("validate", times.validate),
+            ("extract", times.extract),
+            ("sign", times.sign),
+            ("verify", times.verify),
+            ("cold: verify a new sender, 64 a call", times.verify_cold),
+            ("warm: verify a known sender, 64 a call", times.verify_warm),
+            ("full sender: request, validate, sign", roles.full_sender),
+            ("direct sender: sign", roles.direct_sender),
+            ("receiver: extract, verify", roles.receiver),
+        ]
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let backend = arguments.backend.backend();
+    let measure = |curve| {
+        Ok(CurveResults::new(curve, timing::measure(curve, backend, arguments.rounds.into())?))
+    };
+    let curves =
+        [Curve::NistP256, Curve::Secp256k1].into_iter().map(measure).collect::<Result<_>>()?;
+    let (results, out) = (Results { backend: backend.name(), curves }, &mut io::stdout().lock());
+    match arguments.format {
+        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?)?,
+        Format::Table => write_tables(out, &results)?,
+    }
+    Ok(Status::Passed)
+}
+
+fn write_tables(out: &mut impl Write, Results { backend, curves }: &Results) -> io::Result<()> {
+    let names: String = curves.iter().map(|it| format!("{:>12}", it.curve)).collect();
+    writeln!(out, "{:42}{names}", format!("Microseconds on one core ({backend})"))?;
+    for (row, (label, _)) in curves[0].times().into_iter().enumerate() {
+        let times: String = curves.iter().map(|it| format!("{:12.1}", it.times()[row].1)).collect();
+        writeln!(out, "  {label:40}{times}")?;
+    }
+    for results in curves {
+        writeln!(out, "\nMessages within a deadline, on {}", results.curve)?;
+        writeln!(out, "  deadline  full sender  direct sender   receiver       cold       warm")?;
+        for Deadline { milliseconds, full_sender, direct_sender, receiver, cold, warm, .. } in
+            &results.deadlines
+        {
+            writeln!(
+                out,
+                "  {milliseconds:5} ms{full_sender:13}{direct_sender:15}{receiver:11}{cold:11}{warm:11}"
+            )?;
+        }
+    }
+    writeln!(out, "\nThe NHTSA's high-priority safety applications at each deadline")?;
+    for (milliseconds, applications) in DEADLINES {
+        let lines: Vec<_> = applications.chunks(2).map(|names| names.join(", ")).collect();
+        let names = if lines.is_empty() {
+            "only applications of lower priority".into()
+        } else {
+            lines.join(",\n            ")
+        };
+        writeln!(out, "  {milliseconds:5} ms  {names}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Validating many issued certificates at once. With random weights z and private keys α:
+//!
+//! ```text
+//! (Σ z·α/h)·G = (Σ z/h)·U + Σ z·V
+//! ```
+//!
+//! The left scalar would reveal the keys, so that side runs in constant time, apart from the right.
+//! Without weights, two wrong responses can be made to cancel, and swapped ones go unnoticed.
+
+use rand_core::CryptoRng;
+use zeroize::Zeroizing;
+
+use super::{Response, validate};
+use crate::curves::P256Prime;
+use crate::mul::multi::Weight;
+use crate::mul::sum;
+use crate::mul::window::Windowed;
+use crate::point::{Jacobian, total_vartime};
+use crate::secret::declassify;
+use crate::secret::group::Group;
+use crate::verify::p256::{self, ORDER, Scalar};
+use crate::{Backend, Curve, PublicKey, SecretKey};
+
+/// Responses that share one chain of doublings.
+const CHUNK: usize = 256;
+
+/// A batch of responses holds a bad one, so none is to be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("response {first_bad} does not give the key of its certificate")]
+#[non_exhaustive]
+pub struct Refused {
+    /// The index of the first bad response. [`validate`] names any others.
+    pub first_bad: usize,
+}
+
+/// Validates all responses, and only then hands `keep` their private keys in order.
+///
+/// On P-256 that is one equation, which bad responses pass with a probability of about 2^-128,
+/// provided that **the issuer cannot predict `rng`**: it gives each response's weight. On other
+/// curves each response is validated alone. Only the outcome depends on the secrets.
+pub fn validate_batch(
+    backend: Backend,
+    issuer: &PublicKey,
+    responses: &[Response],
+    rng: &mut impl CryptoRng,
+    keep: impl FnMut(SecretKey),
+) -> Result<(), Refused> {
+    let curve = issuer.curve();
+    if (curve != Curve::NistP256 || equation_holds(backend, issuer, responses, rng) != Some(true))
+        && let Some(first_bad) =
+            responses.iter().position(|response| validate(issuer, response).is_none())
+    {
+        return Err(Refused { first_bad });
+    }
+    responses.iter().filter_map(|response| response.key(curve)).for_each(keep);
+    Ok(())
+}
+
+/// `None` if the equation could not be formed.
+fn equation_holds(
+    backend: Backend,
+    issuer: &PublicKey,
+    responses: &[Response],
+    rng: &mut dyn CryptoRng,
+) -> Option<bool> {
+    let mut generator_scalar = Zeroizing::new(Scalar::ZERO);
+    let mut issuer_scalar = Scalar::ZERO;
+    let mut right = None;
+    let issuer = p256::entry_of(issuer);
+    let chunks = responses.len().div_ceil(CHUNK);
+    for number in 0..chunks {
+        let chunk =
+            &responses[responses.len() * number / chunks..responses.len() * (number + 1) / chunks];
+        let encoded: heapless::Vec<_, CHUNK> =
+            chunk.iter().map(|response| response.reconstruction).collect();
+        let points = p256::decode_all_vartime::<CHUNK>(backend, &encoded);
+        let mut inverses: heapless::Vec<_, CHUNK> =
+            chunk.iter().map(|response| P256Prime::reduce(&response.hash.0)).collect();
+        if inverses.iter().any(|hash| hash.is_zero()) {
+            return None;
+        }
+        Scalar::invert_all_vartime(&mut inverses);
+
+        let mut weighted = heapless::Vec::<_, CHUNK>::new();
+        for ((response, point), &inverse) in chunk.iter().zip(&points).zip(&inverses) {
+            let weight = Weight::random(rng);
+            let factor = weight.to_scalar() * inverse;
+            *generator_scalar = *generator_scalar
+                + factor * *response.key(Curve::NistP256)?.to_scalar::<P256Prime>();
+            issuer_scalar = issuer_scalar + factor;
+            weighted.extend([((*point)?, weight)]);
+        }
+        // One at a time, the issuer's term can share the last chunk's doublings. In lanes it cannot.
+        let shared = (number + 1 == chunks && backend == Backend::PORTABLE)
+            .then(|| (issuer, issuer_scalar.to_integer()));
+        let parts = backend.multi_sum_vartime(shared.as_slice(), &weighted).ok()?;
+        right = total_vartime(parts.into_iter().chain(right.as_ref().map(Jacobian::from_affine)));
+    }
+    if backend != Backend::PORTABLE {
+        let term = Windowed::new_vartime(
+            &issuer.coordinates(),
+            [issuer_scalar.to_integer()].into_iter(),
+            ORDER,
+        );
+        let parts = [sum::interleaved_vartime(&[term], &[])];
+        right = total_vartime(parts.into_iter().chain(right.as_ref().map(Jacobian::from_affine)));
+    }
+    let left = P256Prime::times_generator(Curve::NistP256, &generator_scalar, None)?;
+    Some(declassify(left.equals(&p256::public_key(right?))))
+}

@@ -1,0 +1,191 @@
+//! One sum of many multiples of public points.
+//!
+//! Each 4-bit window has its own affine accumulator, so the additions for one point are independent
+//! and share an inversion, and all points share one chain of doublings at the end.
+
+use super::recode::{self, Digits, SignedBits};
+use super::window;
+use crate::backend::Kernel;
+use crate::field::limbs::Limbs;
+use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
+use crate::point::{Affine, Jacobian, add_to_each_vartime};
+
+const WIDTH: usize = 4;
+const MULTIPLES: usize = 1 << (WIDTH - 1);
+/// Accumulators for as many groups of points as fit.
+const ACCUMULATORS: usize = 128;
+const MAX_SETS: usize = ACCUMULATORS / Weight::WINDOWS;
+
+/// A random multiplier: one of the 2^128 odd integers between −2^128 and 2^128.
+/// Bit i of the value stands for ±2^i, so it needs no recoding.
+#[derive(Clone, Copy)]
+pub(crate) struct Weight(u128);
+
+impl Weight {
+    pub(crate) fn random(rng: &mut dyn rand_core::CryptoRng) -> Self {
+        Self(u128::from(rng.next_u64()) << 64 | u128::from(rng.next_u64()))
+    }
+
+    pub(crate) fn to_scalar<M: Modulus>(self) -> Residue<M> {
+        // Σ ±2^i is the positive bits minus the negative ones.
+        let [positive, negative] =
+            [self.0, !self.0].map(|bits| [bits as u64, (bits >> 64) as u64, 0, 0]);
+        Residue::from_integer(&positive) - Residue::from_integer(&negative)
+    }
+}
+
+trait Multiplier: Copy {
+    const WINDOWS: usize;
+    fn digits(self, order: &Limbs) -> Digits;
+}
+
+impl Multiplier for Weight {
+    const WINDOWS: usize = 128 / WIDTH;
+
+    fn digits(self, _: &Limbs) -> Digits {
+        SignedBits::from_bits(self.0).windows(WIDTH, Self::WINDOWS)
+    }
+}
+
+impl Multiplier for Limbs {
+    const WINDOWS: usize = 256 / WIDTH;
+
+    fn digits(self, order: &Limbs) -> Digits {
+        SignedBits::new(&self, order, 256).windows(WIDTH, Self::WINDOWS)
+    }
+}
+
+/// Two points with the same x met. Chosen inputs can cause that, and the caller must then do without.
+pub(crate) struct Exceptional;
+
+/// The sum of all terms. A list that is not empty must fill the lanes of the back end at least once.
+pub(crate) struct MultiSum<'a> {
+    pub(crate) full: &'a [(TableEntry, Limbs)],
+    pub(crate) weighted: &'a [(TableEntry, Weight)],
+    pub(crate) order: &'a Limbs,
+}
+
+impl<M: Modulus> Kernel<M> for MultiSum<'_> {
+    /// The lanes' sums, still to be added up.
+    type Output = Result<heapless::Vec<Jacobian<Residue<M>>, MAX_LANES>, Exceptional>;
+
+    fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output {
+        let (mut full, mut weighted) = (heapless::Vec::new(), heapless::Vec::new());
+        sum_by_window::<F, _>(&mut full, self.full, self.order)?;
+        sum_by_window::<F, _>(&mut weighted, self.weighted, self.order)?;
+        let (mut longer, shorter) =
+            if full.is_empty() { (weighted, full) } else { (full, weighted) };
+        add_all(&mut longer[..shorter.len()], &shorter)?;
+        Ok(match longer.len() {
+            0 => heapless::Vec::new(),
+            windows => super::sum::horner_vartime(windows, WIDTH, |window| &longer[window]).lanes(),
+        })
+    }
+}
+
+fn add_all<F: Field>(sums: &mut [Affine<F>], addends: &[Affine<F>]) -> Result<(), Exceptional> {
+    let mut result = Ok(());
+    if !sums.is_empty() {
+        add_to_each_vartime::<F, ACCUMULATORS>(
+            sums,
+            #[inline(always)]
+            |i| addends[i],
+            |_, _| result = Err(Exceptional),
+        );
+    }
+    result
+}
+
+/// Leaves in `sums`, for each window, the sum over all terms of their digit times their point.
+fn sum_by_window<F: Field, K: Multiplier>(
+    sums: &mut heapless::Vec<Affine<F>, ACCUMULATORS>,
+    terms: &[(TableEntry, K)],
+    order: &Limbs,
+) -> Result<(), Exceptional> {
+    if terms.is_empty() {
+        return Ok(());
+    }
+    debug_assert!(terms.len() >= F::LANES);
+    // The first step starts the accumulators, so it takes only full groups.
+    let mut sets = (ACCUMULATORS / K::WINDOWS).min(terms.len() / F::LANES);
+    for step in terms.chunks(sets * F::LANES) {
+        let mut points = heapless::Vec::<Affine<F>, MAX_SETS>::new();
+        F::compiled(
+            #[inline(always)]
+            || {
+                for group in step.chunks(F::LANES) {
+                    points.extend([F::gather(|lane| &recode::of_lane(group, lane).0, 0)]);
+                }
+            },
+        );
+        let multiples = window::odd_multiples_vartime::<F, MULTIPLES, MAX_SETS>(&points);
+        let digits: heapless::Vec<Digits, { MAX_SETS * MAX_LANES }> =
+            step.iter().map(|term| term.1.digits(order)).collect();
+        let addends = Addends { multiples: &multiples, digits: &digits, windows: K::WINDOWS };
+        if sums.is_empty() {
+            F::compiled(
+                #[inline(always)]
+                || {
+                    for i in 0..sets * K::WINDOWS {
+                        sums.extend([addends.get(i)]);
+                    }
+                },
+            );
+        } else {
+            addends.add_to(&mut sums[..points.len() * K::WINDOWS])?;
+        }
+    }
+    while sets > 1 {
+        let (kept, folded) = sums.split_at_mut(sets.div_ceil(2) * K::WINDOWS);
+        add_all(&mut kept[..folded.len()], folded)?;
+        sets = sets.div_ceil(2);
+        sums.truncate(sets * K::WINDOWS);
+    }
+    Ok(())
+}
+
+/// What one step adds: for each group of points in turn, a point for each window.
+struct Addends<'a, F> {
+    multiples: &'a [[Affine<F>; MULTIPLES]],
+    digits: &'a [Digits],
+    windows: usize,
+}
+
+impl<F: Field> Addends<'_, F> {
+    #[inline(always)]
+    fn get(&self, i: usize) -> Affine<F> {
+        let (group, window) = (i / self.windows, i % self.windows);
+        let digit = |lane| recode::of_lane(self.digits, group * F::LANES + lane)[window];
+        let (index, negate) = recode::split_lanes::<F>(digit, WIDTH);
+        F::pick_vartime(&self.multiples[group], &index, negate)
+    }
+
+    fn add_to(&self, sums: &mut [Affine<F>]) -> Result<(), Exceptional> {
+        // No digit is zero, so lanes that the last group leaves empty get their old sums back.
+        let last_group = sums.len() - self.windows;
+        let in_use = self.digits.len() % F::LANES;
+        let empty = if in_use == 0 { 0 } else { LaneMask::MAX << in_use };
+        let before: heapless::Vec<_, { Limbs::WINDOWS }> =
+            sums[last_group..].iter().take_while(|_| empty != 0).copied().collect();
+        let mut result = Ok(());
+        add_to_each_vartime::<F, ACCUMULATORS>(
+            sums,
+            #[inline(always)]
+            |i| self.get(i),
+            |i, lanes| {
+                if i < last_group || lanes & !empty != 0 {
+                    result = Err(Exceptional);
+                }
+            },
+        );
+        F::compiled(
+            #[inline(always)]
+            || {
+                for (sum, before) in sums[last_group..].iter_mut().zip(&before) {
+                    *sum = (F::select(empty, before.0, sum.0), F::select(empty, before.1, sum.1));
+                }
+            },
+        );
+        result
+    }
+}

@@ -1,0 +1,139 @@
+//! Secret keys, and what is done with them.
+
+pub(crate) mod group;
+mod sign;
+
+use core::fmt;
+use core::hint::black_box;
+
+use rand_core::CryptoRng;
+use sha2::{Digest, Sha512};
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use crate::{Curve, PublicKey};
+use group::{Group, Integer, with_group};
+
+/// Marks the places where a fact that follows from secrets may steer a branch: that a value is
+/// valid, or that an event of negligible probability has happened. The constant-time check allows
+/// a branch here and nowhere else.
+#[inline(never)]
+pub(crate) fn declassify(fact: bool) -> bool {
+    // Two types, so that the arms cannot be merged into a copy of `fact`.
+    if fact { black_box(1u8) != 0 } else { black_box(0u32) != 0 }
+}
+
+/// A scalar between 1 and the group order.
+///
+/// Every operation on it takes a time that does not depend on its value. It is wiped when dropped,
+/// as are nonces, and it never prints. Copies that the compiler leaves on the stack are not wiped.
+#[derive(Clone)]
+pub struct SecretKey {
+    curve: Curve,
+    scalar: Integer,
+}
+
+impl fmt::Debug for SecretKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SecretKey({})", self.curve)
+    }
+}
+
+/// The x coordinate of a Diffie–Hellman point. It is wiped when dropped.
+pub struct SharedSecret(PublicKey);
+
+impl SharedSecret {
+    /// Input for a key derivation function: it is not uniform.
+    pub fn expose_bytes(&self) -> &[u8] {
+        self.0.point().x()
+    }
+}
+
+impl Drop for SharedSecret {
+    fn drop(&mut self) {
+        self.0.zeroize();
+    }
+}
+
+impl SecretKey {
+    pub(crate) fn from_scalar<G: Group>(curve: Curve, scalar: &G::Scalar) -> Option<Self> {
+        (!declassify(G::is_zero(scalar))).then(|| Self { curve, scalar: G::to_integer(scalar) })
+    }
+
+    pub(crate) fn to_scalar<G: Group>(&self) -> Zeroizing<G::Scalar> {
+        Zeroizing::new(G::reduce(self.expose_bytes()))
+    }
+
+    /// A uniformly random key.
+    pub fn generate(curve: Curve, rng: &mut (impl CryptoRng + ?Sized)) -> Self {
+        let mut nonces = Nonces::new(b"key", rng, &[]);
+        loop {
+            if let Some(key) =
+                with_group!(curve, G => Self::from_scalar::<G>(curve, &nonces.next::<G>()))
+            {
+                return key;
+            }
+        }
+    }
+
+    /// `None` unless `bytes` are a big-endian integer in range, as long as the curve's field.
+    pub fn from_bytes(curve: Curve, bytes: &[u8]) -> Option<Self> {
+        let bytes = Some(bytes).filter(|bytes| bytes.len() == curve.field_len())?;
+        let key = with_group!(curve, G => Self::from_scalar::<G>(curve, &Zeroizing::new(G::reduce(bytes))))?;
+        declassify(key.expose_bytes().ct_eq(bytes).unwrap_u8() == 1).then_some(key)
+    }
+
+    /// The secret itself, big-endian, for storing it.
+    pub fn expose_bytes(&self) -> &[u8] {
+        &self.scalar[..self.curve.field_len()]
+    }
+
+    /// The curve that the key is on.
+    pub fn curve(&self) -> Curve {
+        self.curve
+    }
+
+    /// Computes the public key.
+    pub fn public_key(&self) -> PublicKey {
+        with_group!(self.curve, G => G::times_generator(self.curve, &self.to_scalar::<G>(), None))
+            .expect("the scalar is not zero")
+    }
+
+    /// `None` if `other` is on another curve. Only `self` is treated as secret.
+    pub fn diffie_hellman(&self, other: &PublicKey) -> Option<SharedSecret> {
+        let other = Some(other).filter(|other| other.curve() == self.curve)?;
+        with_group!(self.curve, G => G::times(&self.to_scalar::<G>(), other)).map(SharedSecret)
+    }
+}
+
+/// Hedged secret scalars: they follow from fresh randomness, and from the key and the whole input.
+/// A generator that fails or repeats then still cannot give two inputs the same one.
+pub(crate) struct Nonces {
+    seed: Zeroizing<[u8; 64]>,
+    is_used: bool,
+}
+
+impl Nonces {
+    pub(crate) fn new(
+        purpose: &[u8],
+        rng: &mut (impl CryptoRng + ?Sized),
+        inputs: &[&[u8]],
+    ) -> Self {
+        let mut fresh = Zeroizing::new([0; 48]);
+        rng.fill_bytes(&mut *fresh);
+        let mut hasher = Sha512::new();
+        for field in [purpose, &*fresh].iter().chain(inputs) {
+            hasher.update((field.len() as u32).to_be_bytes());
+            hasher.update(field);
+        }
+        Self { seed: Zeroizing::new(hasher.finalize().into()), is_used: false }
+    }
+
+    /// 512 bits are reduced, so the bias is below 2^-128. More than one is almost never needed.
+    pub(crate) fn next<G: Group>(&mut self) -> Zeroizing<G::Scalar> {
+        if core::mem::replace(&mut self.is_used, true) {
+            *self.seed = Sha512::digest(self.seed.as_slice()).into();
+        }
+        Zeroizing::new(G::reduce_long(&*self.seed))
+    }
+}
