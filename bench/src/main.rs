@@ -53,10 +53,10 @@ fn main() {
     let mut backends = vec![Backend::PORTABLE, Backend::detect()];
     backends.dedup();
     contenders.extend(backends.iter().flat_map(|&backend| ours::on(backend, &signed, &traffic)));
-    contenders.extend(aws_lc::contenders(&signed[..64]));
+    contenders.extend(aws_lc::contenders(&signed[..128]));
     contenders.extend(openssl_peer::contenders(&signed[..64]));
     if Backend::detect() != Backend::PORTABLE {
-        contenders.extend(crypto_mb::contenders(&signed[..64]));
+        contenders.extend(crypto_mb::contenders(&signed[..512]));
     }
     contenders.retain(|contender| {
         words.is_empty() || words.iter().any(|word| contender.name.contains(word))

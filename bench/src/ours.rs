@@ -53,23 +53,26 @@ pub fn on<'a>(backend: Backend, signed: &'a [Signed], traffic: &'a Traffic) -> V
     let name = |work: &str| format!("{}: {work}", backend.name());
     let load = |spdus, per_call, calls| Load { spdus, per_call, calls, verdict: Verdict::Valid };
     let loads = [
-        ("warm", load(&traffic.warm, 64, 16)),
-        ("warm, one a call", load(&traffic.warm, 1, 200)),
-        ("cold, x-only", load(&traffic.x_only, 64, 2)),
-        ("cold, whole R, 20 a call", load(&traffic.whole, 20, 4)),
-        ("cold, whole R, 64 a call", load(&traffic.whole, 64, 2)),
-        ("cold, whole R, 256 a call", load(&traffic.whole, 256, 1)),
-        ("all bad", Load { verdict: Verdict::BadSignature, ..load(&traffic.bad, 64, 4) }),
+        ("warm", load(&traffic.warm, 64, 128)),
+        ("one a call, warm", load(&traffic.warm, 1, 200)),
+        ("cold, x-only", load(&traffic.x_only, 64, 8)),
+        ("cold, whole R, 20 a call", load(&traffic.whole, 20, 16)),
+        ("cold, whole R, 64 a call", load(&traffic.whole, 64, 8)),
+        ("cold, whole R, 256 a call", load(&traffic.whole, 256, 4)),
+        ("all bad", Load { verdict: Verdict::BadSignature, ..load(&traffic.bad, 64, 8) }),
     ];
     let validating = [20, 1000].map(|count| {
         let mut rng = rng();
-        Contender::new(name(&format!("validate {count}")), count, move || {
-            let responses: Vec<_> = signed[..count].iter().map(response).collect();
-            let mut expected = signed.iter();
-            ecqv::validate_batch(backend, &signed[0].issuer, &responses, &mut rng, |key| {
-                assert_eq!(key.expose_bytes(), expected.next().unwrap().secret.expose_bytes());
-            })
-            .unwrap();
+        let signed = &signed[..count.max(200)];
+        Contender::new(name(&format!("validate {count}")), signed.len(), move || {
+            for batch in signed.chunks(count) {
+                let (responses, mut expected): (Vec<_>, _) =
+                    (batch.iter().map(response).collect(), batch.iter());
+                ecqv::validate_batch(backend, &batch[0].issuer, &responses, &mut rng, |key| {
+                    assert_eq!(key.expose_bytes(), expected.next().unwrap().secret.expose_bytes());
+                })
+                .unwrap();
+            }
         })
     });
     loads
@@ -89,7 +92,7 @@ fn response(signed: &Signed) -> Response<'_> {
 }
 
 pub fn one_a_call<'a>(signed: &'a [Signed], traffic: &'a Traffic) -> Vec<Contender<'a>> {
-    let (some, mut rng) = (&signed[..64], rng());
+    let (some, mut rng) = (&signed[..128], rng());
     let brainpool =
         Load { spdus: &traffic.brainpool, per_call: 64, calls: 2, verdict: Verdict::Valid };
     vec![

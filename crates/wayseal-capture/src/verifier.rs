@@ -5,11 +5,14 @@ use std::{fmt, io};
 
 use wayseal::{Claims, Message, Receiver, Report, SignatureStatus, Time, Verdict, Warnings};
 
-use crate::window::{Block, Held, Window};
+use crate::window::{Block, Feed, Held, Window};
 use crate::{Error, Reader, Skipped};
 
 /// Interfaces of one input past this many share a replay history.
 const MAX_INTERFACES: usize = 65_536;
+/// Enough for full batches, and few enough to stay in the cache.
+const FRAMES_PER_THREAD: usize = 1024;
+const MAX_BLOCK_FRAMES: usize = 4096;
 
 /// What "now" is when freshness is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +73,7 @@ impl<'a> Row<'a> {
 pub struct Verifier<'s> {
     receiver: Receiver<'s>,
     clock: Clock,
+    parallel: bool,
     /// The receiver's channel for each interface of the current input.
     channels: HashMap<u64, u32>,
     last_channel: u32,
@@ -78,7 +82,13 @@ pub struct Verifier<'s> {
 impl<'s> Verifier<'s> {
     /// A verifier with the trust and the policy of `receiver`.
     pub fn new(receiver: Receiver<'s>, clock: Clock) -> Self {
-        Self { receiver, clock, channels: HashMap::new(), last_channel: 0 }
+        Self { receiver, clock, parallel: false, channels: HashMap::new(), last_channel: 0 }
+    }
+
+    /// Whether to use the current `rayon` thread pool. The rows are the same.
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
+        self.receiver.set_parallel(parallel);
     }
 
     /// Hands `output` a row for every frame, in order, some at a time. A message that names a
@@ -91,20 +101,29 @@ impl<'s> Verifier<'s> {
         mut output: impl FnMut(&[Row]) -> io::Result<()>,
     ) -> Result<(), Error> {
         self.channels.clear();
-        let mut window = Window::default();
-        window.fill(reader);
+        let threads = if self.parallel { rayon::current_num_threads() } else { 1 };
+        let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BLOCK_FRAMES));
+        let (mut window, mut spare) = (Window::default(), Block::default());
+        window.fill(&mut feed);
         let is_certificate = |body: &Held| matches!(body, Held::Certificate(_));
-        if window.current().is_some_and(|it| {
+        if window.0.front().is_some_and(|it| {
             !it.frames.is_empty() && it.frames.iter().all(|it| is_certificate(&it.body))
         }) {
             return Err(Error::WrongKind("a file of certificates, not of messages".into()));
         }
-        while let Some(block) = window.current() {
-            output(&self.rows(block, &window)).map_err(Error::Output)?;
-            window.advance();
-            window.fill(reader);
+        while let Some(block) = window.0.front() {
+            let (parallel, is_short) = (self.parallel, window.is_short_after(1));
+            let mut verify = || self.rows(block, &window);
+            let mut read = || is_short.then(|| feed.next(std::mem::take(&mut spare))).flatten();
+            let (rows, next) =
+                if parallel { rayon::join(verify, read) } else { (verify(), read()) };
+            output(&rows).map_err(Error::Output)?;
+            drop(rows);
+            spare = window.0.pop_front().unwrap_or_default();
+            window.0.extend(next);
+            window.fill(&mut feed);
         }
-        window.finish()
+        feed.finish()
     }
 
     fn channel(&mut self, interface: u64) -> u32 {

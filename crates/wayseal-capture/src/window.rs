@@ -14,7 +14,6 @@ pub const LOOK_AHEAD_FRAMES: u64 = 16_384;
 /// Frames so large that they pass this in all are not read further ahead.
 const LOOK_AHEAD_BYTES: usize = 48 << 20;
 
-const BLOCK_FRAMES: usize = 1024;
 const BLOCK_BYTES: usize = 2 << 20;
 
 pub(crate) enum Held {
@@ -41,12 +40,12 @@ pub(crate) struct Block {
 
 impl Block {
     /// Refills the block. Returns whether the input goes on; frames before an error are kept.
-    fn read(&mut self, reader: &mut Reader) -> Result<bool, Error> {
+    fn read(&mut self, reader: &mut Reader, frames: usize) -> Result<bool, Error> {
         self.bytes.clear();
         self.bytes.shrink_to(BLOCK_BYTES);
         self.frames.clear();
         self.certificates.take();
-        while self.frames.len() < BLOCK_FRAMES && self.bytes.len() < BLOCK_BYTES {
+        while self.frames.len() < frames && self.bytes.len() < BLOCK_BYTES {
             let Some(frame) = reader.next_frame()? else { return Ok(false) };
             let mut hold = |bytes: &[u8]| {
                 self.bytes.extend_from_slice(bytes);
@@ -97,48 +96,61 @@ impl Block {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Window {
-    blocks: VecDeque<Block>,
-    spare: Option<Block>,
+/// Cuts an input into blocks.
+pub(crate) struct Feed<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    block_frames: usize,
     /// Set once nothing more can be read.
     end: Option<Result<(), Error>>,
 }
 
-impl Window {
-    /// Reads until every frame of the first block has its full look-ahead.
-    pub(crate) fn fill(&mut self, reader: &mut Reader) {
-        let ahead = |blocks: &VecDeque<Block>, size: fn(&Block) -> usize| {
-            blocks.iter().skip(1).map(size).sum::<usize>()
-        };
-        while self.end.is_none()
-            && ahead(&self.blocks, |block| block.frames.len()) < LOOK_AHEAD_FRAMES as usize
-            && ahead(&self.blocks, |block| block.bytes.len()) < LOOK_AHEAD_BYTES
-        {
-            let mut block = self.spare.take().unwrap_or_default();
-            self.end = match block.read(reader) {
-                Ok(true) => None,
-                ended => Some(ended.map(drop)),
-            };
-            self.blocks.push_back(block);
+impl<'a, 'r> Feed<'a, 'r> {
+    pub(crate) fn new(reader: &'a mut Reader<'r>, block_frames: usize) -> Self {
+        Self { reader, block_frames, end: None }
+    }
+
+    /// The next block, in the memory of `spare`.
+    pub(crate) fn next(&mut self, mut spare: Block) -> Option<Block> {
+        if self.end.is_some() {
+            return None;
         }
-    }
-
-    pub(crate) fn current(&self) -> Option<&Block> {
-        self.blocks.front()
-    }
-
-    pub(crate) fn advance(&mut self) {
-        self.spare = self.blocks.pop_front();
-    }
-
-    /// The certificate `id`, if a frame within the look-ahead of `item` has it.
-    pub(crate) fn find_certificate(&self, item: u64, id: HashedId8) -> Option<&[u8]> {
-        self.blocks.iter().find_map(|block| block.find(id, item + LOOK_AHEAD_FRAMES))
+        self.end = match spare.read(self.reader, self.block_frames) {
+            Ok(true) => None,
+            ended => Some(ended.map(drop)),
+        };
+        Some(spare)
     }
 
     /// How the input ended.
     pub(crate) fn finish(self) -> Result<(), Error> {
         self.end.unwrap_or(Ok(()))
+    }
+}
+
+/// The block being verified, and those after it.
+#[derive(Default)]
+pub(crate) struct Window(pub(crate) VecDeque<Block>);
+
+impl Window {
+    /// Whether frames of the block at `index` still lack some of their look-ahead.
+    pub(crate) fn is_short_after(&self, index: usize) -> bool {
+        let ahead =
+            |size: fn(&Block) -> usize| self.0.iter().skip(index + 1).map(size).sum::<usize>();
+        ahead(|block| block.frames.len()) < LOOK_AHEAD_FRAMES as usize
+            && ahead(|block| block.bytes.len()) < LOOK_AHEAD_BYTES
+    }
+
+    /// Reads until every frame of the first block has its full look-ahead.
+    pub(crate) fn fill(&mut self, feed: &mut Feed) {
+        while self.is_short_after(0)
+            && let Some(block) = feed.next(Block::default())
+        {
+            self.0.push_back(block);
+        }
+    }
+
+    /// The certificate `id`, if a frame within the look-ahead of `item` has it.
+    pub(crate) fn find_certificate(&self, item: u64, id: HashedId8) -> Option<&[u8]> {
+        self.0.iter().find_map(|block| block.find(id, item + LOOK_AHEAD_FRAMES))
     }
 }

@@ -1,7 +1,7 @@
 //! Point formulas for curves with a = −3, written once for every field back end.
 //! Formula names are those of the Explicit-Formulas Database.
 
-use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue};
+use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, Unreduced};
 
 /// x and y. Never the identity.
 pub(crate) type Affine<F> = (F, F);
@@ -155,10 +155,12 @@ pub(crate) fn total_vartime<M: Modulus>(
 /// Adds `addend(i)` to each of at most `N` affine sums, sharing one inversion: 5M + 1S each.
 ///
 /// Where the two points have the same x, that lane of the sum becomes meaningless and `spoiled`
-/// is told the sum's index and the lanes. `addend` must be `#[inline(always)]`.
+/// is told the sum's index and the lanes. `addend` must be `#[inline(always)]`. `meanwhile` gets
+/// each index while the multipliers are busy, which is the time to prefetch.
 pub(crate) fn add_to_each_vartime<F: Field, const N: usize>(
     sums: &mut [Affine<F>],
-    addend: impl Fn(usize) -> Affine<F>,
+    addend: impl Fn(usize) -> Unreduced<F>,
+    meanwhile: impl Fn(usize),
     mut spoiled: impl FnMut(usize, LaneMask),
 ) {
     F::compiled(
@@ -179,7 +181,8 @@ pub(crate) fn add_to_each_vartime<F: Field, const N: usize>(
                 product = product * dx;
             }
             let mut inverse = product.invert_vartime();
-            for (sum, &(dx, scaled_dy)) in sums.iter_mut().zip(&pending).rev() {
+            for (i, (sum, &(dx, scaled_dy))) in sums.iter_mut().zip(&pending).enumerate().rev() {
+                meanwhile(i);
                 let slope = scaled_dy * inverse;
                 inverse = inverse * dx;
                 let x = F::reduce(slope.square() - dx - sum.0 - sum.0);

@@ -1,6 +1,6 @@
 //! `wayseal verify`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
 
 use super::BackendChoice;
 use crate::output::rows::{RowFormat, Style};
+use crate::output::spool::Spool;
 use crate::output::summary::Summary;
 use crate::{Status, input, output, policy_file};
 
@@ -103,7 +104,6 @@ impl Arguments {
                 .set_policy(policy_file::read(path).with_context(|| path.display().to_string())?);
         }
         receiver.set_backend(self.backend.backend());
-        receiver.set_parallel(rayon::current_num_threads() > 1);
         Ok(receiver)
     }
 
@@ -121,6 +121,7 @@ impl Arguments {
 /// Where rows go, and what they have amounted to.
 struct Results {
     row_format: Option<RowFormat>,
+    spool: Spool,
     summary: Summary,
     files: usize,
     any_valid: bool,
@@ -139,8 +140,7 @@ impl Results {
         };
         let parts: io::Result<Vec<_>> =
             rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(file, rows)).collect();
-        let mut out = io::stdout().lock();
-        parts?.iter().try_for_each(|part| out.write_all(part))
+        self.spool.write(parts?)
     }
 }
 
@@ -148,9 +148,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     let mut verifier = Verifier::new(arguments.receiver()?, arguments.at);
+    verifier.set_parallel(rayon::current_num_threads() > 1);
     let row_format = arguments.row_format();
     let mut results = Results {
         row_format,
+        spool: Spool::new(false),
         summary: Summary::default(),
         files: 0,
         any_valid: false,
@@ -182,6 +184,7 @@ fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> R
             results.files += 1;
             if let Some(format) = results.row_format {
                 format.write_heading(&mut io::stdout().lock(), &file, results.files == 1)?;
+                results.spool = Spool::new(rayon::current_num_threads() > 1);
             }
         }
         if shows_progress && progress.is_hidden() && progress.elapsed() > PROGRESS_DELAY {
@@ -190,7 +193,7 @@ fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> R
         results.add(&file, rows)
     });
     progress.finish_and_clear();
-    ending
+    results.spool.finish().map_err(Error::Output).and(ending)
 }
 
 fn progress_bar(path: &Path) -> ProgressBar {

@@ -2,6 +2,7 @@
 
 pub(crate) mod describe;
 pub(crate) mod rows;
+pub(crate) mod spool;
 pub(crate) mod summary;
 pub(crate) mod tree;
 

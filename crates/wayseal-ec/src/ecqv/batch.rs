@@ -73,22 +73,22 @@ fn equation_holds(
             &responses[responses.len() * number / chunks..responses.len() * (number + 1) / chunks];
         let encoded: heapless::Vec<_, CHUNK> =
             chunk.iter().map(|response| response.reconstruction).collect();
-        let points = p256::decode_all_vartime::<CHUNK>(backend, &encoded);
+        let mut weighted = heapless::Vec::<_, CHUNK>::new();
+        p256::decode_all_vartime(backend, &encoded, &mut |_, point| {
+            weighted.extend([(point, Weight::random(rng))])
+        });
         let mut inverses: heapless::Vec<_, CHUNK> =
             chunk.iter().map(|response| P256Prime::reduce(&response.hash.0)).collect();
-        if inverses.iter().any(|hash| hash.is_zero()) {
+        if weighted.len() < chunk.len() || inverses.iter().any(|hash| hash.is_zero()) {
             return None;
         }
         Scalar::invert_all_vartime(&mut inverses);
 
-        let mut weighted = heapless::Vec::<_, CHUNK>::new();
-        for ((response, point), &inverse) in chunk.iter().zip(&points).zip(&inverses) {
-            let weight = Weight::random(rng);
+        for ((response, (_, weight)), &inverse) in chunk.iter().zip(&weighted).zip(&inverses) {
             let factor = weight.to_scalar() * inverse;
-            *generator_scalar = *generator_scalar
-                + factor * *response.key(Curve::NistP256)?.to_scalar::<P256Prime>();
+            *generator_scalar =
+                *generator_scalar + factor * *response.key_scalar::<P256Prime>(Curve::NistP256)?;
             issuer_scalar = issuer_scalar + factor;
-            weighted.extend([((*point)?, weight)]);
         }
         // One at a time, the issuer's term can share the last chunk's doublings. In lanes it cannot.
         let shared = (number + 1 == chunks && backend == Backend::PORTABLE)

@@ -85,14 +85,18 @@ pub struct Response<'a> {
 
 impl Response<'_> {
     /// `hash·request_secret + contribution`, which is yet to be validated.
-    fn key(&self, curve: Curve) -> Option<SecretKey> {
+    fn key_scalar<G: Group>(&self, curve: Curve) -> Option<Zeroizing<G::Scalar>> {
         if self.request_secret.curve() != curve || self.contribution.curve() != curve {
             return None;
         }
-        with_group!(curve, G => {
-            let key = G::reduce(&self.hash.0) * *self.request_secret.to_scalar::<G>() + *self.contribution.to_scalar::<G>();
-            SecretKey::from_scalar::<G>(curve, &Zeroizing::new(key))
-        })
+        let (secret, contribution) =
+            (self.request_secret.to_scalar::<G>(), self.contribution.to_scalar::<G>());
+        Some(Zeroizing::new(G::reduce(&self.hash.0) * *secret + *contribution))
+            .filter(|key| !declassify(G::is_zero(key)))
+    }
+
+    fn key(&self, curve: Curve) -> Option<SecretKey> {
+        with_group!(curve, G => SecretKey::from_scalar::<G>(curve, &*self.key_scalar::<G>(curve)?))
     }
 }
 

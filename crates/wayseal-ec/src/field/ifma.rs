@@ -146,6 +146,13 @@ impl Unreduced {
     }
 }
 
+impl From<Lanes> for Unreduced {
+    #[inline(always)]
+    fn from(value: Lanes) -> Self {
+        Self(value.0)
+    }
+}
+
 impl Lanes {
     #[inline(always)]
     fn checked(v: Vectors) -> Self {
@@ -318,7 +325,10 @@ impl Field for Lanes {
     }
 
     #[inline(always)]
-    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
+    fn gather_unreduced<'a>(
+        entry: impl Fn(usize) -> &'a TableEntry,
+        negate: LaneMask,
+    ) -> (Unreduced, Unreduced) {
         let mut rows = [broadcast(0); 8];
         each!(lane in [0, 1, 2, 3, 4, 5, 6, 7] {
             // SAFETY: both types are 64 bytes of plain integers.
@@ -326,7 +336,7 @@ impl Field for Lanes {
         });
         let [x0, x1, x2, x3, y @ ..] = transpose(rows);
         let x = Unreduced::from_words([x0, x1, x2, x3]);
-        (Self::reduce(x), Self::reduce(Unreduced::from_words(y).negate(negate)))
+        (x, Unreduced::from_words(y).negate(negate))
     }
 
     #[inline(always)]
@@ -349,12 +359,12 @@ impl Field for Lanes {
         table: &[(Self, Self)],
         index: &PerLane<u16>,
         negate: LaneMask,
-    ) -> (Self, Self) {
+    ) -> (Unreduced, Unreduced) {
         let (mut x, mut y) = table[usize::from(index[0])];
         each!(lane in [1, 2, 3, 4, 5, 6, 7] {
             let row = &table[usize::from(index[lane])];
             (x, y) = (Self::select(1 << lane, row.0, x), Self::select(1 << lane, row.1, y));
         });
-        (x, y.negate_in(negate))
+        (x.into(), Unreduced(y.0).negate(negate))
     }
 }

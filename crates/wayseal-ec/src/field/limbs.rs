@@ -24,7 +24,9 @@ pub(crate) fn from_be_bytes(bytes: &[u8; 32]) -> Limbs {
 
 #[inline]
 pub(crate) fn to_be_bytes(limbs: &Limbs) -> [u8; 32] {
-    core::array::from_fn(|i| limbs[3 - i / 8].to_be_bytes()[i % 8])
+    let mut bytes = [0; 32];
+    bytes.copy_from_slice([3, 2, 1, 0].map(|i| limbs[i].to_be_bytes()).as_flattened());
+    bytes
 }
 
 #[inline(always)]

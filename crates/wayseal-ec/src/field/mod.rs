@@ -17,6 +17,9 @@ pub(crate) type LaneMask = u8;
 
 pub(crate) type PerLane<T> = [T; MAX_LANES];
 
+/// An x and a y that are about to be subtracted from, so that reducing them first would be waste.
+pub(crate) type Unreduced<F> = (<F as Field>::Sum, <F as Field>::Sum);
+
 /// One point of a precomputed table. Every back end reads the same entries.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -31,6 +34,18 @@ impl TableEntry {
         Self([x.0, y.0])
     }
 
+    /// Starts loading the entry into the cache. Senders' tables are too many to stay there.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(crate) fn prefetch(&self) {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+        // SAFETY: the build has SSE, and a prefetch has no effect that the program can see.
+        unsafe {
+            use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(core::ptr::from_ref(self).cast());
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn coordinates<M: Modulus>(&self) -> (Residue<M>, Residue<M>) {
         (Residue::raw(self.0[0]), Residue::raw(self.0[1]))
@@ -42,7 +57,7 @@ pub(crate) trait Field:
 {
     type Modulus: Modulus;
     /// A few elements added or subtracted, which a back end may leave unreduced.
-    type Sum: Copy + Add<Self, Output = Self::Sum> + Sub<Self, Output = Self::Sum>;
+    type Sum: Copy + From<Self> + Add<Self, Output = Self::Sum> + Sub<Self, Output = Self::Sum>;
     const LANES: usize;
 
     /// Runs `work` in a function compiled for this back end's instructions, so that the field
@@ -62,12 +77,28 @@ pub(crate) trait Field:
     fn negate_in(self, lanes: LaneMask) -> Self;
 
     /// Loads each lane's x and y, negating y in the lanes of `negate`.
-    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self);
+    fn gather_unreduced<'a>(
+        entry: impl Fn(usize) -> &'a TableEntry,
+        negate: LaneMask,
+    ) -> Unreduced<Self>;
     /// Hands each lane's x and y to `store`.
     fn scatter(x: Self, y: Self, store: impl FnMut(usize, TableEntry));
     /// Takes each lane's x and y from its own row of `table`, negating y as `gather` does.
-    fn pick_vartime(table: &[(Self, Self)], index: &PerLane<u16>, negate: LaneMask)
-    -> (Self, Self);
+    fn pick_vartime(
+        table: &[(Self, Self)],
+        index: &PerLane<u16>,
+        negate: LaneMask,
+    ) -> Unreduced<Self>;
+
+    #[inline(always)]
+    fn reduce_both((x, y): Unreduced<Self>) -> (Self, Self) {
+        (Self::reduce(x), Self::reduce(y))
+    }
+
+    #[inline(always)]
+    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
+        Self::reduce_both(Self::gather_unreduced(entry, negate))
+    }
 
     #[inline(always)]
     fn one() -> Self {

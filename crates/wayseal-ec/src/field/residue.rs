@@ -224,7 +224,10 @@ impl<M: Modulus> Field for Residue<M> {
     }
 
     #[inline(always)]
-    fn gather<'a>(entry: impl Fn(usize) -> &'a TableEntry, negate: LaneMask) -> (Self, Self) {
+    fn gather_unreduced<'a>(
+        entry: impl Fn(usize) -> &'a TableEntry,
+        negate: LaneMask,
+    ) -> (Self, Self) {
         let (x, y) = entry(0).coordinates();
         (x, y.negate_in(negate))
     }

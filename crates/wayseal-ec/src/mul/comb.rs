@@ -6,7 +6,7 @@
 
 use super::recode::{self, Digits, SignedBits};
 use crate::field::limbs::Limbs;
-use crate::field::{Field, LaneMask, TableEntry};
+use crate::field::{Field, LaneMask, MAX_LANES, TableEntry, Unreduced};
 use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 pub(crate) const BLOCKS: usize = 4;
@@ -23,7 +23,7 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) const fn with_teeth(teeth: usize) -> Self {
-        let columns = 256usize.div_ceil(teeth);
+        let columns = 256u16.div_ceil(teeth as u16) as usize;
         Self { teeth, columns, spacing: columns.div_ceil(BLOCKS) }
     }
 
@@ -56,8 +56,11 @@ impl Shape {
 /// One lane's multiple of a point that has a table.
 pub(crate) struct CombTerm<'a> {
     table: &'a [TableEntry],
-    digits: Digits,
+    /// For each column, its entry's index within the block, and [`NEGATED`].
+    entries: Digits,
 }
+
+const NEGATED: u16 = 1 << 15;
 
 /// The terms of several lanes, all with tables of one shape.
 #[derive(Clone, Copy)]
@@ -69,7 +72,16 @@ pub(crate) struct Combs<'a> {
 impl<'a> CombTerm<'a> {
     #[inline]
     pub(crate) fn new(table: &'a [TableEntry], scalar: &Limbs, order: &Limbs) -> Self {
-        Self { table, digits: Shape::of(table).digits(scalar, order) }
+        let shape = Shape::of(table);
+        let mut entries = shape.digits(scalar, order);
+        for digit in &mut entries {
+            let (index, negative) = recode::split(*digit, shape.teeth);
+            *digit = index | (u16::from(negative) * NEGATED);
+        }
+        entries[..shape.spacing]
+            .iter()
+            .for_each(|entry| table[usize::from(entry & !NEGATED)].prefetch());
+        Self { table, entries }
     }
 }
 
@@ -85,15 +97,32 @@ impl<'a> Combs<'a> {
         Self { terms: &self.terms[group * F::LANES..], ..self }
     }
 
+    /// A lane's entry, and whether it is negated.
+    #[inline(always)]
+    fn entry(self, lane: usize, block: usize, offset: usize) -> (&'a TableEntry, bool) {
+        let term = recode::of_lane(self.terms, lane);
+        let entry = term.entries[(block * self.shape.spacing + offset) % recode::MAX_DIGITS];
+        (
+            &term.table[block * self.shape.block_len() + usize::from(entry & !NEGATED)],
+            entry & NEGATED != 0,
+        )
+    }
+
     /// The point that a block adds when `offset` doublings remain.
     #[inline(always)]
-    pub(crate) fn addend_vartime<F: Field>(self, block: usize, offset: usize) -> Affine<F> {
-        let column = block * self.shape.spacing + offset;
-        let term = |lane| recode::of_lane(self.terms, lane);
-        let (index, negate) =
-            recode::split_lanes::<F>(|lane| term(lane).digits[column], self.shape.teeth);
-        let start = block * self.shape.block_len();
-        F::gather(|lane| &term(lane).table[start + usize::from(index[lane])], negate)
+    pub(crate) fn addend_vartime<F: Field>(self, block: usize, offset: usize) -> Unreduced<F> {
+        let (mut entries, mut negate) = ([&TableEntry::EMPTY; MAX_LANES], 0);
+        for (lane, entry) in entries.iter_mut().enumerate().take(F::LANES) {
+            let negated;
+            (*entry, negated) = self.entry(lane, block, offset);
+            negate |= LaneMask::from(negated) << lane;
+        }
+        F::gather_unreduced(|lane| entries[lane], negate)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_vartime<F: Field>(self, block: usize, offset: usize) {
+        (0..F::LANES).for_each(|lane| self.entry(lane, block, offset).0.prefetch());
     }
 }
 
@@ -155,7 +184,11 @@ pub(crate) fn fill_vartime<F: Field, const N: usize>(
             add_to_each_vartime::<F, N>(
                 &mut sums,
                 #[inline(always)]
-                |i| tooth(level, (start + i) % BLOCKS)[1],
+                |i| {
+                    let (x, y) = tooth(level, (start + i) % BLOCKS)[1];
+                    (x.into(), y.into())
+                },
+                drop,
                 |_, _| debug_assert!(false, "table entries have distinct x"),
             );
             for (i, sum) in sums.iter().enumerate() {

@@ -7,7 +7,7 @@ use super::recode::{self, Digits, SignedBits};
 use super::window;
 use crate::backend::Kernel;
 use crate::field::limbs::Limbs;
-use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
+use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry, Unreduced};
 use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 const WIDTH: usize = 4;
@@ -73,9 +73,9 @@ impl<M: Modulus> Kernel<M> for MultiSum<'_> {
         let (mut full, mut weighted) = (heapless::Vec::new(), heapless::Vec::new());
         sum_by_window::<F, _>(&mut full, self.full, self.order)?;
         sum_by_window::<F, _>(&mut weighted, self.weighted, self.order)?;
-        let (mut longer, shorter) =
-            if full.is_empty() { (weighted, full) } else { (full, weighted) };
-        add_all(&mut longer[..shorter.len()], &shorter)?;
+        let (longer, shorter) =
+            if full.is_empty() { (&mut weighted, &full) } else { (&mut full, &weighted) };
+        add_all(&mut longer[..shorter.len()], shorter)?;
         Ok(match longer.len() {
             0 => heapless::Vec::new(),
             windows => super::sum::horner_vartime(windows, WIDTH, |window| &longer[window]).lanes(),
@@ -89,7 +89,8 @@ fn add_all<F: Field>(sums: &mut [Affine<F>], addends: &[Affine<F>]) -> Result<()
         add_to_each_vartime::<F, ACCUMULATORS>(
             sums,
             #[inline(always)]
-            |i| addends[i],
+            |i| (addends[i].0.into(), addends[i].1.into()),
+            drop,
             |_, _| result = Err(Exceptional),
         );
     }
@@ -118,7 +119,8 @@ fn sum_by_window<F: Field, K: Multiplier>(
                 }
             },
         );
-        let multiples = window::odd_multiples_vartime::<F, MULTIPLES, MAX_SETS>(&points);
+        let mut multiples = heapless::Vec::new();
+        window::odd_multiples_vartime::<F, MULTIPLES, MAX_SETS>(&mut multiples, &points);
         let digits: heapless::Vec<Digits, { MAX_SETS * MAX_LANES }> =
             step.iter().map(|term| term.1.digits(order)).collect();
         let addends = Addends { multiples: &multiples, digits: &digits, windows: K::WINDOWS };
@@ -127,7 +129,7 @@ fn sum_by_window<F: Field, K: Multiplier>(
                 #[inline(always)]
                 || {
                     for i in 0..sets * K::WINDOWS {
-                        sums.extend([addends.get(i)]);
+                        sums.extend([F::reduce_both(addends.get(i))]);
                     }
                 },
             );
@@ -148,13 +150,14 @@ fn sum_by_window<F: Field, K: Multiplier>(
 struct Addends<'a, F> {
     multiples: &'a [[Affine<F>; MULTIPLES]],
     digits: &'a [Digits],
+    /// A power of two.
     windows: usize,
 }
 
 impl<F: Field> Addends<'_, F> {
     #[inline(always)]
-    fn get(&self, i: usize) -> Affine<F> {
-        let (group, window) = (i / self.windows, i % self.windows);
+    fn get(&self, i: usize) -> Unreduced<F> {
+        let (group, window) = (i >> self.windows.trailing_zeros(), i & (self.windows - 1));
         let digit = |lane| recode::of_lane(self.digits, group * F::LANES + lane)[window];
         let (index, negate) = recode::split_lanes::<F>(digit, WIDTH);
         F::pick_vartime(&self.multiples[group], &index, negate)
@@ -165,13 +168,14 @@ impl<F: Field> Addends<'_, F> {
         let last_group = sums.len() - self.windows;
         let in_use = self.digits.len() % F::LANES;
         let empty = if in_use == 0 { 0 } else { LaneMask::MAX << in_use };
-        let before: heapless::Vec<_, { Limbs::WINDOWS }> =
-            sums[last_group..].iter().take_while(|_| empty != 0).copied().collect();
+        let mut before = heapless::Vec::<_, { Limbs::WINDOWS }>::new();
+        before.extend(sums[last_group..].iter().take_while(|_| empty != 0).copied());
         let mut result = Ok(());
         add_to_each_vartime::<F, ACCUMULATORS>(
             sums,
             #[inline(always)]
             |i| self.get(i),
+            drop,
             |i, lanes| {
                 if i < last_group || lanes & !empty != 0 {
                     result = Err(Exceptional);

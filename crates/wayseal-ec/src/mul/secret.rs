@@ -94,8 +94,9 @@ pub(crate) fn with_point<M: Modulus>(
         }
         sum.finish()
     }
-    let multiples = window::odd_multiples_vartime::<_, { window::MULTIPLES }, 1>(&[*point])[0];
-    let table = multiples.map(|(x, y)| TableEntry::new(x, y));
+    let mut multiples = heapless::Vec::new();
+    window::odd_multiples_vartime::<_, { window::MULTIPLES }, 1>(&mut multiples, &[*point]);
+    let table = multiples[0].map(|(x, y)| TableEntry::new(x, y));
     let digits = Zeroizing::new(window::digits(scalar, order));
     run::<M, false>(&table, &digits).or_else(|| run::<M, true>(&table, &digits))
 }

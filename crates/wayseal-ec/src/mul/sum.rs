@@ -22,6 +22,9 @@ pub(crate) fn interleaved_vartime<F: Field>(
         || {
             let mut sum = None;
             for offset in (0..steps).rev() {
+                for comb in combs.iter().filter(|comb| (1..=comb.shape.spacing).contains(&offset)) {
+                    (0..BLOCKS).for_each(|block| comb.prefetch_vartime::<F>(block, offset - 1));
+                }
                 if let Some(sum) = &mut sum {
                     Jacobian::double(sum);
                 }
@@ -33,7 +36,10 @@ pub(crate) fn interleaved_vartime<F: Field>(
                 for comb in combs.iter().filter(|comb| offset < comb.shape.spacing) {
                     for block in (0..BLOCKS).filter(|&block| offset < comb.shape.columns_in(block))
                     {
-                        accumulate(&mut sum, &comb.addend_vartime(block, offset));
+                        accumulate(
+                            &mut sum,
+                            &F::reduce_both(comb.addend_vartime::<F>(block, offset)),
+                        );
                     }
                 }
             }
@@ -95,25 +101,39 @@ pub(crate) fn two_combs_vartime<F: Field, const N: usize>(
             continue;
         }
         // Sums are ordered by offset, so that a short block touches only the first ones.
+        let places: heapless::Vec<(u16, u16), N> = (0..spacing as u16)
+            .flat_map(|offset| (0..groups as u16).map(move |group| (group, offset)))
+            .collect();
+        let place = |i: usize| (start + usize::from(places[i].0), usize::from(places[i].1));
+        let block = |number: usize| (if number < BLOCKS { first } else { second }, number % BLOCKS);
+        let prefetch = |number: usize, i: usize| {
+            let ((combs, block), (group, offset)) = (block(number), place(i));
+            if number < 2 * BLOCKS && offset < combs.shape.spacing {
+                combs.group::<F>(group).prefetch_vartime::<F>(block, offset);
+            }
+        };
         let mut sums = heapless::Vec::<Affine<F>, N>::new();
         let mut spoiled = [0 as LaneMask; N];
         F::compiled(
             #[inline(always)]
             || {
-                for i in 0..groups * spacing {
-                    sums.extend([first
-                        .group::<F>(start + i % groups)
-                        .addend_vartime(0, i / groups)]);
+                for i in 0..places.len() {
+                    let (group, offset) = place(i);
+                    prefetch(1, i);
+                    sums.extend([F::reduce_both(
+                        first.group::<F>(group).addend_vartime::<F>(0, offset),
+                    )]);
                 }
             },
         );
-        let blocks = |combs| (0..BLOCKS).map(move |block| (combs, block));
-        for (combs, block) in blocks(first).skip(1).chain(blocks(second)) {
+        for number in 1..2 * BLOCKS {
+            let (combs, block) = block(number);
             add_to_each_vartime::<F, N>(
                 &mut sums[..groups * combs.shape.columns_in(block)],
                 #[inline(always)]
-                |i| combs.group::<F>(start + i % groups).addend_vartime(block, i / groups),
-                |i, lanes| spoiled[i % groups] |= lanes,
+                |i| combs.group::<F>(place(i).0).addend_vartime::<F>(block, place(i).1),
+                |i| prefetch(number + 1, i),
+                |i, lanes| spoiled[place(i).0 - start] |= lanes,
             );
         }
         for group in 0..groups {

@@ -11,7 +11,7 @@ pub(crate) const MULTIPLES: usize = 1 << (WIDTH - 1);
 
 /// A multiple of each lane's own point.
 pub(crate) struct Windowed<F> {
-    multiples: [Affine<F>; MULTIPLES],
+    multiples: heapless::Vec<[Affine<F>; MULTIPLES], 1>,
     digits: heapless::Vec<Digits, MAX_LANES>,
 }
 
@@ -22,17 +22,17 @@ impl<F: Field> Windowed<F> {
         scalars: impl Iterator<Item = Limbs>,
         order: &Limbs,
     ) -> Self {
-        Self {
-            multiples: odd_multiples_vartime::<F, MULTIPLES, 1>(&[*point])[0],
-            digits: scalars.map(|scalar| digits(&scalar, order)).collect(),
-        }
+        let digits = scalars.map(|scalar| digits(&scalar, order)).collect();
+        let mut windowed = Self { multiples: heapless::Vec::new(), digits };
+        odd_multiples_vartime(&mut windowed.multiples, core::slice::from_ref(point));
+        windowed
     }
 
     #[inline(always)]
     pub(crate) fn addend_vartime(&self, window: usize) -> Affine<F> {
         let digit = |lane| recode::of_lane(&self.digits, lane)[window];
         let (index, negate) = recode::split_lanes::<F>(digit, WIDTH);
-        F::pick_vartime(&self.multiples, &index, negate)
+        F::reduce_both(F::pick_vartime(&self.multiples[0], &index, negate))
     }
 }
 
@@ -40,15 +40,15 @@ pub(crate) fn digits(scalar: &Limbs, order: &Limbs) -> Digits {
     SignedBits::new(scalar, order, WIDTH * WINDOWS).windows(WIDTH, WINDOWS)
 }
 
-/// P, 3P, 5P and so on for each of at most `N` points, with one inversion in all.
+/// Appends P, 3P, 5P and so on to the empty `tables`, for each of at most `N` points, with one inversion in all.
 /// Co-Z additions (Meloni, 2007) take 4M + 2S each, and scaling 4M + 1S.
 pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize>(
+    tables: &mut heapless::Vec<[Affine<F>; COUNT], N>,
     points: &[Affine<F>],
-) -> heapless::Vec<[Affine<F>; COUNT], N> {
+) {
     F::compiled(
         #[inline(always)]
         || {
-            let mut tables = heapless::Vec::<[Affine<F>; COUNT], N>::new();
             // For each point: the ratio from each Z to the next, the last Z, and the product of
             // the last Z of the points before it.
             let mut scales = heapless::Vec::<([F; COUNT], F, F), N>::new();
@@ -85,7 +85,6 @@ pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize
                     z_inverse = z_inverse * ratios[i];
                 }
             }
-            tables
         },
-    )
+    );
 }

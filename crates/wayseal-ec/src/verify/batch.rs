@@ -89,7 +89,8 @@ impl Backend {
                 break;
             };
             next = last + 1;
-            let items = self.items(checks, &indices, rng);
+            let mut items = heapless::Vec::new();
+            self.add_items(&mut items, checks, &indices, rng);
             effort.batched += items.len();
             self.search(&items, |accepted| {
                 effort.accepted += accepted.len();
@@ -106,27 +107,32 @@ impl Backend {
     }
 
     /// Leaves out each signature that has a value out of range, or a point off the curve.
-    fn items(
+    fn add_items(
         self,
+        items: &mut heapless::Vec<Item, MAX_BATCH>,
         checks: &[Check],
         indices: &[usize],
         rng: &mut dyn CryptoRng,
-    ) -> heapless::Vec<Item, MAX_BATCH> {
+    ) {
         let pairs = indices.iter().filter_map(|&index| batchable(&checks[index]));
         let encoded: heapless::Vec<_, { 2 * MAX_BATCH }> = pairs.flat_map(<[_; 2]>::from).collect();
-        let decoded = p256::decode_all_vartime::<{ 2 * MAX_BATCH }>(self, &encoded);
-
-        let mut items = heapless::Vec::<Item, MAX_BATCH>::new();
         let mut inverses = heapless::Vec::<Scalar, MAX_BATCH>::new();
-        let mut last_issuer = None;
-        for (&index, pair) in indices.iter().zip(decoded.as_chunks().0) {
+        let (mut last_issuer, mut last_point) = (None, None);
+        p256::decode_all_vartime(self, &encoded, &mut |position, point| {
+            // An item is complete at its second point, if its R came just before.
+            let before = last_point.replace((position, point));
+            let Some((_, nonce)) =
+                before.filter(|&(before, _)| position % 2 == 1 && before + 1 == position)
+            else {
+                return;
+            };
+            let index = indices[position / 2];
             let check = &checks[index];
-            let (&[Some(nonce), Some(point)], Some((r, s)), Some(e)) = (
-                pair,
+            let (Some((r, s)), Some(e)) = (
                 equation::r_and_s::<P256Prime>(&check.signature),
                 equation::integer(check.digest()),
             ) else {
-                continue;
+                return;
             };
             let r = Scalar::from_integer(&r);
             let (point_factor, issuer) = match check.key {
@@ -150,7 +156,7 @@ impl Backend {
                 }]);
                 inverses.extend([Scalar::from_integer(&s)]);
             }
-        }
+        });
         Scalar::invert_all_vartime(&mut inverses);
         for (item, &inverse) in items.iter_mut().zip(&inverses) {
             let factor = -(item.nonce.1.to_scalar() * inverse);
@@ -159,7 +165,6 @@ impl Backend {
                 .chain(item.issuer.as_mut().map(|it| &mut it.1));
             scalars.for_each(|scalar| *scalar = *scalar * factor);
         }
-        items
     }
 
     /// Hands `accept` each group whose sum is the identity, halving the others breadth-first. The
@@ -191,25 +196,37 @@ impl Backend {
     }
 
     fn group_sum(self, items: &[Item]) -> Result<GroupSum, Exceptional> {
-        let nonces: heapless::Vec<_, MAX_BATCH> = items.iter().map(|item| item.nonce).collect();
+        let mut nonces = heapless::Vec::<_, MAX_BATCH>::new();
+        nonces.extend(items.iter().map(|item| item.nonce));
         // Terms of the same point merge: one for each issuer, and one for each certificate.
         let mut terms = heapless::Vec::<(TableEntry, Scalar), { 2 * MAX_BATCH }>::new();
-        for term in
-            items.iter().filter_map(|item| item.issuer).chain(items.iter().map(|item| item.point))
+        // The terms' first words, close together, are much quicker to search than the terms.
+        let mut words = heapless::Vec::<u32, { 2 * MAX_BATCH }>::new();
+        for (point, scalar) in items
+            .iter()
+            .filter_map(|item| item.issuer.as_ref())
+            .chain(items.iter().map(|item| &item.point))
         {
-            match terms
-                .iter_mut()
-                .find(|(point, _)| point.0[0][0] == term.0.0[0][0] && point.0 == term.0.0)
+            let word = point.0[0][0] as u32;
+            match words
+                .contains(&word)
+                .then(|| terms.iter_mut().find(|term| term.0.0 == point.0))
+                .flatten()
             {
-                Some((_, scalar)) => *scalar = *scalar + term.1,
-                None => terms.extend([term]),
+                Some((_, sum)) => *sum = *sum + *scalar,
+                None => {
+                    terms.extend([(*point, *scalar)]);
+                    words.extend([word]);
+                }
             }
         }
-        let full: heapless::Vec<(TableEntry, Limbs), { 2 * MAX_BATCH }> = terms
-            .iter()
-            .filter(|(_, scalar)| !scalar.is_zero())
-            .map(|(point, scalar)| (*point, scalar.to_integer()))
-            .collect();
+        let mut full = heapless::Vec::<(TableEntry, Limbs), { 2 * MAX_BATCH }>::new();
+        full.extend(
+            terms
+                .iter()
+                .filter(|(_, scalar)| !scalar.is_zero())
+                .map(|(point, scalar)| (*point, scalar.to_integer())),
+        );
         let lanes = self.multi_sum_vartime(&full, &nonces)?;
 
         let generator =

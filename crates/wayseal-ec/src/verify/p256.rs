@@ -30,30 +30,29 @@ pub(crate) fn public_key((x, y): Affine<Element>) -> PublicKey {
     PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes())
 }
 
-/// Decodes at most `N` points.
-pub(crate) fn decode_all_vartime<const N: usize>(
+/// Hands `each` the index and the entry of every point that is valid, in order.
+pub(crate) fn decode_all_vartime(
     backend: Backend,
     points: &[EncodedPoint],
-) -> heapless::Vec<Option<TableEntry>, N> {
-    struct Decode<'a>(&'a [EncodedPoint<'a>], &'a mut [Option<TableEntry>]);
+    each: &mut dyn FnMut(usize, TableEntry),
+) {
+    struct Decode<'a>(&'a [EncodedPoint<'a>], &'a mut dyn FnMut(usize, TableEntry));
 
     impl Kernel<P256Prime> for Decode<'_> {
         type Output = ();
 
         fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
-            for (points, entries) in self.0.chunks(F::LANES).zip(self.1.chunks_mut(F::LANES)) {
+            for (group, points) in self.0.chunks(F::LANES).enumerate() {
                 let ((x, y), invalid) = decode_vartime::<F>(points);
                 F::scatter(x, y, |lane, entry| {
-                    if lane < entries.len() && invalid >> lane & 1 == 0 {
-                        entries[lane] = Some(entry);
+                    if lane < points.len() && invalid >> lane & 1 == 0 {
+                        self.1(group * F::LANES + lane, entry);
                     }
                 });
             }
         }
     }
-    let mut entries: heapless::Vec<_, N> = points.iter().map(|_| None).collect();
-    backend.run(Decode(points, &mut entries));
-    entries
+    backend.run(Decode(points, each));
 }
 
 /// Decodes one point for each lane in use. Lanes in the mask had none, and hold the generator.

@@ -38,11 +38,12 @@ impl Authorities<'_> {
         Grants { authority: self.get(slot).hash.id(), certificate: self.certificate(slot) }
     }
 
-    /// Checks that `child` claims no more than its issuer has.
+    /// Checks that `child` claims no more than its issuer has. `depth` is 1 if the chain ends in it.
     pub(super) fn check_within(
         &self,
         child: &Certificate,
         issuer: usize,
+        depth: Option<u8>,
     ) -> Result<(), CertificateFault> {
         let grants = self.grants(issuer);
         if grants.certificate.issue_permissions().is_empty() {
@@ -60,7 +61,7 @@ impl Authorities<'_> {
                 return Err(CertificateFault::ExceedsRegion);
             }
         }
-        grants.check_app_permissions(child, None)?;
+        grants.check_app_permissions(child, depth)?;
         grants.check_delegation(child)
     }
 
@@ -74,20 +75,22 @@ impl Authorities<'_> {
     ) -> Result<SignerChain, Reason> {
         let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
         let mut chain = SignerChain { issuer: None, has_region: certificate.has_region() };
-        if self.is_anchor(hash) && !certificate.is_implicit() {
+        let is_anchor = self.is_anchor(hash);
+        if is_anchor && !certificate.is_implicit() {
             return Ok(chain);
         }
-        if self.is_anchor(hash)
-            && self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot)).is_some()
+        if is_anchor && self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot)).is_some()
         {
             return signature::check_form(certificate).map(|()| chain).map_err(bad);
         }
         let (issuer, key, _) = self.anchored_issuer(certificate, hash)?;
         signature::check_issued_by(certificate, key, signature_holds).map_err(bad)?;
-        self.check_within(certificate, issuer).map_err(bad)?;
+        self.check_within(certificate, issuer, Some(1)).map_err(bad)?;
         for (depth, slot) in (1..).zip(self.ancestors(Some(issuer))) {
             let grants = self.grants(slot);
-            grants.check_app_permissions(certificate, Some(depth)).map_err(bad)?;
+            if slot != issuer {
+                grants.check_app_permissions(certificate, Some(depth)).map_err(bad)?;
+            }
             chain.has_region |= grants.certificate.has_region();
         }
         Ok(SignerChain { issuer: Some(issuer as u32), ..chain })

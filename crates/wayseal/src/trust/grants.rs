@@ -9,22 +9,15 @@ pub(super) struct Grants<'a> {
     pub(super) certificate: Certificate<'a>,
 }
 
-impl<'a> Grants<'a> {
-    /// The groups that speak for `psid`, each with its range. Listed entries shut out `all`.
-    fn governing(
-        &self,
-        psid: u32,
-    ) -> impl Iterator<Item = (PermissionGroup<'a>, SspRange<'a>)> + use<'a> {
-        let groups = self.certificate.issue_permissions().iter();
-        let listed = groups.clone().flat_map(move |group| {
-            let entries = group.listed.into_iter().flat_map(|entries| entries.iter());
-            entries.filter(move |entry| entry.psid == psid).map(move |entry| (group, entry.range))
-        });
-        let is_listed = listed.clone().next().is_some();
-        let all = groups.take_while(move |_| !is_listed).filter(|group| group.listed.is_none());
-        listed.chain(all.map(|group| (group, SspRange::All)))
-    }
+/// How near a permission comes to being granted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    WrongSsp,
+    WrongDepth,
+    Granted,
+}
 
+impl Grants<'_> {
     /// `depth` is how many certificates lie below the authority, if the chain ends in the one
     /// that has this PSID.
     fn check(
@@ -33,19 +26,32 @@ impl<'a> Grants<'a> {
         depth: Option<u8>,
         within: impl Fn(SspRange) -> bool,
     ) -> Result<(), CertificateFault> {
-        let authority = self.authority;
-        let mut fault = CertificateFault::PsidNotGranted { psid, authority };
-        for (group, range) in self.governing(psid) {
-            match (within(range), depth) {
-                (true, Some(depth)) if !ends_in_application(&group, depth) => {
-                    fault = CertificateFault::WrongDepth { psid, authority, depth };
-                }
-                (true, _) => return Ok(()),
-                (false, _) if matches!(fault, CertificateFault::WrongDepth { .. }) => {}
-                (false, _) => fault = CertificateFault::SspNotGranted { psid, authority },
+        let (mut by_entry, mut by_all) = (None, None);
+        for group in self.certificate.issue_permissions().iter() {
+            let fit = if depth.is_none_or(|depth| ends_in_application(&group, depth)) {
+                Fit::Granted
+            } else {
+                Fit::WrongDepth
+            };
+            let Some(entries) = group.listed else {
+                by_all = by_all.max(Some(fit));
+                continue;
+            };
+            for entry in entries.iter().filter(|entry| entry.psid == psid) {
+                by_entry =
+                    by_entry.max(Some(if within(entry.range) { fit } else { Fit::WrongSsp }));
             }
         }
-        Err(fault)
+        let authority = self.authority;
+        // An entry that lists the PSID shuts out `all`.
+        match by_entry.or(by_all) {
+            Some(Fit::Granted) => Ok(()),
+            Some(Fit::WrongDepth) => {
+                Err(CertificateFault::WrongDepth { psid, authority, depth: depth.unwrap_or(0) })
+            }
+            Some(Fit::WrongSsp) => Err(CertificateFault::SspNotGranted { psid, authority }),
+            None => Err(CertificateFault::PsidNotGranted { psid, authority }),
+        }
     }
 
     pub(super) fn check_app_permissions(

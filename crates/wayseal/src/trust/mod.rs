@@ -223,21 +223,22 @@ impl<'s> Authorities<'s> {
                 .and_then(|key| key.resolve_vartime());
         }
         let bad = |fault| Reason::BadCertificate { id: authority.hash.id(), fault };
-        let chain = if authority.origin == Origin::Anchor
-            && (authority.key.is_some() || !needs_issuer)
-        {
-            Ok(1)
-        } else {
-            self.anchored_issuer(&certificate, &authority.hash).and_then(
-                |(issuer, issuer_key, len)| {
-                    let issued = authority.issued.get_or_insert_with(|| {
-                        signature::check_issued_by(&certificate, issuer_key, None)
-                    });
-                    issued.and_then(|()| self.check_within(&certificate, issuer)).map_err(bad)?;
-                    Ok(len + 1)
-                },
-            )
-        };
+        let chain =
+            if authority.origin == Origin::Anchor && (authority.key.is_some() || !needs_issuer) {
+                Ok(1)
+            } else {
+                self.anchored_issuer(&certificate, &authority.hash).and_then(
+                    |(issuer, issuer_key, len)| {
+                        let issued = authority.issued.get_or_insert_with(|| {
+                            signature::check_issued_by(&certificate, issuer_key, None)
+                        });
+                        issued
+                            .and_then(|()| self.check_within(&certificate, issuer, None))
+                            .map_err(bad)?;
+                        Ok(len + 1)
+                    },
+                )
+            };
         authority.chain =
             Some(chain.and_then(|len| {
                 authority.key.map(|_| len).ok_or(bad(CertificateFault::InvalidKey))
