@@ -58,16 +58,47 @@ impl P256Prime {
         F::reduce(x.square() * x - x - x - x + F::splat(Self::B))
     }
 
-    /// A square root, if there is one: the power (p + 1)/4 = 2^254 − 2^222 + 2^190 + 2^94.
+    /// A square root of one or two values, if there is one: the power (p + 1)/4 = 2^254 − 2^222 + 2^190 + 2^94.
     /// 253S + 7M.
     #[inline(always)]
-    pub(crate) fn root_candidate<F: Field<Modulus = Self>>(value: F) -> F {
-        let mut ones = value;
+    pub(crate) fn root_candidates<F: Field<Modulus = Self>, const N: usize>(
+        values: [F; N],
+    ) -> [F; N] {
+        const { assert!(N == 1 || N == 2) };
+        let mut powers = values;
         for count in [1, 2, 4, 8, 16] {
-            ones = ones.square_times(count) * ones;
+            powers = square_then_multiply(powers, count, Some(&powers));
         }
-        ((ones.square_times(32) * value).square_times(96) * value).square_times(94)
+        powers = square_then_multiply(powers, 32, Some(&values));
+        powers = square_then_multiply(powers, 96, Some(&values));
+        square_then_multiply(powers, 94, None)
     }
+}
+
+/// Each squaring waits for the one before, so two chains at once keep the multipliers busier.
+#[inline(never)]
+fn square_then_multiply<F: Field, const N: usize>(
+    powers: [F; N],
+    squarings: u32,
+    factors: Option<&[F; N]>,
+) -> [F; N] {
+    F::compiled(
+        #[inline(always)]
+        || {
+            let mut powers = powers;
+            for _ in 0..squarings {
+                // Spelled out, because the compiler would keep a loop and the chains apart.
+                powers[0] = powers[0].square();
+                if N == 2 {
+                    powers[N - 1] = powers[N - 1].square();
+                }
+            }
+            for (power, factor) in powers.iter_mut().zip(factors.into_iter().flatten()) {
+                *power = *power * *factor;
+            }
+            powers
+        },
+    )
 }
 
 /// brainpoolP256t1, to which (x, y) ↦ (x·Z², y·Z³) maps brainpoolP256r1 (RFC 5639).

@@ -1,6 +1,7 @@
 //! The hashes of IEEE 1609.2, and the identifiers cut from them.
 
 use core::fmt;
+use core::mem::ManuallyDrop;
 
 use sha2::{Digest as _, Sha256, Sha384};
 use wayseal_ec::Curve;
@@ -47,9 +48,10 @@ impl HashAlgorithm {
     pub(crate) fn digest_of(self, write: impl FnOnce(&mut dyn Sink)) -> Digest {
         match self {
             Self::Sha256 => {
-                let mut hasher = Sha256::new();
-                write(&mut hasher);
-                Digest::Sha256(hasher.finalize().into())
+                // Dropping a hasher wipes it, which these public bytes do not need.
+                let mut hasher = ManuallyDrop::new(Sha256::new());
+                write(&mut *hasher);
+                Digest::Sha256(hasher.finalize_reset().into())
             }
             Self::Sha384 => {
                 let mut hasher = Sha384::new();

@@ -126,7 +126,8 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     }
 
     pub(crate) fn find(&self, key: PoolKey) -> Option<usize> {
-        let mut index = self.slots.get(self.hash.bucket(key, self.capacity()))?.bucket as usize;
+        let bucket = (self.used > 0).then(|| self.hash.bucket(key, self.capacity()))?;
+        let mut index = self.slots[bucket].bucket as usize;
         loop {
             let slot = self.slots.get(index)?;
             if slot.key == key {

@@ -12,17 +12,18 @@ use zeroize::Zeroizing;
 
 use super::{Response, validate};
 use crate::curves::P256Prime;
+use crate::field::limbs;
 use crate::mul::multi::Weight;
 use crate::mul::sum;
 use crate::mul::window::Windowed;
 use crate::point::{Jacobian, total_vartime};
 use crate::secret::declassify;
-use crate::secret::group::Group;
+use crate::secret::group::{Group, multiply_add_plain};
 use crate::verify::p256::{self, ORDER, Scalar};
 use crate::{Backend, Curve, PublicKey, SecretKey};
 
 /// Responses that share one chain of doublings.
-const CHUNK: usize = 256;
+const CHUNK: usize = 512;
 
 /// A batch of responses holds a bad one, so none is to be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,7 +64,7 @@ fn equation_holds(
     responses: &[Response],
     rng: &mut dyn CryptoRng,
 ) -> Option<bool> {
-    let mut generator_scalar = Zeroizing::new(Scalar::ZERO);
+    let mut generator_scalar = Zeroizing::new([0; 4]);
     let mut issuer_scalar = Scalar::ZERO;
     let mut right = None;
     let issuer = p256::entry_of(issuer);
@@ -82,12 +83,19 @@ fn equation_holds(
         if weighted.len() < chunk.len() || inverses.iter().any(|hash| hash.is_zero()) {
             return None;
         }
+        let hashes = inverses.clone();
         Scalar::invert_all_vartime(&mut inverses);
 
-        for ((response, (_, weight)), &inverse) in chunk.iter().zip(&weighted).zip(&inverses) {
+        for (((response, (_, weight)), &inverse), hash) in
+            chunk.iter().zip(&weighted).zip(&inverses).zip(hashes)
+        {
             let factor = weight.to_scalar() * inverse;
+            let key = multiply_add_plain(hash, response.request_secret, response.contribution);
+            if !response.is_on(Curve::NistP256) || declassify(limbs::is_zero(&key)) {
+                return None;
+            }
             *generator_scalar =
-                *generator_scalar + factor * *response.key_scalar::<P256Prime>(Curve::NistP256)?;
+                Scalar::add_integers(&generator_scalar, &factor.times_integer(&key));
             issuer_scalar = issuer_scalar + factor;
         }
         // One at a time, the issuer's term can share the last chunk's doublings. In lanes it cannot.
@@ -105,6 +113,10 @@ fn equation_holds(
         let parts = [sum::interleaved_vartime(&[term], &[])];
         right = total_vartime(parts.into_iter().chain(right.as_ref().map(Jacobian::from_affine)));
     }
-    let left = P256Prime::times_generator(Curve::NistP256, &generator_scalar, None)?;
+    let left = P256Prime::times_generator(
+        Curve::NistP256,
+        &Zeroizing::new(Scalar::from_integer(&generator_scalar)),
+        None,
+    )?;
     Some(declassify(left.equals(&p256::public_key(right?))))
 }

@@ -44,8 +44,13 @@ impl CertificateHash {
     /// `SHA-256(SHA-256(to_be_signed) ‖ SHA-256(issuer_certificate))`: the rule of issued V2X
     /// certificates.
     pub fn ieee_1609_2(to_be_signed: &[u8], issuer_certificate: &[u8]) -> Self {
-        let hashes = [to_be_signed, issuer_certificate].map(Sha256::digest);
-        Self(Sha256::new().chain_update(hashes[0]).chain_update(hashes[1]).finalize().into())
+        let mut hasher = Sha256::new();
+        let mut hash = |bytes: &[u8]| -> [u8; 32] {
+            hasher.update(bytes);
+            hasher.finalize_reset().into()
+        };
+        let hashes = [hash(to_be_signed), hash(issuer_certificate)];
+        Self(hash(hashes.as_flattened()))
     }
 
     /// The leftmost 255 bits of `SHA-256(certificate)`: the rule of SEC 4 and of the CAMP vectors.
@@ -84,19 +89,14 @@ pub struct Response<'a> {
 }
 
 impl Response<'_> {
-    /// `hash·request_secret + contribution`, which is yet to be validated.
-    fn key_scalar<G: Group>(&self, curve: Curve) -> Option<Zeroizing<G::Scalar>> {
-        if self.request_secret.curve() != curve || self.contribution.curve() != curve {
-            return None;
-        }
-        let (secret, contribution) =
-            (self.request_secret.to_scalar::<G>(), self.contribution.to_scalar::<G>());
-        Some(Zeroizing::new(G::reduce(&self.hash.0) * *secret + *contribution))
-            .filter(|key| !declassify(G::is_zero(key)))
+    fn is_on(&self, curve: Curve) -> bool {
+        self.request_secret.curve() == curve && self.contribution.curve() == curve
     }
 
+    /// `hash·request_secret + contribution`, which is yet to be validated.
     fn key(&self, curve: Curve) -> Option<SecretKey> {
-        with_group!(curve, G => SecretKey::from_scalar::<G>(curve, &*self.key_scalar::<G>(curve)?))
+        let key = || with_group!(curve, G => G::multiply_add(&self.hash.0, self.request_secret, self.contribution));
+        SecretKey::from_reduced(curve, self.is_on(curve).then(key)?)
     }
 }
 

@@ -160,14 +160,20 @@ impl Lanes {
         Self(v)
     }
 
+    /// The product with a constant below p, fully reduced.
+    #[inline(always)]
+    fn times_constant(self, factor: [i64; 5]) -> Vectors {
+        // The product is below 2p, so one subtraction is enough.
+        let value = self * Self(constant(factor));
+        let less = propagate_carries((value - Self(constant(PRIME))).0);
+        let negative = simd!(_mm512_cmplt_epi64_mask(less[4], broadcast(0)));
+        Self::select(negative, value, Self(less)).0
+    }
+
     /// The fully reduced words of the portable back end.
     #[inline(always)]
     fn to_words(self) -> [__m512i; 4] {
-        // The product is below 2p, so one subtraction is enough.
-        let value = self * Self(constant(PORTABLE_ONE));
-        let less = propagate_carries((value - Self(constant(PRIME))).0);
-        let negative = simd!(_mm512_cmplt_epi64_mask(less[4], broadcast(0)));
-        let [a, b, c, d, e] = Self::select(negative, value, Self(less)).0;
+        let [a, b, c, d, e] = self.times_constant(PORTABLE_ONE);
         simd!([
             _mm512_or_si512(a, _mm512_slli_epi64::<52>(b)),
             _mm512_or_si512(_mm512_srli_epi64::<12>(b), _mm512_slli_epi64::<40>(c)),
@@ -309,6 +315,12 @@ impl Field for Lanes {
             broadcast(LIMB - 7)
         ));
         if suspects == 0 { 0 } else { self.exact_zero_lanes() }
+    }
+
+    #[inline(always)]
+    fn odd_lanes(self) -> LaneMask {
+        let integer = self.times_constant([1, 0, 0, 0, 0]);
+        simd!(_mm512_test_epi64_mask(integer[0], broadcast(1)))
     }
 
     #[inline(always)]

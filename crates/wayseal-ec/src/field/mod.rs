@@ -72,6 +72,8 @@ pub(crate) trait Field:
 
     fn splat(value: Residue<Self::Modulus>) -> Self;
     fn zero_lanes(self) -> LaneMask;
+    /// The lanes whose value, as a reduced integer, is odd.
+    fn odd_lanes(self) -> LaneMask;
     fn select(lanes: LaneMask, if_set: Self, if_clear: Self) -> Self;
 
     fn negate_in(self, lanes: LaneMask) -> Self;
@@ -103,18 +105,5 @@ pub(crate) trait Field:
     #[inline(always)]
     fn one() -> Self {
         Self::splat(Residue::ONE)
-    }
-
-    fn square_times(self, times: u32) -> Self {
-        Self::compiled(
-            #[inline(always)]
-            || {
-                let mut power = self;
-                for _ in 0..times {
-                    power = power.square();
-                }
-                power
-            },
-        )
     }
 }

@@ -93,6 +93,12 @@ impl<M: Modulus> Residue<M> {
         Self::reduce_product(limbs::multiply(&self.0, integer))
     }
 
+    /// The sum of two reduced integers, reduced.
+    #[inline(always)]
+    pub(crate) fn add_integers(a: &Limbs, b: &Limbs) -> Limbs {
+        Self::reduce_once(limbs::add(a, b))
+    }
+
     #[inline(always)]
     pub(crate) fn is_zero(self) -> bool {
         limbs::is_zero(&self.0)
@@ -101,10 +107,6 @@ impl<M: Modulus> Residue<M> {
     /// Zero gives zero.
     pub(crate) fn invert(self) -> Self {
         inverse::invert(self)
-    }
-
-    pub(crate) fn is_odd(self) -> bool {
-        self.to_integer()[0] & 1 == 1
     }
 
     /// Divides by R a value below `R·PRIME`.
@@ -211,6 +213,11 @@ impl<M: Modulus> Field for Residue<M> {
     #[inline(always)]
     fn zero_lanes(self) -> LaneMask {
         self.is_zero().into()
+    }
+
+    #[inline(always)]
+    fn odd_lanes(self) -> LaneMask {
+        (self.to_integer()[0] & 1) as LaneMask
     }
 
     #[inline(always)]

@@ -27,10 +27,16 @@ impl Weight {
     }
 
     pub(crate) fn to_scalar<M: Modulus>(self) -> Residue<M> {
-        // Σ ±2^i is the positive bits minus the negative ones.
-        let [positive, negative] =
-            [self.0, !self.0].map(|bits| [bits as u64, (bits >> 64) as u64, 0, 0]);
-        Residue::from_integer(&positive) - Residue::from_integer(&negative)
+        // Σ ±2^i is twice the positive bits, minus 2^128 − 1.
+        let all_ones = const {
+            Residue::from_hex("00000000000000000000000000000000ffffffffffffffffffffffffffffffff")
+        };
+        Residue::from_integer(&[
+            (self.0 << 1) as u64,
+            (self.0 >> 63) as u64,
+            (self.0 >> 127) as u64,
+            0,
+        ]) - all_ones
     }
 }
 

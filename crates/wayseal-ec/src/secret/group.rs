@@ -10,12 +10,12 @@ use zeroize::{Zeroize, Zeroizing};
 
 use super::declassify;
 use crate::curves::P256Prime;
-use crate::field::limbs;
+use crate::field::limbs::{self, Limbs};
 use crate::foreign::{self, Foreign};
 use crate::key::MAX_FIELD_LEN;
 use crate::mul::secret;
 use crate::verify::p256::{self, ORDER};
-use crate::{Curve, PublicKey, generator};
+use crate::{Curve, PublicKey, SecretKey, generator};
 
 /// A big-endian integer as long as its curve's field, from the start of the array.
 pub(crate) type Integer = Zeroizing<[u8; MAX_FIELD_LEN]>;
@@ -35,6 +35,13 @@ pub(crate) trait Group {
         offset: Option<&PublicKey>,
     ) -> Option<PublicKey>;
     fn times(scalar: &Self::Scalar, point: &PublicKey) -> Option<PublicKey>;
+
+    /// `factor·a + b`, for keys on this curve.
+    fn multiply_add(factor: &[u8; 32], a: &SecretKey, b: &SecretKey) -> Integer {
+        Self::to_integer(&Zeroizing::new(
+            Self::reduce(factor) * Self::reduce(a.expose_bytes()) + Self::reduce(b.expose_bytes()),
+        ))
+    }
 
     /// A big-endian integer of any length, modulo the group order.
     fn reduce_long(integer: &[u8]) -> Self::Scalar {
@@ -69,17 +76,32 @@ fn integer(bytes: &[u8]) -> Integer {
     integer
 }
 
+/// `factor·a + b` as a plain integer, for keys on P-256.
+pub(crate) fn multiply_add_plain(
+    factor: p256::Scalar,
+    a: &SecretKey,
+    b: &SecretKey,
+) -> Zeroizing<Limbs> {
+    let [a, b] =
+        [a, b].map(|key| key.expose_bytes().first_chunk().map_or([0; 4], limbs::from_be_bytes));
+    Zeroizing::new(p256::Scalar::add_integers(&factor.times_integer(&a), &b))
+}
+
 impl Group for P256Prime {
     type Scalar = p256::Scalar;
 
+    #[inline]
     fn reduce(integer: &[u8]) -> Self::Scalar {
+        if let Ok(whole) = integer.try_into() {
+            return Self::Scalar::from_integer(&limbs::from_be_bytes(whole));
+        }
         let mut padded = Zeroizing::new([0; 32]);
         padded[32 - integer.len()..].copy_from_slice(integer);
         Self::Scalar::from_integer(&limbs::from_be_bytes(&padded))
     }
 
     fn to_integer(scalar: &Self::Scalar) -> Integer {
-        integer(&*Zeroizing::new(scalar.to_bytes()))
+        integer(&scalar.to_bytes())
     }
 
     fn is_zero(scalar: &Self::Scalar) -> bool {
@@ -88,6 +110,12 @@ impl Group for P256Prime {
 
     fn invert(scalar: &Self::Scalar) -> Self::Scalar {
         scalar.invert()
+    }
+
+    /// Montgomery form cancels in a product with a plain integer, which saves three conversions.
+    fn multiply_add(factor: &[u8; 32], a: &SecretKey, b: &SecretKey) -> Integer {
+        let sum = multiply_add_plain(Self::reduce(factor), a, b);
+        integer(&limbs::to_be_bytes(&sum))
     }
 
     fn times_generator(

@@ -57,7 +57,12 @@ impl Drop for SharedSecret {
 
 impl SecretKey {
     pub(crate) fn from_scalar<G: Group>(curve: Curve, scalar: &G::Scalar) -> Option<Self> {
-        (!declassify(G::is_zero(scalar))).then(|| Self { curve, scalar: G::to_integer(scalar) })
+        Self::from_reduced(curve, G::to_integer(scalar))
+    }
+
+    pub(crate) fn from_reduced(curve: Curve, scalar: Integer) -> Option<Self> {
+        declassify(scalar.iter().fold(0, |any, byte| any | byte) != 0)
+            .then_some(Self { curve, scalar })
     }
 
     pub(crate) fn to_scalar<G: Group>(&self) -> Zeroizing<G::Scalar> {

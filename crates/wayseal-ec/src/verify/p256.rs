@@ -42,13 +42,23 @@ pub(crate) fn decode_all_vartime(
         type Output = ();
 
         fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
-            for (group, points) in self.0.chunks(F::LANES).enumerate() {
-                let ((x, y), invalid) = decode_vartime::<F>(points);
-                F::scatter(x, y, |lane, entry| {
-                    if lane < points.len() && invalid >> lane & 1 == 0 {
-                        self.1(group * F::LANES + lane, entry);
-                    }
-                });
+            let mut deliver =
+                |first: usize, count: usize, ((x, y), invalid): (Affine<F>, LaneMask)| {
+                    F::scatter(x, y, |lane, entry| {
+                        if lane < count && invalid >> lane & 1 == 0 {
+                            self.1(first + lane, entry);
+                        }
+                    });
+                };
+            for (first, pair) in (0..).step_by(2 * F::LANES).zip(self.0.chunks(2 * F::LANES)) {
+                if pair.len() <= F::LANES {
+                    return deliver(first, pair.len(), decode_vartime(pair));
+                }
+                let (left, right) =
+                    (Decoding::new(&pair[..F::LANES]), Decoding::new(&pair[F::LANES..]));
+                let roots = P256Prime::root_candidates([left.y_squared, right.y_squared]);
+                deliver(first, F::LANES, left.finish(Some(roots[0])));
+                deliver(first + F::LANES, right.points.len(), right.finish(Some(roots[1])));
             }
         }
     }
@@ -57,41 +67,70 @@ pub(crate) fn decode_all_vartime(
 
 /// Decodes one point for each lane in use. Lanes in the mask had none, and hold the generator.
 fn decode_vartime<F: Field<Modulus = P256Prime>>(points: &[EncodedPoint]) -> (Affine<F>, LaneMask) {
-    let (mut invalid, mut compressed) = (0, 0);
-    let mut entries = Lanes::new();
-    for (lane, point) in points.iter().enumerate() {
-        let y = match point {
-            EncodedPoint::Uncompressed { y, .. } => Element::from_bytes_vartime(y),
-            EncodedPoint::Compressed { .. } => {
-                compressed |= 1 << lane;
-                Some(Element::ZERO)
-            }
-        };
-        let entry =
-            Element::from_bytes_vartime(point.x()).zip(y).map(|(x, y)| TableEntry::new(x, y));
-        invalid |= LaneMask::from(entry.is_none()) << lane;
-        entries.extend([entry.unwrap_or(P256Prime::GENERATOR)]);
-    }
-    F::compiled(
-        #[inline(always)]
-        || {
-            let (x, mut y) = F::gather(|lane| of_lane(&entries, lane), 0);
-            let y_squared = P256Prime::y_squared(x);
-            if compressed != 0 {
-                let root = P256Prime::root_candidate(y_squared);
-                let mut wrong_parity = 0;
-                F::scatter(root, root, |lane, entry| {
-                    let is_odd = entry.coordinates::<P256Prime>().0.is_odd();
-                    wrong_parity |=
-                        LaneMask::from(is_odd != of_lane(points, lane).y_is_odd()) << lane;
-                });
-                y = F::select(compressed, root.negate_in(wrong_parity), y);
-            }
-            invalid |= !F::reduce(y.square() - y_squared).zero_lanes();
-            let generator = F::gather(|_| &P256Prime::GENERATOR, 0);
-            ((F::select(invalid, generator.0, x), F::select(invalid, generator.1, y)), invalid)
-        },
+    let decoding = Decoding::<F>::new(points);
+    decoding.finish(
+        (decoding.compressed != 0).then(|| P256Prime::root_candidates([decoding.y_squared])[0]),
     )
+}
+
+/// A group of points, up to the square root.
+struct Decoding<'a, F> {
+    points: &'a [EncodedPoint<'a>],
+    point: Affine<F>,
+    y_squared: F,
+    compressed: LaneMask,
+    invalid: LaneMask,
+}
+
+impl<'a, F: Field<Modulus = P256Prime>> Decoding<'a, F> {
+    fn new(points: &'a [EncodedPoint<'a>]) -> Self {
+        let (mut invalid, mut compressed) = (0, 0);
+        let mut entries = Lanes::new();
+        for (lane, point) in points.iter().enumerate() {
+            let y = match point {
+                EncodedPoint::Uncompressed { y, .. } => Element::from_bytes_vartime(y),
+                EncodedPoint::Compressed { .. } => {
+                    compressed |= 1 << lane;
+                    Some(Element::ZERO)
+                }
+            };
+            let entry =
+                Element::from_bytes_vartime(point.x()).zip(y).map(|(x, y)| TableEntry::new(x, y));
+            invalid |= LaneMask::from(entry.is_none()) << lane;
+            entries.extend([entry.unwrap_or(P256Prime::GENERATOR)]);
+        }
+        F::compiled(
+            #[inline(always)]
+            || {
+                let point = F::gather(|lane| of_lane(&entries, lane), 0);
+                Self {
+                    points,
+                    point,
+                    y_squared: P256Prime::y_squared(point.0),
+                    compressed,
+                    invalid,
+                }
+            },
+        )
+    }
+
+    fn finish(&self, root: Option<F>) -> (Affine<F>, LaneMask) {
+        F::compiled(
+            #[inline(always)]
+            || {
+                let (x, mut y) = self.point;
+                if let Some(root) = root {
+                    let odd = (0..self.points.len()).fold(0, |odd, lane| {
+                        odd | LaneMask::from(self.points[lane].y_is_odd()) << lane
+                    });
+                    y = F::select(self.compressed, root.negate_in(root.odd_lanes() ^ odd), y);
+                }
+                let invalid = self.invalid | !F::reduce(y.square() - self.y_squared).zero_lanes();
+                let generator = F::gather(|_| &P256Prime::GENERATOR, 0);
+                ((F::select(invalid, generator.0, x), F::select(invalid, generator.1, y)), invalid)
+            },
+        )
+    }
 }
 
 /// A group of keys on one path, each written as `hash·point + issuer` or as `point` alone.
