@@ -8,6 +8,7 @@ use std::hint::black_box;
 
 use memcheck::{mark_secret, published};
 use rand_chacha::ChaCha20Rng;
+use wayseal_ec::butterfly::{ExpansionKey, Purpose};
 use wayseal_ec::ecqv::{self, CertificateHash, Response};
 use wayseal_ec::rand_core::{Rng, SeedableRng, TryCryptoRng, TryRng, utils};
 use wayseal_ec::{Backend, Curve, PublicKey, SecretKey};
@@ -73,6 +74,15 @@ fn keys_and_signatures(curve: Curve, rng: &mut SecretRng) {
     let (public, signature) = (published(key.public_key()), published(key.sign(&[3; 32], rng)));
     assert!(public.verify_vartime(&[3; 32], signature.whole()));
     black_box(key.diffie_hellman(&public).expect("the curves agree"));
+    black_box((
+        key.plus(&key),
+        key.plus_public(&published(SecretKey::generate(curve, rng).public_key())),
+    ));
+    let expansion = ExpansionKey::generate(rng);
+    black_box((
+        expansion.expand_secret(&key, Purpose::Signing, 1, 2),
+        expansion.expand_public(&public, Purpose::Signing, 1, 2),
+    ));
 }
 
 fn implicit_certificates(curve: Curve, rng: &mut SecretRng) {

@@ -25,6 +25,7 @@ mod reader;
 mod source;
 mod verifier;
 mod window;
+mod writer;
 
 pub use error::Error;
 pub use frame::{Body, Frame, Skipped};
@@ -32,3 +33,4 @@ pub use reader::{Kind, Reader};
 pub use source::MAX_RECORD_LEN;
 pub use verifier::{Clock, Row, Verifier};
 pub use window::LOOK_AHEAD_FRAMES;
+pub use writer::{Network, PcapWriter};

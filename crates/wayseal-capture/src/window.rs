@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use wayseal::wire::{Certificate, Content, Signer, Spdu};
+use wayseal::wire::{Certificate, Spdu};
 use wayseal::{HashedId8, Time};
 
 use crate::{Body, Error, Reader, Skipped};
@@ -69,14 +69,9 @@ impl Block {
     fn certificate_in(&self, index: usize) -> Option<Certificate<'_>> {
         match &self.frames[index].body {
             Held::Certificate(bytes) => Certificate::parse(&self.bytes[bytes.clone()]).ok(),
-            Held::Spdu { bytes, .. } => match Spdu::parse(&self.bytes[bytes.clone()]).ok()?.content
-            {
-                Content::Signed(signed) => match signed.signer {
-                    Signer::Certificates(chain) => chain.iter().next(),
-                    _ => None,
-                },
-                _ => None,
-            },
+            Held::Spdu { bytes, .. } => {
+                Spdu::parse(&self.bytes[bytes.clone()]).ok()?.signed()?.signer.certificate()
+            }
             Held::Skipped(_) => None,
         }
     }

@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wayseal::wire::Certificate;
-use wayseal_capture::{Body, Error, Reader};
+use wayseal::psid;
+use wayseal::wire::{Certificate, Spdu};
+use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
 
 use crate::{Status, output};
 
@@ -76,14 +77,71 @@ pub(crate) fn for_each_file(
     Ok(())
 }
 
-/// The certificates in files, binary or hex, and in folders of those.
-pub(crate) fn certificates(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
+/// All of a file of at most 16 MiB.
+pub(crate) fn whole(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)
+        .and_then(|file| file.take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| path.display().to_string())?;
+    ensure!(
+        bytes.len() <= MAX_RECORD_LEN,
+        "{} is longer than the limit of {} MiB",
+        path.display(),
+        MAX_RECORD_LEN >> 20
+    );
+    Ok(bytes)
+}
+
+/// The SPDU of the frame `item`, or of a file's only frame.
+pub(crate) fn one_spdu(path: &Path, item: Option<u64>) -> Result<Vec<u8>> {
+    let read = || {
+        let (mut reader, mut found) = (Reader::new(open(path)?)?, None);
+        while let Some(frame) = reader.next_frame()? {
+            ensure!(
+                item.is_some() || frame.item == 1,
+                "there is more than one frame; `pki revoke` takes --item to choose"
+            );
+            if let (true, Body::Spdu { bytes, .. }) =
+                (item.is_none_or(|item| item == frame.item), frame.body)
+            {
+                found = Some(Spdu::parse(bytes)?.bytes.to_vec());
+            }
+        }
+        found.context("there is no such message")
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+/// The contents of a CRL file, as the receiver takes them.
+pub(crate) fn crl_file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = whole(path)?;
+    // An SCMS's composite file, which holds more than SPDUs.
+    if matches!(bytes[..], [0 | 1, 1, _, 3, 0x81, ..]) {
+        return Ok(bytes);
+    }
+    let (mut reader, mut spdus) = (Reader::new(&bytes[..])?, Vec::new());
+    while let Some(frame) = reader.next_frame()? {
+        let Body::Spdu { bytes, .. } = frame.body else {
+            bail!("item {} is not a revocation list", frame.item)
+        };
+        spdus.extend(Spdu::parse(bytes)?.bytes);
+    }
+    Ok(spdus)
+}
+
+/// The certificates in files, binary or hex, and in folders of those. With `lists`, ETSI trust
+/// lists are taken too.
+pub(crate) fn certificates(
+    paths: &[PathBuf],
+    mut lists: Option<&mut Vec<(PathBuf, Vec<u8>)>>,
+) -> Result<Vec<Vec<u8>>> {
     let mut all = Vec::new();
     for_each_file(paths, |path| {
         let mut reader = Reader::new(open(path)?)?;
-        let before = all.len();
+        let mut is_empty = true;
         while let Some(frame) = reader.next_frame()? {
             let item = frame.item;
+            is_empty = false;
             match frame.body {
                 Body::Certificate(bytes) => {
                     let certificate =
@@ -98,6 +156,11 @@ pub(crate) fn certificates(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
                     );
                     all.push(bytes.to_vec());
                 }
+                Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
+                    let hint =
+                        "this is a trust list: pass it with --certs, and its signer with --trust";
+                    lists.as_mut().context(hint)?.push((path.into(), bytes.to_vec()));
+                }
                 Body::Skipped(skipped) if skipped.verdict().is_failure() => {
                     bail!("item {item} is no certificate: {skipped}")
                 }
@@ -107,8 +170,15 @@ pub(crate) fn certificates(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
                 _ => bail!("item {item} is no certificate"),
             }
         }
-        ensure!(all.len() > before, Error::WrongKind("an empty file".into()));
+        ensure!(!is_empty, Error::WrongKind("an empty file".into()));
         Ok(())
     })?;
     Ok(all)
+}
+
+fn is_trust_list(bytes: &[u8]) -> bool {
+    Spdu::parse(bytes)
+        .ok()
+        .and_then(Spdu::signed)
+        .is_some_and(|signed| signed.header.psid == psid::TRUST_LIST)
 }

@@ -28,6 +28,11 @@ const EXIT_STATUS: &str = "Exit status: 0 if all is well, 1 if something failed 
 enum Command {
     Verify(commands::verify::Arguments),
     Inspect(commands::inspect::Arguments),
+    Pki(commands::pki::Arguments),
+    Sign(commands::sign::Arguments),
+    Encrypt(commands::encryption::Encrypt),
+    Decrypt(commands::encryption::Decrypt),
+    Simulate(commands::simulate::Arguments),
     Bench(commands::bench::Arguments),
 }
 
@@ -56,6 +61,11 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
+        Command::Pki(arguments) => commands::pki::run(&arguments),
+        Command::Sign(arguments) => commands::sign::run(&arguments),
+        Command::Encrypt(arguments) => commands::encryption::encrypt(&arguments),
+        Command::Decrypt(arguments) => commands::encryption::decrypt(&arguments),
+        Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
     };
     let status = result.unwrap_or_else(|error| {
@@ -67,7 +77,11 @@ fn main() -> ExitCode {
             return Status::Failed;
         }
         output::complain(format_args!("{error:#}"));
-        Status::Unusable
+        if error.downcast_ref().is_some_and(wayseal_pki::Error::is_refusal) {
+            Status::Failed
+        } else {
+            Status::Unusable
+        }
     });
     ExitCode::from(status as u8)
 }

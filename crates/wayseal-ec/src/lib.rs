@@ -10,6 +10,7 @@
 #![no_std]
 
 mod backend;
+pub mod butterfly;
 mod curves;
 pub mod ecqv;
 mod field;
@@ -26,6 +27,6 @@ pub use backend::Backend;
 pub use field::TableEntry;
 pub use key::{Curve, EncodedPoint, Key, KeyTable, PublicKey, TableSize};
 pub use rand_core;
-pub use secret::{SecretKey, SharedSecret};
+pub use secret::{SecretKey, SharedSecret, declassify};
 pub use signature::{NoncePoint, OwnedSignature, Signature};
 pub use verify::{BatchEffort, Check, Outcome};

@@ -44,6 +44,11 @@ pub struct OwnedSignature {
 }
 
 impl OwnedSignature {
+    /// The curve of the key that made it.
+    pub fn curve(&self) -> crate::Curve {
+        self.point.curve()
+    }
+
     /// Plain ECDSA: `r` and `s`.
     pub fn x_only(&self) -> Signature<'_> {
         let len = self.point.curve().field_len();

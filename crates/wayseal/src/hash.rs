@@ -12,6 +12,20 @@ use crate::wire::Sink;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HashedId8(pub [u8; 8]);
 
+impl HashedId8 {
+    /// A locally administered MAC address that changes with the certificate.
+    pub fn mac_address(self) -> [u8; 6] {
+        let [a, b, c, d, e, ..] = self.0;
+        [2, a, b, c, d, e]
+    }
+
+    /// The HashedId3 of the same certificate.
+    pub fn id3(self) -> [u8; 3] {
+        let [.., a, b, c] = self.0;
+        [a, b, c]
+    }
+}
+
 impl fmt::Display for HashedId8 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", u64::from_be_bytes(self.0))
@@ -103,6 +117,11 @@ impl Digest {
     /// Its last eight bytes.
     pub fn id(&self) -> HashedId8 {
         HashedId8(self.tail())
+    }
+
+    /// Its last ten bytes, by which an IEEE 1609.2 CRL names a certificate.
+    pub fn id10(&self) -> [u8; 10] {
+        self.tail()
     }
 
     pub(crate) fn tail<const N: usize>(&self) -> [u8; N] {

@@ -1,4 +1,5 @@
-//! Verifies IEEE 1609.2 and ETSI TS 103 097 messages, and says why one fails.
+//! Verifies IEEE 1609.2 and ETSI TS 103 097 messages, and says why one fails. [`Sender`]
+//! signs them.
 //!
 //! The crate has no clock, I/O or global state. Without its default feature it needs no heap
 //! either: see [`storage`].
@@ -28,13 +29,19 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod encryption;
 mod hash;
+#[cfg(feature = "alloc")]
+pub mod issue;
+pub mod linkage;
 mod policy;
 mod pool;
 pub mod psid;
 mod reason;
 mod receiver;
 mod report;
+mod revocation;
+mod sender;
 pub mod storage;
 mod time;
 mod trust;
@@ -44,8 +51,11 @@ pub mod wire;
 pub use hash::{Digest, HashAlgorithm, HashedId8};
 pub use policy::{Policy, Repeat, Rule, TooManyRules};
 pub use reason::{CertificateFault, Reason, Verdict};
-pub use receiver::{Message, Receiver};
+pub use receiver::{ListError, Message, Receiver};
 pub use report::{Claims, Report, SignatureStatus, Verified};
+pub use sender::{
+    Credential, Draft, KeyError, Outgoing, PseudonymChange, SendError, Sender, Sent, SigningKey,
+};
 #[cfg(feature = "alloc")]
 pub use storage::Capacity;
 pub use time::Time;

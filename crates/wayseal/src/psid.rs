@@ -12,12 +12,18 @@ pub const SPAT: u32 = 130;
 pub const SPATEM: u32 = 137;
 /// An IEEE 1609.2 revocation list.
 pub const CRL: u32 = 256;
+/// Requests to, and responses from, the authorities of an SCMS.
+pub const SECURITY_MANAGEMENT: u32 = 35;
+/// An ETSI revocation list.
+pub const ETSI_CRL: u32 = 622;
+/// An ETSI certificate trust list.
+pub const TRUST_LIST: u32 = 624;
 
 /// The usual short name of a PSID's messages.
 pub fn name(psid: u32) -> Option<&'static str> {
     Some(match psid {
         BSM => "BSM",
-        35 => "security management",
+        SECURITY_MANAGEMENT => "security management",
         CAM => "CAM",
         DENM => "DENM",
         38 => "misbehaviour report",
@@ -33,9 +39,9 @@ pub fn name(psid: u32) -> Option<&'static str> {
         140 => "SREM",
         141 => "GeoNetworking management",
         CRL => "CRL",
-        622 => "ETSI CRL",
+        ETSI_CRL => "ETSI CRL",
         623 => "certificate request",
-        624 => "trust list",
+        TRUST_LIST => "trust list",
         637 => "SSEM",
         638 => "VAM",
         639 => "CPM",

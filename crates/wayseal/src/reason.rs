@@ -30,6 +30,8 @@ pub enum Verdict {
     UnknownIssuer,
     /// A certificate's signature fails, or it exceeds its issuer.
     BadCertificate,
+    /// A revocation list names a certificate of the chain.
+    Revoked,
     /// Generated outside the certificate's validity period.
     OutsideValidity,
     /// The PSID is not in the certificate.
@@ -59,6 +61,7 @@ impl Verdict {
             Self::BadSignature => "bad_signature",
             Self::UnknownIssuer => "unknown_issuer",
             Self::BadCertificate => "bad_certificate",
+            Self::Revoked => "revoked",
             Self::OutsideValidity => "outside_validity",
             Self::NotPermitted => "not_permitted",
             Self::OutsideRegion => "outside_region",
@@ -112,6 +115,10 @@ pub enum Reason {
     UnknownIssuer { id: HashedId8 },
     #[error("the chain ends at {id}, which is self-signed and not a trust anchor")]
     UntrustedRoot { id: HashedId8 },
+    #[error("root {id} comes from a trust list that ended at {until}")]
+    TrustListEnded { id: HashedId8, until: Time },
+    #[error("certificate {id} is revoked")]
+    Revoked { id: HashedId8 },
     #[error("certificate {id} {fault}")]
     BadCertificate { id: HashedId8, fault: CertificateFault },
     #[error("{time} is outside the certificate's validity, {} to {}", validity.start, validity.end)]
@@ -148,7 +155,10 @@ impl Reason {
             Self::Decode(_) => Verdict::Malformed,
             Self::UnknownSigner { .. } | Self::SelfSigned => Verdict::UnknownSigner,
             Self::BadSignature | Self::WrongCurve { .. } => Verdict::BadSignature,
-            Self::UnknownIssuer { .. } | Self::UntrustedRoot { .. } => Verdict::UnknownIssuer,
+            Self::UnknownIssuer { .. }
+            | Self::UntrustedRoot { .. }
+            | Self::TrustListEnded { .. } => Verdict::UnknownIssuer,
+            Self::Revoked { .. } => Verdict::Revoked,
             Self::BadCertificate { .. } => Verdict::BadCertificate,
             Self::OutsideValidity { .. } => Verdict::OutsideValidity,
             Self::NotPermitted { .. } => Verdict::NotPermitted,

@@ -1,6 +1,6 @@
 //! What the receiver says about one message.
 
-use crate::wire::{Location, Payload, SignedData, Ssp};
+use crate::wire::{List, Location, Payload, SignedData, Ssp};
 use crate::{HashedId8, Reason, Time, Verdict, Warnings};
 
 /// A longer SSP for the message's PSID is unsupported.
@@ -42,6 +42,8 @@ pub struct Claims<'m> {
     pub location: Option<Location>,
     /// What was signed.
     pub payload: Payload<'m>,
+    pub(crate) inline_requests: List<'m, [u8; 3]>,
+    pub(crate) requested_certificate: Option<&'m [u8]>,
     /// A copy, since the certificate may leave the receiver's store. The flag marks a bitmap.
     ssp: Option<(bool, heapless::Vec<u8, MAX_SSP_LEN, u8>)>,
 }
@@ -50,7 +52,16 @@ impl<'m> Claims<'m> {
     pub(crate) fn new(signed: &SignedData<'m>, signer: Option<HashedId8>) -> Self {
         let header = &signed.header;
         let (time, location) = (header.generation_time, header.generation_location);
-        Self { signer, psid: header.psid, time, location, payload: signed.payload, ssp: None }
+        Self {
+            signer,
+            psid: header.psid,
+            time,
+            location,
+            payload: signed.payload,
+            inline_requests: header.inline_requests,
+            requested_certificate: header.requested_certificate,
+            ssp: None,
+        }
     }
 
     pub(crate) fn set_ssp(&mut self, ssp: Ssp) -> Result<(), Reason> {

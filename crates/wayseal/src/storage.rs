@@ -44,7 +44,7 @@ pub type TableSlot = Slot<Table>;
 
 pub(crate) enum Buffer<'s, T> {
     Borrowed(&'s mut [T]),
-    /// Its capacity is reserved at once, but memory is touched only as it is needed.
+    /// Memory is touched only as it is needed.
     #[cfg(feature = "alloc")]
     Owned {
         items: Vec<T>,
@@ -114,6 +114,21 @@ impl<'s, T: Copy, E: Copy> Store<'s, T, E> {
     }
 }
 
+/// Room for revocation lists.
+pub struct CrlStore<'s> {
+    pub(crate) bytes: Buffer<'s, u8>,
+    pub(crate) index: Buffer<'s, u64>,
+}
+
+impl<'s> CrlStore<'s> {
+    /// `bytes` holds the lists' payloads. `index` makes lookups take constant time if it has a third
+    /// more words than there are revoked certificates in one period; up to four times that helps.
+    /// With fewer, each new sender costs a pass over the lists.
+    pub fn new(bytes: &'s mut [u8], index: &'s mut [u64]) -> Self {
+        Self { bytes: Buffer::Borrowed(bytes), index: Buffer::Borrowed(index) }
+    }
+}
+
 /// All of a receiver's stores.
 #[non_exhaustive]
 pub struct Storage<'s> {
@@ -128,6 +143,8 @@ pub struct Storage<'s> {
     pub sender_tables: Store<'s, Table, TableEntry>,
     /// The same for issuers, which makes new senders cheaper.
     pub issuer_tables: Store<'s, Table, TableEntry>,
+    /// There is no room for revocation lists at first.
+    pub crls: CrlStore<'s>,
 }
 
 impl<'s> Storage<'s> {
@@ -144,11 +161,13 @@ impl<'s> Storage<'s> {
             histories,
             sender_tables: no_tables(),
             issuer_tables: no_tables(),
+            crls: CrlStore::new(&mut [], &mut []),
         }
     }
 }
 
-/// The sizes of stores on the heap. The default suits a host, and stays under 130 MiB.
+/// The sizes of stores on the heap. The default suits a host, and stays under 130 MiB
+/// before any revocation list.
 #[cfg(feature = "alloc")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -171,6 +190,10 @@ pub struct Capacity {
     pub issuer_tables: usize,
     /// The size of each.
     pub issuer_table_bytes: usize,
+    /// The payloads of all revocation lists.
+    pub crl_bytes: usize,
+    /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
+    pub crl_index_bytes: usize,
 }
 
 #[cfg(feature = "alloc")]
@@ -186,6 +209,8 @@ impl Default for Capacity {
             sender_table_bytes: 32 << 10,
             issuer_tables: 64,
             issuer_table_bytes: 128 << 10,
+            crl_bytes: 32 << 20,
+            crl_index_bytes: 72 << 20,
         }
     }
 }
@@ -218,6 +243,14 @@ impl From<Capacity> for Storage<'static> {
             ),
             sender_tables: tables(capacity.sender_tables, capacity.sender_table_bytes),
             issuer_tables: tables(capacity.issuer_tables, capacity.issuer_table_bytes),
+            crls: CrlStore {
+                bytes: Buffer::Owned { items: Vec::new(), capacity: capacity.crl_bytes, blank: 0 },
+                index: Buffer::Owned {
+                    items: Vec::new(),
+                    capacity: capacity.crl_index_bytes / 8,
+                    blank: 0,
+                },
+            },
         }
     }
 }

@@ -39,6 +39,11 @@ impl Time {
         self.0.try_into().ok()
     }
 
+    /// The Time32 value, rounded down. `None` before 2004 and after 2140.
+    pub fn to_time32(self) -> Option<u32> {
+        (self.to_time64()? / MICROS as u64).try_into().ok()
+    }
+
     /// Microseconds since 1970. A leap second repeats the second before it.
     pub fn to_unix_micros(self) -> i64 {
         let begun = |&(before, leap): &(i64, i64)| self.0 >= (leap - EPOCH + before) * MICROS;
@@ -57,6 +62,14 @@ impl core::ops::Add<Duration> for Time {
 
     fn add(self, duration: Duration) -> Self {
         Self(self.0.saturating_add(duration.as_micros().try_into().unwrap_or(i64::MAX)))
+    }
+}
+
+impl core::ops::Sub<Duration> for Time {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(duration.as_micros().try_into().unwrap_or(i64::MAX)))
     }
 }
 

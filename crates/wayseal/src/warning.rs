@@ -41,6 +41,7 @@ warnings! {
     ProfileNeedsCertificate, "profile_needs_certificate", Malformed, "the profile requires the certificate, not its digest";
     ProfileForbidsField, "profile_forbids_field", Malformed, "the header has a field that the profile forbids";
     PayloadUnchecked, "payload_unchecked", Unsupported, "the payload is another SPDU or travels apart, and was not checked";
+    CrlOverdue, "crl_overdue", Revoked, "a newer revocation list is due for this chain";
     PsidMismatch, "psid_mismatch", NotPermitted, "the WSMP header names another PSID than the signed one";
     RegionUnchecked, "region_unchecked", OutsideRegion, "the region was not checked: there is no location, or no map of the region";
     NoGenerationTime, "no_generation_time", Stale, "freshness was not checked: the message has no generation time";

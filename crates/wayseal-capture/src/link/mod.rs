@@ -3,13 +3,13 @@
 mod geonetworking;
 mod udp;
 mod wlan;
-mod wsmp;
+pub(crate) mod wsmp;
 
 use wayseal::{Time, Verdict};
 
 use crate::{Body, Frame};
 
-const ETHERNET: u16 = 1;
+pub(crate) const ETHERNET: u16 = 1;
 const WLAN: u16 = 105;
 const RADIOTAP: u16 = 127;
 const LINUX_COOKED: u16 = 113;
@@ -17,8 +17,8 @@ const LINUX_COOKED_2: u16 = 276;
 const BSD_LOOPBACK: u16 = 0;
 const RAW_IP: [u16; 3] = [101, 228, 229];
 
-const WSMP: u16 = 0x88dc;
-const GEONETWORKING: u16 = 0x8947;
+pub(crate) const WSMP: u16 = 0x88dc;
+pub(crate) const GEONETWORKING: u16 = 0x8947;
 const IP: [u16; 2] = [0x0800, 0x86dd];
 const VLAN: [u16; 3] = [0x8100, 0x88a8, 0x9100];
 /// Up to here, the EtherType field holds a length or a Linux protocol number, and LLC follows.

@@ -90,3 +90,14 @@ fn psid(rest: &mut &[u8]) -> Option<u32> {
             .fold(top, |value, &byte| value << 8 | u32::from(byte)),
     )
 }
+
+/// The header for `len` bytes, fewer than 2^14. `None` if the PSID has no encoding.
+pub(crate) fn header(psid: u32, len: u16) -> Option<Vec<u8>> {
+    let following = PSID_BASES.iter().rposition(|&base| psid >= base)?;
+    let offset =
+        Some(psid - PSID_BASES[following]).filter(|offset| offset >> (7 * (following + 1)) == 0)?;
+    let mut psid = offset.to_be_bytes()[3 - following..].to_vec();
+    psid[0] |= !(0xff >> following);
+    let len = if len < 0x80 { vec![len as u8] } else { (0x8000 | len).to_be_bytes().to_vec() };
+    Some([vec![VERSION, 0], psid, len].concat())
+}

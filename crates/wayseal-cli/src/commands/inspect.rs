@@ -55,7 +55,7 @@ struct Inspector<W> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let mut describer = Describer::default();
-    for bytes in input::certificates(&arguments.certs)? {
+    for bytes in input::certificates(&arguments.certs, None)? {
         describer.learn(&Certificate::parse(&bytes)?);
     }
     let mut reader = match input::open(&arguments.file).map_err(Error::Io).and_then(Reader::new) {

@@ -7,9 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use jiff::Timestamp;
 use rayon::prelude::*;
-use wayseal::{Capacity, Receiver, Time, Verdict};
+use wayseal::{Capacity, ListError, Receiver, Verdict};
 use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
 
 use super::BackendChoice;
@@ -22,6 +21,8 @@ use crate::{Status, input, output, policy_file};
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 /// Room for the intermediates that messages carry.
 const LEARNED_AUTHORITIES: usize = 64;
+/// Room for the entries of each trust list.
+const LISTED_AUTHORITIES: usize = 256;
 const ROWS_PER_TASK: usize = 128;
 
 /// Say for every frame whether it is authentic and, if not, why.
@@ -34,9 +35,12 @@ pub(crate) struct Arguments {
     /// Trust anchors, self-signed or not: a file (binary or hex lines) or a folder.
     #[arg(long, value_name = "PATH")]
     trust: Vec<PathBuf>,
-    /// Intermediates, which are not trusted for being here: a file or a folder.
+    /// Intermediates, which are not trusted for being here, and ETSI trust lists: a file or a folder.
     #[arg(long, value_name = "PATH")]
     certs: Vec<PathBuf>,
+    /// Revocation lists, IEEE 1609.2 or ETSI: a file or a folder.
+    #[arg(long, value_name = "PATH")]
+    crl: Vec<PathBuf>,
     /// The time to judge freshness by. `message` leaves freshness unchecked.
     #[arg(long, value_name = "capture|message|now|RFC3339", default_value = "capture", value_parser = parse_clock)]
     at: Clock,
@@ -72,24 +76,25 @@ enum Format {
 }
 
 fn parse_clock(text: &str) -> Result<Clock> {
-    let fixed =
-        |timestamp: Timestamp| Clock::Fixed(Time::from_unix_micros(timestamp.as_microsecond()));
     Ok(match text.to_ascii_lowercase().as_str() {
         "capture" => Clock::Capture,
         "message" => Clock::Message,
-        "now" => fixed(Timestamp::now()),
-        _ => fixed(text.parse().context(
-            "give capture, message, now, or a time with its zone such as 2026-05-28T20:30:00Z",
-        )?),
+        _ => Clock::Fixed(super::parse_time(text)?),
     })
 }
 
 impl Arguments {
     fn receiver(&self) -> Result<Receiver<'static>> {
-        let (anchors, others) =
-            (input::certificates(&self.trust)?, input::certificates(&self.certs)?);
+        let mut lists = Vec::new();
+        let (anchors, others) = (
+            input::certificates(&self.trust, None)?,
+            input::certificates(&self.certs, Some(&mut lists))?,
+        );
         let mut capacity = Capacity::default();
-        capacity.authorities = anchors.len() + others.len() + LEARNED_AUTHORITIES;
+        capacity.authorities = anchors.len()
+            + others.len()
+            + LEARNED_AUTHORITIES
+            + lists.len().min(16) * LISTED_AUTHORITIES;
         // Larger tables are fewer, so that they take the same memory.
         let table_bytes = usize::from(self.table_size) << 10;
         capacity.sender_tables =
@@ -99,6 +104,28 @@ impl Arguments {
         let mut receiver = Receiver::new(capacity)?;
         anchors.iter().try_for_each(|anchor| receiver.add_anchor(anchor).map(drop))?;
         others.iter().try_for_each(|other| receiver.add_certificate(other).map(drop))?;
+        // A list that is left out grants nothing, so the run can go on.
+        for (path, list) in &lists {
+            if let Err(error) = receiver.add_trust_list(list) {
+                let hint = if matches!(error, ListError::Unverified(_)) {
+                    "; its signer must be in --trust"
+                } else {
+                    ""
+                };
+                output::complain(format_args!(
+                    "ignoring the trust list {}: {error}{hint}",
+                    path.display()
+                ));
+            }
+        }
+        // Going on without a CRL would pass revoked senders, so only an outdated one is left out.
+        input::for_each_file(&self.crl, |path| match receiver.add_crl(&input::crl_file(path)?) {
+            Err(error @ ListError::Older) => {
+                output::complain(format_args!("ignoring a list in {}: {error}", path.display()));
+                Ok(())
+            }
+            other => Ok(other?),
+        })?;
         if let Some(path) = &self.policy {
             receiver
                 .set_policy(policy_file::read(path).with_context(|| path.display().to_string())?);

@@ -7,7 +7,10 @@ pub(crate) mod summary;
 pub(crate) mod tree;
 
 use std::fmt::{self, Display, Write as _};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::Context;
 
 /// Text from a file or an argument, with whatever a terminal would act on spelled out.
 pub(crate) fn printable(text: &str) -> impl Display {
@@ -38,4 +41,18 @@ pub(crate) fn complain(message: impl Display) {
 /// A PSID's name, or its number if it has none.
 pub(crate) fn psid_label(psid: u32) -> String {
     wayseal::psid::name(psid).map_or_else(|| format!("PSID {psid}"), Into::into)
+}
+
+/// To a file or to standard output, but nothing that a terminal would act on to a terminal.
+pub(crate) fn write_binary(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
+    if let Some(path) = path {
+        return std::fs::write(path, bytes).with_context(|| path.display().to_string());
+    }
+    let mut out = io::stdout().lock();
+    let is_plain = || bytes.iter().all(|&byte| matches!(byte, b' '..=b'~' | b'\n'));
+    anyhow::ensure!(
+        !out.is_terminal() || is_plain(),
+        "the output is binary: name a file with --out, or use a pipe"
+    );
+    Ok(out.write_all(bytes).and_then(|()| out.flush())?)
 }

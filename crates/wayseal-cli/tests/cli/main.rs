@@ -3,6 +3,7 @@
 mod bench;
 mod conformance;
 mod inspect;
+mod life_cycle;
 mod verify;
 
 use std::path::{Path, PathBuf};

@@ -17,8 +17,9 @@ use group::{Group, Integer, with_group};
 /// Marks the places where a fact that follows from secrets may steer a branch: that a value is
 /// valid, or that an event of negligible probability has happened. The constant-time check allows
 /// a branch here and nowhere else.
+#[doc(hidden)]
 #[inline(never)]
-pub(crate) fn declassify(fact: bool) -> bool {
+pub fn declassify(fact: bool) -> bool {
     // Two types, so that the arms cannot be merged into a copy of `fact`.
     if fact { black_box(1u8) != 0 } else { black_box(0u32) != 0 }
 }
@@ -102,6 +103,18 @@ impl SecretKey {
     pub fn public_key(&self) -> PublicKey {
         with_group!(self.curve, G => G::times_generator(self.curve, &self.to_scalar::<G>(), None))
             .expect("the scalar is not zero")
+    }
+
+    /// The sum of two keys. `None` if their curves differ, or it is zero.
+    pub fn plus(&self, other: &Self) -> Option<Self> {
+        let other = Some(other).filter(|other| other.curve == self.curve)?;
+        with_group!(self.curve, G => Self::from_scalar::<G>(self.curve, &Zeroizing::new(*self.to_scalar::<G>() + *other.to_scalar::<G>())))
+    }
+
+    /// The public half of [`Self::plus`], for one who has only the public half of `other`.
+    pub fn plus_public(&self, other: &PublicKey) -> Option<PublicKey> {
+        let other = Some(other).filter(|other| other.curve() == self.curve)?;
+        with_group!(self.curve, G => G::times_generator(self.curve, &self.to_scalar::<G>(), Some(other)))
     }
 
     /// `None` if `other` is on another curve. Only `self` is treated as secret.

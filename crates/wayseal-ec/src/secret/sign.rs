@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use super::group::{Group, with_group};
 use super::{Nonces, SecretKey, declassify};
-use crate::OwnedSignature;
+use crate::{NoncePoint, OwnedSignature, PublicKey, Signature};
 
 impl SecretKey {
     /// Signs a digest. One longer than the curve's field loses its last bytes.
@@ -38,6 +38,22 @@ impl SecretKey {
             point,
             r: *G::to_integer(&r),
             s: *G::to_integer(&s),
+        })
+    }
+}
+
+impl OwnedSignature {
+    /// Restores the whole R of a signature made elsewhere, such as in a hardware token.
+    /// `None` unless `r` and `s` are a signature of `key` on `digest`.
+    pub fn complete_vartime(key: &PublicKey, digest: &[u8], r: &[u8], s: &[u8]) -> Option<Self> {
+        let digest = &digest[..digest.len().min(key.curve().field_len())];
+        let key = Some(key)
+            .filter(|key| key.verify_vartime(digest, Signature { r: NoncePoint::XOnly(r), s }))?;
+        with_group!(key.curve(), G => {
+            let (r, s) = (G::reduce(r), G::reduce(s));
+            let w = G::invert(&s);
+            let point = G::times_generator(key.curve(), &(G::reduce(digest) * w), Some(&G::times(&(r * w), key)?))?;
+            Some(Self { point, r: *G::to_integer(&r), s: *G::to_integer(&s) })
         })
     }
 }

@@ -6,7 +6,9 @@ use super::replay::{Accepted, Sighting};
 use super::{Certificates, FindCertificate, Receiver, find_elsewhere, profile};
 use crate::trust::SignerChain;
 use crate::wire::{Certificate, MAX_CHAIN_LEN, SignedData, Signer};
-use crate::{Claims, HashedId8, Reason, Repeat, Report, SignatureStatus, Warning, Warnings};
+use crate::{
+    CertificateFault, Claims, HashedId8, Reason, Repeat, Report, SignatureStatus, Warning, Warnings,
+};
 
 impl Receiver<'_> {
     pub(super) fn commit<'m>(
@@ -115,6 +117,15 @@ impl Receiver<'_> {
 
         let (header, now) = (&signed.header, pending.message.now);
         let certificate = self.certificates.senders.certificate(slot);
+        let judged_at = now.or(header.generation_time);
+        if let Some((id, until)) =
+            chain.listed_until.filter(|&(_, until)| judged_at.is_none_or(|now| now > until))
+        {
+            return Err(Reason::TrustListEnded { id, until });
+        }
+        report
+            .warnings
+            .add_if(chain.crl_due.is_some() && judged_at > chain.crl_due, Warning::CrlOverdue);
         let validity = certificate.validity();
         if let Some(time) = header.generation_time.or(now).filter(|&time| !validity.contains(time))
         {
@@ -175,25 +186,50 @@ impl Receiver<'_> {
         let chain = match sender.chain_in(epoch) {
             Some(chain) => *chain,
             None => {
-                let chain = authorities.check_signer(
-                    &senders.certificate(slot),
+                let certificate = senders.certificate(slot);
+                let mut chain = authorities.check_signer(
+                    &certificate,
                     &sender.hash,
                     evidence.issuer_signature_holds,
                 );
+                // Only for the key's holder, since looking up a new period costs a pass over the lists.
+                if let (Ok(sound), false) = (&mut chain, self.revocations.is_empty()) {
+                    if !matches!(evidence.signature, Finding::Verifies) {
+                        return Err(without_key(evidence));
+                    }
+                    match self
+                        .revocations
+                        .check(&authorities.members((sender.hash.id(), certificate), sound))
+                    {
+                        Ok(due) => sound.crl_due = due,
+                        Err(id) => chain = Err(Reason::Revoked { id }),
+                    }
+                }
                 if chain.is_ok() || issuer.is_some_and(|issuer| authorities.is_anchored(issuer)) {
                     senders.get_mut(slot).chain = Some((epoch, chain));
                 }
                 chain
             }
         }?;
-        let id = evidence.certificate.id();
-        match evidence.signature {
-            Finding::Verifies => Ok(chain),
-            Finding::BadKey(fault) => Err(Reason::BadCertificate { id, fault }),
-            Finding::NoKey | Finding::Fails(_) => {
-                Err(Reason::BadCertificate { id, fault: crate::CertificateFault::WrongForm })
-            }
+        if matches!(evidence.signature, Finding::Verifies) {
+            Ok(chain)
+        } else {
+            Err(without_key(evidence))
         }
+    }
+
+    /// Checks the signature and the chain of a message that is not traffic. Returns the signer's slot.
+    pub(super) fn authenticate_alone(
+        &mut self,
+        pending: &Pending,
+        signed: &SignedData,
+    ) -> Result<usize, Reason> {
+        self.learn_authorities(signed);
+        let slot = self.admit_signer(pending, signed, 0, &mut |_, _| None)?;
+        let issuer =
+            self.certificates.authorities.issuer_of(&self.certificates.senders.certificate(slot));
+        let evidence = self.examine_alone(pending, slot, issuer).ok_or(Reason::SelfSigned)?;
+        self.authenticate(slot, issuer, &evidence).map(|_| slot)
     }
 
     /// Freshness and replay. Only a message that passes them is remembered.
@@ -233,4 +269,14 @@ impl Receiver<'_> {
         }
         Ok(())
     }
+}
+
+/// Why a certificate with a sound chain gave no key to verify under.
+fn without_key(evidence: &Evidence) -> Reason {
+    let fault = if let Finding::BadKey(fault) = evidence.signature {
+        fault
+    } else {
+        CertificateFault::WrongForm
+    };
+    Reason::BadCertificate { id: evidence.certificate.id(), fault }
 }

@@ -3,6 +3,7 @@
 mod batching;
 mod commit;
 mod examine;
+mod lists;
 mod pending;
 mod plan;
 mod profile;
@@ -14,11 +15,13 @@ mod workers;
 use wayseal_ec::Backend;
 
 use crate::pool::BucketHash;
+use crate::revocation::Revocations;
 use crate::storage::Storage;
 use crate::trust::{Authorities, Origin};
 use crate::wire::Certificate;
 use crate::{Digest, HashAlgorithm, HashedId8, Policy, Reason, Report, Time, TrustError};
 use batching::Batching;
+pub use lists::ListError;
 use pending::{Pending, Source};
 use replay::Histories;
 use senders::Senders;
@@ -101,6 +104,7 @@ impl Certificates<'_> {
 /// Verifies messages against a set of trust anchors, in bounded memory.
 pub struct Receiver<'s> {
     certificates: Certificates<'s>,
+    revocations: Revocations<'s>,
     histories: Histories<'s>,
     sender_tables: Tables<'s>,
     issuer_tables: Tables<'s>,
@@ -134,6 +138,7 @@ impl<'s> Receiver<'s> {
                 authorities: Authorities::new(storage.authorities, hash),
                 senders: Senders::new(storage.senders, hash),
             },
+            revocations: Revocations::new(storage.crls.bytes, storage.crls.index),
             histories: Histories::new(storage.histories, hash),
             sender_tables: Tables::new(storage.sender_tables, hash),
             issuer_tables: Tables::new(storage.issuer_tables, hash),

@@ -4,13 +4,13 @@ use super::grants::Grants;
 use super::signature::{self, IssuerKey};
 use super::{Authorities, Origin, geometry};
 use crate::wire::{Certificate, MAX_CHAIN_LEN, Position};
-use crate::{CertificateFault, Digest, HashedId8, Reason};
+use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 
 impl Authorities<'_> {
     /// `first` and the authorities above it, up to the anchor.
     fn ancestors(&self, first: Option<usize>) -> impl Iterator<Item = usize> {
         let above = |&slot: &usize| {
-            (self.get(slot).origin != Origin::Anchor)
+            (self.get(slot).origin < Origin::Listed)
                 .then(|| self.issuer_of(&self.certificate(slot)))?
         };
         core::iter::successors(first, above).take(MAX_CHAIN_LEN)
@@ -74,7 +74,16 @@ impl Authorities<'_> {
         signature_holds: Option<bool>,
     ) -> Result<SignerChain, Reason> {
         let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
-        let mut chain = SignerChain { issuer: None, has_region: certificate.has_region() };
+        let listed_until = |slot: usize| {
+            self.get(slot).listing.map(|listing| (self.get(slot).hash.id(), listing.until))
+        };
+        let own_listing = self.find(hash.id()).and_then(listed_until);
+        let mut chain = SignerChain {
+            issuer: None,
+            has_region: certificate.has_region(),
+            listed_until: own_listing,
+            crl_due: None,
+        };
         let is_anchor = self.is_anchor(hash);
         if is_anchor && !certificate.is_implicit() {
             return Ok(chain);
@@ -92,8 +101,23 @@ impl Authorities<'_> {
                 grants.check_app_permissions(certificate, Some(depth)).map_err(bad)?;
             }
             chain.has_region |= grants.certificate.has_region();
+            chain.listed_until = listed_until(slot);
         }
         Ok(SignerChain { issuer: Some(issuer as u32), ..chain })
+    }
+
+    /// The certificates of a sound chain, from the signer's to the anchor.
+    pub(crate) fn members<'a>(
+        &'a self,
+        signer: (HashedId8, Certificate<'a>),
+        chain: &SignerChain,
+    ) -> heapless::Vec<(HashedId8, Certificate<'a>), MAX_CHAIN_LEN> {
+        let above = self.ancestors(chain.issuer.map(|slot| slot as usize));
+        [signer]
+            .into_iter()
+            .chain(above.map(|slot| (self.get(slot).hash.id(), self.certificate(slot))))
+            .take(MAX_CHAIN_LEN)
+            .collect()
     }
 
     /// Checks a place against every region of a chain. Returns whether all could be checked.
@@ -104,11 +128,12 @@ impl Authorities<'_> {
         place: Option<Position>,
     ) -> Result<bool, Reason> {
         let (true, Some(place)) = (chain.has_region, place) else { return Ok(!chain.has_region) };
-        let above = self.ancestors(chain.issuer.map(|slot| slot as usize));
-        let above = above.map(|slot| (self.get(slot).hash.id(), self.certificate(slot).region()));
         let mut all_checked = true;
-        for (id, region) in [(signer.0, signer.1.region())].into_iter().chain(above) {
-            match region.map_or(Some(true), |region| geometry::contains_place(&region, place)) {
+        for (id, certificate) in self.members((signer.0, *signer.1), chain) {
+            match certificate
+                .region()
+                .map_or(Some(true), |region| geometry::contains_place(&region, place))
+            {
                 Some(true) => {}
                 Some(false) => return Err(Reason::OutsideRegion { id }),
                 None => all_checked = false,
@@ -124,4 +149,8 @@ pub(crate) struct SignerChain {
     /// `None` if the signer is itself an anchor.
     issuer: Option<u32>,
     has_region: bool,
+    /// The anchor, if it comes from a trust list, and when that list ends.
+    pub(crate) listed_until: Option<(HashedId8, Time)>,
+    /// When a CRL that covers the chain becomes overdue.
+    pub(crate) crl_due: Option<Time>,
 }

@@ -3,6 +3,7 @@
 mod chain;
 mod geometry;
 mod grants;
+mod listed;
 pub mod signature;
 
 use wayseal_ec::PublicKey;
@@ -35,6 +36,8 @@ pub(crate) enum Origin {
     /// From a message. Until it chains to an anchor, the next one may evict it.
     Learned,
     Given,
+    /// An anchor for as long as a trust list says so.
+    Listed,
     Anchor,
 }
 
@@ -52,11 +55,17 @@ pub struct Authority {
     issued: Option<Result<(), CertificateFault>>,
     /// The length of its chain to an anchor, or why it has none. `None` until it is settled.
     chain: Option<Result<u8, Reason>>,
+    listing: Option<listed::Listing>,
+    last_list: Option<listed::LastList>,
 }
 
 impl Slot<Authority> {
     /// An unused slot.
-    pub const EMPTY: Self = Self::holding(Authority {
+    pub const EMPTY: Self = Self::holding(Authority::BLANK);
+}
+
+impl Authority {
+    const BLANK: Self = Self {
         layout: Layout::EMPTY,
         hash: Digest::Sha256([0; 32]),
         origin: Origin::Learned,
@@ -64,7 +73,9 @@ impl Slot<Authority> {
         key: None,
         issued: None,
         chain: None,
-    });
+        listing: None,
+        last_list: None,
+    };
 }
 
 pub(crate) struct Authorities<'s> {
@@ -121,7 +132,7 @@ impl<'s> Authorities<'s> {
 
     fn is_anchor(&self, hash: &Digest) -> bool {
         self.find(hash.id()).is_some_and(|slot| {
-            self.pool[slot].origin == Origin::Anchor && self.pool[slot].hash == *hash
+            self.pool[slot].origin >= Origin::Listed && self.pool[slot].hash == *hash
         })
     }
 
@@ -163,21 +174,25 @@ impl<'s> Authorities<'s> {
             return Err(TrustError::TooLong { len: bytes.len(), limit: self.pool.share() });
         }
         let (layout, serial) = (certificate.layout(), self.next_serial());
-        let authority =
-            Authority { layout, hash, origin, serial, key: None, issued: None, chain: None };
+        let authority = Authority { layout, hash, origin, serial, ..Authority::BLANK };
         let standing =
             if origin == Origin::Learned { Standing::Unproven } else { Standing::Proven };
         self.pool.put(slot, (id, 0), authority, standing);
         self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         self.is_settled = false;
-        if origin == Origin::Anchor {
+        if origin >= Origin::Listed {
             self.forget_chains();
         }
         Ok(id)
     }
 
-    fn forget_chains(&mut self) {
+    /// Has every sender's chain judged again.
+    pub(crate) fn start_epoch(&mut self) {
         self.epoch = self.epoch.checked_add(1).unwrap_or(1);
+    }
+
+    fn forget_chains(&mut self) {
+        self.start_epoch();
         (0..self.pool.len()).for_each(|slot| self.pool[slot].chain = None);
         self.is_settled = false;
     }
@@ -210,7 +225,7 @@ impl<'s> Authorities<'s> {
         let mut authority = self.pool[slot];
         let certificate = self.certificate(slot);
         let issuer = self.issuer_of(&certificate);
-        let needs_issuer = authority.origin != Origin::Anchor || certificate.is_implicit();
+        let needs_issuer = authority.origin < Origin::Listed || certificate.is_implicit();
         if needs_issuer && issuer.is_some_and(|issuer| self.pool[issuer].chain.is_none()) {
             return;
         }
@@ -224,7 +239,7 @@ impl<'s> Authorities<'s> {
         }
         let bad = |fault| Reason::BadCertificate { id: authority.hash.id(), fault };
         let chain =
-            if authority.origin == Origin::Anchor && (authority.key.is_some() || !needs_issuer) {
+            if authority.origin >= Origin::Listed && (authority.key.is_some() || !needs_issuer) {
                 Ok(1)
             } else {
                 self.anchored_issuer(&certificate, &authority.hash).and_then(

@@ -1,8 +1,9 @@
 //! The signatures and keys of single certificates. Nothing here judges trust.
 
+use wayseal_ec::ecqv::CertificateHash;
 use wayseal_ec::{Backend, Check, Key, KeyTable, Outcome, PublicKey};
 
-use crate::wire::{Certificate, Issuer, KeyIndicator};
+use crate::wire::{Certificate, Issuer, KeyIndicator, SignedData};
 use crate::{CertificateFault, Digest, HashAlgorithm};
 
 /// What it takes to check, or to complete, the certificates that an authority issued.
@@ -93,6 +94,23 @@ pub fn public_key(
     let issuer = issuer.map(|(certificate, key)| (certificate.hash(), key));
     let issuer = issuer.as_ref().map(|(hash, key)| IssuerKey { hash, key, table: None });
     key_of(certificate, issuer).ok()??.resolve_vartime()
+}
+
+/// Whether `signed` verifies under `key`, the key of `certificate`.
+pub fn verify_message(signed: &SignedData, certificate: &Certificate, key: &PublicKey) -> bool {
+    let hash = certificate.hash();
+    let digest = hash.algorithm().digest(signed.to_be_signed).bound_to(&hash);
+    signed.signature.curve == key.curve()
+        && key.verify_vartime(digest.as_bytes(), signed.signature.value)
+}
+
+/// The hash that ties the key of an implicit certificate to it. `None` under a 384-bit issuer.
+pub fn implicit_hash(certificate: &Certificate, issuer: &Certificate) -> Option<CertificateHash> {
+    if let Digest::Sha256(hash) = certificate.digest_under(&issuer.hash()) {
+        Some(CertificateHash(hash))
+    } else {
+        None
+    }
 }
 
 /// Checks the form of `certificate` and, if it is explicit, its signature under `issuer_key`.

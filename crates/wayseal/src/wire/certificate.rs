@@ -64,7 +64,7 @@ impl Validity {
 }
 
 /// The microseconds in each unit of a Duration. A year is 31,556,952 seconds.
-pub(super) const DURATION_UNITS: [u64; 7] =
+pub(crate) const DURATION_UNITS: [u64; 7] =
     [1, 1_000, 1_000_000, 60_000_000, 3_600_000_000, 216_000_000_000, 31_556_952_000_000];
 
 impl Decode<'_> for Validity {
@@ -343,7 +343,11 @@ impl<'a> Certificate<'a> {
     /// The hash that names this certificate, and that binds signatures to it. It covers the bytes
     /// as sent, except that keys are compressed and the signature's `r` is made x-only.
     pub fn hash(&self) -> Digest {
-        self.key_as_sent().hash_algorithm().digest_of(|sink| {
+        self.hash_with(self.key_as_sent().hash_algorithm())
+    }
+
+    pub(crate) fn hash_with(&self, algorithm: HashAlgorithm) -> Digest {
+        algorithm.digest_of(|sink| {
             if self.layout.canonical {
                 return sink.put(self.bytes);
             }

@@ -10,6 +10,11 @@ use crate::HashAlgorithm;
 const CURVES: [Curve; 4] =
     [Curve::NistP256, Curve::BrainpoolP256r1, Curve::BrainpoolP384r1, Curve::NistP384];
 
+/// Whether IEEE 1609.2 can name the curve.
+pub(crate) fn is_standard(curve: Curve) -> bool {
+    CURVES.contains(&curve)
+}
+
 /// An EccP256CurvePoint or EccP384CurvePoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CurvePoint<'a> {
@@ -54,7 +59,7 @@ impl<'a> CurvePoint<'a> {
         }
     }
 
-    pub(super) fn encode(self, sink: &mut dyn Sink) {
+    pub(crate) fn encode(self, sink: &mut dyn Sink) {
         let (form, x, y) = self.parts();
         sink.choice(form);
         sink.put(x);
@@ -123,7 +128,7 @@ impl CurveSignature<'_> {
         Self { value: Signature { r: NoncePoint::XOnly(self.value.r.x()), ..self.value }, ..self }
     }
 
-    pub(super) fn encode(self, sink: &mut dyn Sink) {
+    pub(crate) fn encode(self, sink: &mut dyn Sink) {
         let r = match self.value.r {
             NoncePoint::XOnly(r) => CurvePoint::XOnly(r),
             NoncePoint::Whole { x, y_is_odd } => {
@@ -177,7 +182,7 @@ impl<'a> KeyIndicator<'a> {
         }
     }
 
-    pub(super) fn encode(self, sink: &mut dyn Sink) {
+    pub(crate) fn encode(self, sink: &mut dyn Sink) {
         sink.choice(matches!(self, Self::Reconstruction(_)).into());
         match self {
             Self::Key(curve, point) => point.encode_on(curve, &[], sink),
@@ -210,7 +215,7 @@ impl EncryptionKey<'_> {
         Self { point: self.point.canonical(&[self.curve]), ..self }
     }
 
-    pub(super) fn encode(self, sink: &mut dyn Sink) {
+    pub(crate) fn encode(self, sink: &mut dyn Sink) {
         sink.put(&[0]);
         self.point.encode_on(self.curve, &[], sink);
     }

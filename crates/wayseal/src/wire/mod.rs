@@ -7,7 +7,9 @@
 #![allow(missing_docs)]
 
 mod certificate;
+mod crl;
 mod encrypted;
+mod etsi;
 mod keys;
 mod permissions;
 mod reader;
@@ -15,14 +17,27 @@ mod region;
 mod spdu;
 mod writer;
 
+#[cfg(feature = "alloc")]
+pub(crate) use certificate::DURATION_UNITS;
 pub(crate) use certificate::Layout;
 pub use certificate::{Certificate, CertificateId, Issuer, MAX_CERTIFICATE_LEN, Validity};
+pub use crl::{Crl, CrlKind, Revocation};
 pub use encrypted::{Ciphertext, EncryptedData, EncryptedKey, Recipient};
+#[cfg(feature = "alloc")]
+pub(crate) use etsi::CRL as ETSI_CRL_CONTENT;
+pub use etsi::{TrustCommand, TrustList};
+pub(crate) use keys::is_standard;
 pub use keys::{CurvePoint, CurveSignature, EncryptionKey, KeyIndicator};
+pub(crate) use permissions::CrlSsp;
 pub use permissions::{EndEntityTypes, PermissionGroup, PsidSsp, PsidSspRange, Ssp, SspRange};
 pub use reader::{DecodeError, DecodeFault, List};
 pub use region::{IdentifiedRegion, Location, Position, Rectangle, Region, Subregions};
 pub use spdu::{
     Content, HeaderInfo, MAX_CHAIN_LEN, MAX_NESTING, Payload, SignedData, Signer, Spdu,
 };
-pub(crate) use writer::Sink;
+pub use writer::BufferTooSmall;
+#[cfg(feature = "alloc")]
+pub(crate) use writer::to_vec;
+#[cfg(feature = "alloc")]
+pub use writer::unsecured;
+pub(crate) use writer::{Sink, SliceSink};

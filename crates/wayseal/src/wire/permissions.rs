@@ -95,6 +95,22 @@ impl<'a> Decode<'a> for PsidSspRange<'a> {
     }
 }
 
+/// What the SSP of a CRL signer allows.
+pub(crate) struct CrlSsp<'a> {
+    /// Whether the signer speaks for its issuer, not for itself.
+    pub(crate) issuer_is_craca: bool,
+    pub(crate) series: List<'a, u16>,
+}
+
+impl<'a> CrlSsp<'a> {
+    pub(crate) fn parse(ssp: &'a [u8]) -> Option<Self> {
+        let fields = Reader::new(ssp)
+            .extensible(|reader| Ok((reader.get::<u8>()?, reader.get::<u8>()?, reader.get()?)));
+        let Ok((1, craca @ (0 | 1), series)) = fields else { return None };
+        Some(Self { issuer_is_craca: craca == 1, series })
+    }
+}
+
 /// The kinds of certificate that may end a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EndEntityTypes {

@@ -146,6 +146,26 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// Reads a SEQUENCE OF without keeping it.
+    pub(super) fn each(&mut self, mut read: impl FnMut(&mut Self) -> Decoded<()>) -> Decoded<()> {
+        (0..self.unsigned()?).try_for_each(|_| read(self))
+    }
+
+    /// Reads a SEQUENCE that has no optional fields, and skips its extensions.
+    pub(super) fn extensible<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Decoded<T>,
+    ) -> Decoded<T> {
+        let is_extended = self.preamble(1)?.next();
+        let value = read(self)?;
+        self.skip_extensions(is_extended)?;
+        Ok(value)
+    }
+
+    pub(super) fn finish(&self) -> Decoded<()> {
+        self.require(self.rest.is_empty(), "bytes follow the end")
+    }
+
     pub(super) fn skip_wrapped(&mut self) -> Decoded<()> {
         self.get::<&[u8]>().map(drop)
     }

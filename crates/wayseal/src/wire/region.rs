@@ -14,6 +14,21 @@ pub struct Position {
 }
 
 impl Position {
+    /// `None` unless the latitude is within ±90° and the longitude within ±180°.
+    pub fn from_degrees(latitude: f64, longitude: f64) -> Option<Self> {
+        let units = |degrees: f64| libm::round(degrees * 1e7) as i32;
+        // The date line is written as 180° east.
+        let longitude_units =
+            if units(longitude) == -1_800_000_000 { 1_800_000_000 } else { units(longitude) };
+        (latitude.abs() <= 90.0 && longitude.abs() <= 180.0)
+            .then(|| Self { latitude: units(latitude), longitude: longitude_units })
+    }
+
+    pub(crate) fn is_in_range(self) -> bool {
+        (-900_000_000..=UNKNOWN_LATITUDE).contains(&self.latitude)
+            && (-1_799_999_999..=UNKNOWN_LONGITUDE).contains(&self.longitude)
+    }
+
     /// Latitude and longitude in degrees, unless the sender marked one as unknown.
     pub fn degrees(self) -> Option<(f64, f64)> {
         (self.latitude != UNKNOWN_LATITUDE && self.longitude != UNKNOWN_LONGITUDE)
@@ -23,16 +38,9 @@ impl Position {
 
 impl Decode<'_> for Position {
     fn decode(reader: &mut Reader) -> Decoded<Self> {
-        let (latitude, longitude) = (reader.get()?, reader.get()?);
-        reader.require(
-            (-900_000_000..=UNKNOWN_LATITUDE).contains(&latitude),
-            "a latitude out of range",
-        )?;
-        reader.require(
-            (-1_799_999_999..=UNKNOWN_LONGITUDE).contains(&longitude),
-            "a longitude out of range",
-        )?;
-        Ok(Self { latitude, longitude })
+        let position = Self { latitude: reader.get()?, longitude: reader.get()? };
+        reader.require(position.is_in_range(), "a latitude or longitude out of range")?;
+        Ok(position)
     }
 }
 

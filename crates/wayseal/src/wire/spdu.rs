@@ -96,6 +96,11 @@ impl<'a> Spdu<'a> {
         Self::decode(&mut Reader::new(bytes), 0)
     }
 
+    /// Its content, if that is signed data.
+    pub fn signed(self) -> Option<SignedData<'a>> {
+        if let Content::Signed(signed) = self.content { Some(signed) } else { None }
+    }
+
     fn decode(reader: &mut Reader<'a>, depth: usize) -> Decoded<Self> {
         let start = *reader;
         if reader.get::<u8>()? != 3 {
@@ -112,6 +117,18 @@ impl<'a> Spdu<'a> {
             _ => return reader.unsupported("an unknown kind of content"),
         };
         Ok(Self { bytes: reader.since(&start), content })
+    }
+}
+
+impl<'a> Signer<'a> {
+    /// The signer's own certificate, if it is attached.
+    pub fn certificate(self) -> Option<Certificate<'a>> {
+        if let Self::Certificates(chain) = self { chain.iter().next() } else { None }
+    }
+
+    /// `None` for the signer `self`.
+    pub fn id(self) -> Option<HashedId8> {
+        if let Self::Digest(id) = self { Some(id) } else { Some(self.certificate()?.id()) }
     }
 }
 
@@ -168,7 +185,10 @@ impl<'a> Decode<'a> for HeaderInfo<'a> {
             expiry_time: reader.optional(present.next())?.map(Time::from_time64),
             generation_location: reader.optional(present.next())?,
             p2pcd_learning_request: reader.optional(present.next())?,
-            missing_crl: present.next().then(|| decode_missing_crl(reader)).transpose()?,
+            missing_crl: present
+                .next()
+                .then(|| reader.extensible(|reader| Ok((reader.get()?, reader.get()?))))
+                .transpose()?,
             has_encryption_key: present
                 .next()
                 .then(|| skip_encryption_key(reader))
@@ -192,13 +212,6 @@ impl<'a> Decode<'a> for HeaderInfo<'a> {
         }
         Ok(header)
     }
-}
-
-fn decode_missing_crl(reader: &mut Reader) -> Decoded<([u8; 3], u16)> {
-    let is_extended = reader.preamble(1)?.next();
-    let identifier = (reader.get()?, reader.get()?);
-    reader.skip_extensions(is_extended)?;
-    Ok(identifier)
 }
 
 fn skip_encryption_key(reader: &mut Reader) -> Decoded<()> {

@@ -2,8 +2,10 @@
 
 mod batches;
 mod chains;
+mod lists;
 mod messages;
 mod regions;
+mod sending;
 mod stores;
 
 use wayseal::{Capacity, CertificateFault, Message, Reason, Receiver, Time, Verdict};

@@ -1,0 +1,62 @@
+//! Writes SPDUs to a pcap file, as Ethernet frames.
+
+use std::io::{self, Write};
+
+use wayseal::Time;
+
+use crate::link::{self, wsmp};
+
+/// The header between Ethernet and the SPDU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Network {
+    /// WSMP version 3, with this PSID.
+    Wsmp(u32),
+    /// GeoNetworking's basic header, for one hop. The signed payload starts at its common header.
+    GeoNetworking,
+}
+
+/// A pcap file being written.
+pub struct PcapWriter<W>(W);
+
+impl<W: Write> PcapWriter<W> {
+    /// Writes the file's header.
+    pub fn new(mut out: W) -> io::Result<Self> {
+        const SNAP_LEN: u32 = 0x4_0000;
+        out.write_all(
+            [0xa1b2_c3d4, 0x0004_0002, 0, 0, SNAP_LEN, link::ETHERNET.into()]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        )?;
+        Ok(Self(out))
+    }
+
+    /// Writes a broadcast from the MAC address `source`. An SPDU may have up to 16,383 bytes.
+    pub fn write(
+        &mut self,
+        time: Time,
+        source: [u8; 6],
+        network: Network,
+        spdu: &[u8],
+    ) -> io::Result<()> {
+        let refuse = |what: &str| io::Error::new(io::ErrorKind::InvalidInput, what);
+        let len = u16::try_from(spdu.len())
+            .ok()
+            .filter(|&len| len < 0x4000)
+            .ok_or_else(|| refuse("a frame holds at most 16383 bytes"))?;
+        let (ether_type, header) = match network {
+            Network::Wsmp(psid) => (
+                link::WSMP,
+                wsmp::header(psid, len).ok_or_else(|| refuse("the PSID is too large for WSMP"))?,
+            ),
+            Network::GeoNetworking => (link::GEONETWORKING, vec![0x12, 0, 0x05, 1]),
+        };
+        let frame = [&[0xff; 6][..], &source, &ether_type.to_be_bytes(), &header, spdu].concat();
+        let micros = time.to_unix_micros();
+        let seconds = u32::try_from(micros / 1_000_000)
+            .map_err(|_| refuse("a pcap file holds times from 1970 to 2106"))?;
+        let record = [seconds, (micros % 1_000_000) as u32, frame.len() as u32, frame.len() as u32];
+        self.0.write_all(record.map(u32::to_le_bytes).as_flattened())?;
+        self.0.write_all(&frame)
+    }
+}

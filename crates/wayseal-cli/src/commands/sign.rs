@@ -1,0 +1,111 @@
+//! `wayseal sign`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use wayseal::wire::{Location, Position};
+use wayseal::{Outgoing, PseudonymChange, SendError, Sender, Time};
+use wayseal_capture::{Network, PcapWriter};
+use wayseal_pki::{Held, Profile, Wallet};
+
+use super::parse_time;
+use crate::{Status, input, output, system_rng};
+
+/// Sign payloads under the certificates of a wallet.
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A wallet from `wayseal pki provision`.
+    #[arg(long, value_name = "FILE")]
+    wallet: PathBuf,
+    /// The application, which also selects the profile [default: the certificates' first].
+    #[arg(long, value_name = "N")]
+    psid: Option<u32>,
+    /// The first message's generation time.
+    #[arg(long, value_name = "TIME", default_value = "now", value_parser = parse_time)]
+    at: Time,
+    /// Milliseconds from each message to the next.
+    #[arg(long, value_name = "MS", default_value_t = 100)]
+    interval: u32,
+    /// Seconds under each pseudonym.
+    #[arg(long, value_name = "S", default_value_t = 300)]
+    change_every: u32,
+    /// The generation location in degrees, which a DENM needs.
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_location)]
+    location: Option<Location>,
+    /// SPDUs back to back, a line of hex for each, or a capture.
+    #[arg(long, default_value = "spdu", value_parser = ["spdu", "hex", "pcap"])]
+    format: String,
+    /// Where to write [default: standard output].
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Files with one payload each. `-` is standard input.
+    #[arg(value_name = "PAYLOAD", required = true)]
+    payloads: Vec<PathBuf>,
+}
+
+fn parse_location(text: &str) -> Result<Location> {
+    let degrees = text
+        .split_once(',')
+        .and_then(|(north, east)| north.trim().parse().ok().zip(east.trim().parse().ok()));
+    let position =
+        degrees.and_then(|(latitude, longitude)| Position::from_degrees(latitude, longitude));
+    Ok(Location {
+        position: position.context("give latitude and longitude, such as 48.14,11.58")?,
+        elevation: 0,
+    })
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    let (wallet, rng) = (Wallet::open(&arguments.wallet)?, &mut system_rng()?);
+    let held = wallet.held()?;
+    let credentials = held.iter().map(Held::credential).collect::<Result<Vec<_>, _>>()?;
+    let usual = credentials.first().and_then(|it| it.certificate().app_permissions().iter().next());
+    let psid =
+        arguments.psid.or(usual.map(|it| it.psid)).context("the wallet has no certificate yet")?;
+    let mut sender = Sender::new(&credentials, &[]);
+    sender.set_pseudonym_change(PseudonymChange::After(Duration::from_secs(
+        arguments.change_every.into(),
+    )));
+
+    let mut signed = Vec::new();
+    for (number, path) in (0..).zip(&arguments.payloads) {
+        let payload = input::whole(path)?;
+        let mut message = Outgoing::new(
+            psid,
+            &payload,
+            arguments.at + Duration::from_millis(number * u64::from(arguments.interval)),
+        );
+        message.location = arguments.location;
+        match sender.sign(&message, rng, &mut vec![0; payload.len() + 1024]) {
+            Ok(sent) => signed.push((message.now, sent.signer, sent.spdu.to_vec())),
+            Err(error @ (SendError::RanOut { .. } | SendError::NotYet { .. })) => {
+                output::complain(format_args!(
+                    "{}: {error}; `wayseal pki provision` issues more",
+                    arguments.wallet.display()
+                ));
+                return Ok(Status::Failed);
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    let mut bytes = Vec::new();
+    match arguments.format.as_str() {
+        "pcap" => {
+            let network = if wallet.profile() == Profile::Us {
+                Network::Wsmp(psid)
+            } else {
+                Network::GeoNetworking
+            };
+            let mut writer = PcapWriter::new(&mut bytes)?;
+            signed.iter().try_for_each(|(time, signer, spdu)| {
+                writer.write(*time, signer.mac_address(), network, spdu)
+            })?;
+        }
+        "hex" => bytes
+            .extend(signed.iter().flat_map(|(.., spdu)| (hex::encode(spdu) + "\n").into_bytes())),
+        _ => bytes.extend(signed.iter().flat_map(|(.., spdu)| spdu)),
+    }
+    output::write_binary(arguments.out.as_deref(), &bytes)?;
+    Ok(Status::Passed)
+}

@@ -1,0 +1,174 @@
+//! The registration authority. It knows the vehicles, and cannot read their certificates.
+
+use rusqlite::{Connection, params};
+use wayseal::ec::PublicKey;
+use wayseal::ec::butterfly::Purpose;
+use wayseal::signature;
+use wayseal::wire::{Certificate, Spdu};
+
+use super::linkage::{ChainId, LinkageAuthority};
+use super::pseudonym::{KeyRequest, PseudonymCa, RequestHash};
+use crate::request::Request;
+use crate::{Error, Kind, Order, Profile, Response, Result, Rng, VehicleRecord, store};
+
+pub(crate) struct RegistrationAuthority<'a> {
+    pub(crate) db: &'a Connection,
+    pub(crate) profile: Profile,
+}
+
+/// A key request, and whose it is. The second part never leaves this authority.
+pub(crate) struct Pending(KeyRequest, (String, u32));
+
+impl RegistrationAuthority<'_> {
+    /// The vehicle's enrolment certificate, if it has one.
+    pub(crate) fn enrolment(&self, vehicle: &str, key: &PublicKey) -> Result<Option<Vec<u8>>> {
+        let found = store::rows::<(Vec<u8>,)>(
+            self.db,
+            "SELECT enrolment FROM ra_vehicle WHERE name = ?",
+            [vehicle],
+        )?
+        .pop();
+        let Some((bytes,)) = found else { return Ok(None) };
+        let is_same =
+            signature::public_key(&Certificate::parse(&bytes)?, None).as_ref() == Some(key);
+        is_same
+            .then_some(Some(bytes))
+            .ok_or_else(|| Error::AlreadyEnrolled { vehicle: vehicle.into() })
+    }
+
+    pub(crate) fn register(
+        &self,
+        vehicle: &str,
+        enrolment: &[u8],
+        chains: [ChainId; 2],
+    ) -> Result<()> {
+        store::execute(
+            self.db,
+            "INSERT INTO ra_vehicle VALUES (?, ?, ?, ?, NULL)",
+            params![vehicle, enrolment, chains[0], chains[1]],
+        )
+    }
+
+    pub(crate) fn chains(&self, vehicle: &str) -> Result<[ChainId; 2]> {
+        store::row::<(ChainId, ChainId)>(
+            self.db,
+            "SELECT chain1, chain2 FROM ra_vehicle WHERE name = ?",
+            [vehicle],
+        )
+        .map(Into::into)
+    }
+
+    /// The vehicle that signed a request, and what it asks for.
+    pub(crate) fn authenticate(&self, spdu: &[u8]) -> Result<(String, Request)> {
+        let signed = Spdu::parse(spdu).ok().and_then(Spdu::signed).ok_or(Error::BadRequest)?;
+        let enrolment = signed.signer.certificate().ok_or(Error::BadRequest)?;
+        let found = store::rows(
+            self.db,
+            "SELECT name, revoked_from FROM ra_vehicle WHERE enrolment = ?",
+            [enrolment.as_bytes()],
+        )?
+        .pop();
+        let is_signed = signature::public_key(&enrolment, None)
+            .is_some_and(|key| signature::verify_message(&signed, &enrolment, &key));
+        match found.filter(|_| is_signed).ok_or(Error::BadRequest)? {
+            (vehicle, Some::<u16>(_)) => Err(Error::Revoked { vehicle }),
+            (vehicle, None) => Ok((
+                vehicle,
+                Request::decode(self.profile.curve(), signed.payload.bytes())
+                    .ok_or(Error::BadRequest)?,
+            )),
+        }
+    }
+
+    /// The key requests of the week `i`, unless they were answered before: no index is issued twice.
+    pub(crate) fn expand(
+        &self,
+        vehicle: &str,
+        request: &Request,
+        i: u16,
+        linkage: &[LinkageAuthority; 2],
+        rng: Rng,
+    ) -> Result<Vec<Pending>> {
+        let kind = request.order.kind;
+        if !self.responses(vehicle, Order { kind, first_week: i, weeks: 1 })?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let indices: Vec<u32> = kind.indices().collect();
+        let mut shares = [Vec::new(), Vec::new()];
+        if (self.profile, kind) == (Profile::Us, Kind::Pseudonym) {
+            let chains = self.chains(vehicle)?;
+            shares = [
+                linkage[0].shares(chains[0], i, &indices, rng)?,
+                linkage[1].shares(chains[1], i, &indices, rng)?,
+            ];
+        }
+        let [first, second] = shares;
+        let mut shares = first.into_iter().zip(second).map(Into::into);
+        let [(signing, signing_key), (encryption, encryption_key)] = &request.seeds;
+        let pending = |j: u32| {
+            let signing = signing_key.expand_public(signing, Purpose::Signing, i.into(), j)?;
+            let encryption =
+                encryption_key.expand_public(encryption, Purpose::Encryption, i.into(), j)?;
+            Some(Pending(
+                KeyRequest { kind, i, signing, encryption, shares: shares.next() },
+                (vehicle.into(), j),
+            ))
+        };
+        indices.into_iter().map(pending).collect::<Option<_>>().ok_or(Error::BadRequest)
+    }
+
+    /// Shuffles the requests, so that their order tells the pseudonym CA nothing, and keeps its answers.
+    pub(crate) fn forward(
+        &self,
+        mut pending: Vec<Pending>,
+        ca: &PseudonymCa,
+        rng: Rng,
+    ) -> Result<()> {
+        pending.sort_by_cached_key(|_| rng.next_u64());
+        pending.iter().try_for_each(|Pending(request, (vehicle, j))| {
+            let values = params![vehicle, request.i, j, request.hash(), ca.answer(request, rng)?];
+            store::execute(self.db, "INSERT INTO ra_response VALUES (?, ?, ?, ?, ?)", values)
+        })
+    }
+
+    pub(crate) fn responses(&self, vehicle: &str, order: Order) -> Result<Vec<Response>> {
+        let (indices, end) =
+            (order.kind.indices(), u32::from(order.first_week) + u32::from(order.weeks));
+        let sql = "SELECT i, j, response FROM ra_response WHERE vehicle = ? AND i >= ? AND i < ? AND j >= ? AND j < ? ORDER BY i, j";
+        let rows = store::rows(
+            self.db,
+            sql,
+            params![vehicle, order.first_week, end, indices.start, indices.end],
+        )?;
+        Ok(rows.into_iter().map(|(i, j, spdu)| Response { i, j, spdu }).collect())
+    }
+
+    /// The vehicle behind a request, and the request's week.
+    pub(crate) fn owner(&self, request: RequestHash) -> Result<(String, u16)> {
+        store::row(self.db, "SELECT vehicle, i FROM ra_response WHERE request = ?", [request])
+    }
+
+    /// Refuses the vehicle from now on. Returns the week, index and hash of its requests from `from` on.
+    pub(crate) fn blacklist(
+        &self,
+        vehicle: &str,
+        from: u16,
+    ) -> Result<Vec<(u16, u32, RequestHash)>> {
+        let values = params![vehicle, from];
+        store::execute(
+            self.db,
+            "UPDATE ra_vehicle SET revoked_from = min(?2, coalesce(revoked_from, ?2)) WHERE name = ?1",
+            values,
+        )?;
+        store::rows(
+            self.db,
+            "SELECT i, j, request FROM ra_response WHERE vehicle = ?1 AND i >= ?2 ORDER BY i",
+            values,
+        )
+    }
+
+    pub(crate) fn vehicles(&self) -> Result<Vec<VehicleRecord>> {
+        let sql = "SELECT name, count(i), min(i), max(i), revoked_from FROM ra_vehicle LEFT JOIN ra_response ON vehicle = name GROUP BY name";
+        Ok(store::rows(self.db, sql, [])?.into_iter().map(VehicleRecord::new).collect())
+    }
+}

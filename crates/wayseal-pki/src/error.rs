@@ -1,0 +1,64 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+use wayseal::HashedId8;
+
+/// Why an authority or a wallet did not do as asked. Its store is then as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("the store failed: {0}")]
+    Store(Box<dyn std::error::Error + Send + Sync>),
+    #[error("{} exists and holds secrets; --force replaces it", .0.display())]
+    Exists(PathBuf),
+    #[error("{} is not {expected}", path.display())]
+    WrongFile { path: PathBuf, expected: &'static str },
+    #[error("{} has format version {version}, which this release does not know", path.display())]
+    Version { path: PathBuf, version: i32 },
+    #[error("{0}")]
+    Invalid(&'static str),
+    #[error("{vehicle:?} is already enrolled with another key; use its wallet, or another name")]
+    AlreadyEnrolled { vehicle: String },
+    #[error("{vehicle:?} is revoked")]
+    Revoked { vehicle: String },
+    #[error("the request is not signed by a vehicle that is enrolled here")]
+    BadRequest,
+    #[error("the download is refused: the response for week {i}, index {j} {what}")]
+    BadResponse { i: u16, j: u32, what: &'static str },
+    #[error("certificate {0} was not issued here")]
+    NotIssuedHere(HashedId8),
+    #[error("the message's signature does not verify, so it is no evidence against its signer")]
+    NotAuthentic,
+    #[error("{0}")]
+    Decode(#[from] wayseal::wire::DecodeError),
+    #[error("{0}")]
+    Issue(#[from] wayseal::issue::IssueError),
+    #[error("{0}")]
+    Send(#[from] wayseal::SendError),
+    #[error("{0}")]
+    Encryption(#[from] wayseal::encryption::Error),
+}
+
+impl Error {
+    /// Whether a check failed, as opposed to the input being unusable.
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::Revoked { .. }
+                | Self::BadRequest
+                | Self::BadResponse { .. }
+                | Self::NotIssuedHere(_)
+                | Self::NotAuthentic
+        )
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Store(error.into())
+    }
+}

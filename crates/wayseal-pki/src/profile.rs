@@ -1,0 +1,91 @@
+//! What is issued, in each region.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use wayseal::Time;
+use wayseal::ec::Curve;
+
+use crate::{Error, Result};
+
+const WEEK_SECONDS: u32 = 7 * 24 * 3600;
+/// A week, and an hour of overlap with the next.
+pub(crate) const LIFETIME: Duration = Duration::from_secs(169 * 3600);
+pub(crate) const PSEUDONYMS_PER_WEEK: u8 = 20;
+pub(crate) const LINKAGE_SERIES: u16 = 1;
+pub(crate) const HASH_SERIES: u16 = 3;
+
+/// The region whose formats a PKI follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Profile {
+    /// Implicit certificates on P-256, revoked by IEEE 1609.2 CRLs.
+    Us,
+    /// Explicit tickets on P-256, revoked by an ETSI CRL.
+    Eu,
+    /// The same on brainpoolP256r1.
+    EuBrainpool,
+}
+
+impl Profile {
+    pub(crate) fn curve(self) -> Curve {
+        if self == Self::EuBrainpool { Curve::BrainpoolP256r1 } else { Curve::NistP256 }
+    }
+
+    /// The name in stores and output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Us => "us",
+            Self::Eu => "eu",
+            Self::EuBrainpool => "eu-brainpool",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        [Self::Us, Self::Eu, Self::EuBrainpool]
+            .into_iter()
+            .find(|it| it.name() == name)
+            .ok_or(Error::Invalid("an unknown profile"))
+    }
+
+    /// The PSIDs of a kind of certificate. The first is its usual one.
+    pub fn psids(self, kind: Kind) -> &'static [u32] {
+        match (self, kind) {
+            (Self::Us, Kind::Pseudonym) => &[32, 38],
+            (Self::Us, Kind::Application) => &[130, 131, 135, 2_113_687],
+            (_, Kind::Pseudonym) => &[36, 37],
+            (_, Kind::Application) => &[137, 138, 139, 37],
+        }
+    }
+}
+
+/// A kind of certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// For a vehicle: 20 a week that cannot be linked.
+    Pseudonym,
+    /// For a roadside unit: one a week, with an encryption key.
+    Application,
+}
+
+impl Kind {
+    /// The butterfly indices `j` of one week. No two kinds share one.
+    pub(crate) fn indices(self) -> Range<u32> {
+        match self {
+            Self::Pseudonym => 0..PSEUDONYMS_PER_WEEK.into(),
+            Self::Application => 256..257,
+        }
+    }
+}
+
+/// The number `i` of the week that holds `time`. Weeks count from the epoch of IEEE 1609.2.
+pub fn week_of(time: Time) -> Result<u16> {
+    time.to_time32()
+        .map(|seconds| (seconds / WEEK_SECONDS) as u16)
+        .ok_or(Error::Invalid("a time must lie between 2004 and 2140"))
+}
+
+pub(crate) fn week_start(i: u16) -> Time {
+    Time::from_time32(u32::from(i).saturating_mul(WEEK_SECONDS))
+}

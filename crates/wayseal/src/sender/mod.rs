@@ -1,0 +1,237 @@
+//! The sender: profiles, the certificate's schedule, and changes of pseudonym.
+
+mod credential;
+mod requests;
+
+use core::time::Duration;
+
+use wayseal_ec::SecretKey;
+use wayseal_ec::rand_core::CryptoRng;
+
+use crate::wire::{BufferTooSmall, Certificate, Location};
+use crate::{HashedId8, Report, Time, psid};
+pub use credential::{Credential, Draft, KeyError, SigningKey};
+use requests::Requests;
+
+/// Why nothing was signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SendError {
+    #[error("{0}")]
+    Buffer(#[from] BufferTooSmall),
+    #[error("{0}")]
+    Key(#[from] KeyError),
+    #[error("{0} cannot be sent")]
+    OutOfRange(&'static str),
+    #[error("a DENM needs a generation location")]
+    NeedsLocation,
+    #[error("no certificate permits PSID {psid}")]
+    NotPermitted { psid: u32 },
+    #[error("no certificate is current at {now}: they ran out at {ran_out}")]
+    RanOut { now: Time, ran_out: Time },
+    #[error("no certificate is current at {now}: the first starts at {starts}")]
+    NotYet { now: Time, starts: Time },
+}
+
+/// When to move to another pseudonym. One that is no longer valid is always left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PseudonymChange {
+    /// After this long under one. The default is five minutes.
+    After(Duration),
+    /// After this many messages under one.
+    AfterMessages(u32),
+    /// Only by [`Sender::change_pseudonym`].
+    OnRequest,
+}
+
+/// A message to sign. Its PSID selects the profile.
+///
+/// | PSID | the certificate is attached | location in the header |
+/// |---|---|---|
+/// | BSM | when 450 ms have passed since it last was | never |
+/// | CAM | when 1 s has passed, or a neighbour needs it | never |
+/// | DENM | always | required |
+/// | others | always | if given |
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Outgoing<'a> {
+    pub psid: u32,
+    pub payload: &'a [u8],
+    /// The generation time.
+    pub now: Time,
+    pub location: Option<Location>,
+}
+
+impl<'a> Outgoing<'a> {
+    /// Without a location.
+    pub fn new(psid: u32, payload: &'a [u8], now: Time) -> Self {
+        Self { psid, payload, now, location: None }
+    }
+}
+
+/// A signed message.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Sent<'o> {
+    /// The start of the buffer that was given.
+    pub spdu: &'o [u8],
+    /// The pseudonym that signed it. When this changes, so must every other identifier of the
+    /// station, such as its MAC address, or the change hides nothing.
+    pub signer: HashedId8,
+}
+
+#[derive(Clone, Copy)]
+struct Pseudonym {
+    index: usize,
+    since: Time,
+    messages: u32,
+    /// When its certificate was last attached to a BSM or a CAM.
+    announced: Option<Time>,
+}
+
+/// Signs a station's messages under its pseudonyms, without a heap.
+pub struct Sender<'c, K = SecretKey> {
+    credentials: &'c [Credential<'c, K>],
+    authorities: &'c [Certificate<'c>],
+    change: PseudonymChange,
+    current: Option<Pseudonym>,
+    is_change_requested: bool,
+    requests: Requests,
+}
+
+impl<'c, K: SigningKey> Sender<'c, K> {
+    /// `authorities` are the certificates that it will send to a neighbour who asks for one.
+    pub fn new(credentials: &'c [Credential<'c, K>], authorities: &'c [Certificate<'c>]) -> Self {
+        let change = PseudonymChange::After(Duration::from_secs(300));
+        Self {
+            credentials,
+            authorities,
+            change,
+            current: None,
+            is_change_requested: false,
+            requests: Requests::default(),
+        }
+    }
+
+    /// Sets when to change pseudonym.
+    pub fn set_pseudonym_change(&mut self, change: PseudonymChange) {
+        self.change = change;
+    }
+
+    /// Changes pseudonym at the next message, if another is current.
+    pub fn change_pseudonym(&mut self) {
+        self.is_change_requested = true;
+    }
+
+    /// Takes note of a received message, for the inline certificate requests of ETSI TS 103 097.
+    /// The next CAMs ask for the certificates that it lacked, and carry those that it asked for.
+    pub fn observe(&mut self, report: &Report) {
+        let own = self.current.map(|it| self.credentials[it.index].hash().id());
+        self.requests.observe(report, own, self.authorities);
+    }
+
+    /// The credential that [`Self::sign`] would use, for a payload that names its sender.
+    pub fn credential_for(
+        &mut self,
+        psid: u32,
+        now: Time,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<&'c Credential<'c, K>, SendError> {
+        let pseudonym = self.pseudonym(psid, now, rng)?;
+        Ok(&self.credentials[pseudonym.index])
+    }
+
+    /// Writes the signed SPDU to `out`.
+    pub fn sign<'o>(
+        &mut self,
+        message: &Outgoing,
+        rng: &mut dyn CryptoRng,
+        out: &'o mut [u8],
+    ) -> Result<Sent<'o>, SendError> {
+        let Outgoing { psid, payload, now, location } = *message;
+        if psid == psid::DENM && location.is_none() {
+            return Err(SendError::NeedsLocation);
+        }
+        let mut pseudonym = self.pseudonym(psid, now, rng)?;
+        let is_due = |period_ms| {
+            pseudonym
+                .announced
+                .is_none_or(|last| now < last || now.since(last).as_millis() >= period_ms)
+        };
+        let mut draft = Draft { generation_time: Some(now), ..Draft::new(psid, payload) };
+        match psid {
+            psid::BSM => draft.attach_certificate = is_due(450),
+            psid::CAM => {
+                draft.attach_certificate = is_due(1000) || self.requests.is_own_wanted;
+                draft.inline_requests = &self.requests.lacking;
+                // One certificate a message: the authority's waits while our own goes out.
+                let answer = self.requests.answer.filter(|_| !draft.attach_certificate);
+                draft.requested_certificate = answer.map(|index| self.authorities[index]);
+            }
+            _ => draft.location = location,
+        }
+        let credential = &self.credentials[pseudonym.index];
+        let spdu = credential.sign(&draft, rng, out)?;
+
+        if draft.attach_certificate && matches!(psid, psid::BSM | psid::CAM) {
+            pseudonym.announced = Some(now);
+        }
+        if psid == psid::CAM {
+            let has_answered = draft.requested_certificate.is_some();
+            self.requests.sent(has_answered);
+        }
+        self.current =
+            Some(Pseudonym { messages: pseudonym.messages.saturating_add(1), ..pseudonym });
+        Ok(Sent { spdu, signer: credential.hash().id() })
+    }
+
+    /// Keeps the current pseudonym, or draws another of those that can sign this message.
+    fn pseudonym(
+        &mut self,
+        psid: u32,
+        now: Time,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Pseudonym, SendError> {
+        let certificate = |index: usize| self.credentials[index].certificate();
+        let permits =
+            |&index: &usize| certificate(index).app_permissions().iter().any(|it| it.psid == psid);
+        let can_sign =
+            |index: &usize| certificate(*index).validity().contains(now) && permits(index);
+        let usable = self.current.filter(|it| can_sign(&it.index));
+        let is_over = |it: &Pseudonym| match self.change {
+            PseudonymChange::After(duration) => it.messages > 0 && now.since(it.since) >= duration,
+            PseudonymChange::AfterMessages(count) => it.messages >= count.max(1),
+            PseudonymChange::OnRequest => false,
+        };
+        if let Some(current) = usable.filter(|it| !self.is_change_requested && !is_over(it)) {
+            return Ok(current);
+        }
+
+        let all = 0..self.credentials.len();
+        let mut others = all
+            .clone()
+            .filter(|&index| can_sign(&index) && usable.is_none_or(|it| it.index != index));
+        let choice = rng
+            .next_u64()
+            .checked_rem(others.clone().count() as u64)
+            .and_then(|n| others.nth(n as usize));
+        let next = match (choice, usable) {
+            (Some(index), _) => Pseudonym { index, since: now, messages: 0, announced: None },
+            (None, Some(only)) => Pseudonym { since: now, messages: 0, ..only },
+            (None, None) => {
+                let periods = all.filter(permits).map(|index| certificate(index).validity());
+                let ran_out = periods.clone().map(|it| it.end).filter(|&end| end <= now).max();
+                return Err(match (ran_out, periods.map(|it| it.start).min()) {
+                    (Some(ran_out), _) => SendError::RanOut { now, ran_out },
+                    (None, Some(starts)) => SendError::NotYet { now, starts },
+                    (None, None) => SendError::NotPermitted { psid },
+                });
+            }
+        };
+        self.is_change_requested = false;
+        Ok(*self.current.insert(next))
+    }
+}
