@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wayseal::psid;
-use wayseal::wire::{Certificate, Spdu};
+use wayseal::wire::{Certificate, Crl, Spdu};
 use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
 
 use crate::{Status, output};
@@ -115,8 +115,7 @@ pub(crate) fn one_spdu(path: &Path, item: Option<u64>) -> Result<Vec<u8>> {
 /// The contents of a CRL file, as the receiver takes them.
 pub(crate) fn crl_file(path: &Path) -> Result<Vec<u8>> {
     let bytes = whole(path)?;
-    // An SCMS's composite file, which holds more than SPDUs.
-    if matches!(bytes[..], [0 | 1, 1, _, 3, 0x81, ..]) {
+    if Crl::split_composite(&bytes).is_some() {
         return Ok(bytes);
     }
     let (mut reader, mut spdus) = (Reader::new(&bytes[..])?, Vec::new());

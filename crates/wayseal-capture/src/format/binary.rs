@@ -1,6 +1,6 @@
 //! SPDUs or certificates, back to back.
 
-use wayseal::wire::{Certificate, Content, DecodeError, DecodeFault, Spdu};
+use wayseal::wire::{Certificate, DecodeError, DecodeFault, Spdu};
 
 use crate::link::{is_certificate, is_spdu};
 use crate::source::{MAX_RECORD_LEN, Source};
@@ -20,8 +20,7 @@ pub(crate) fn may_begin(start: &[u8]) -> bool {
 }
 
 fn is_signed_spdu(bytes: &[u8]) -> bool {
-    bytes.starts_with(&[3, 0x81])
-        && matches!(Spdu::parse(bytes), Ok(Spdu { content: Content::Signed(_), .. }))
+    bytes.starts_with(&[3, 0x81]) && Spdu::parse(bytes).is_ok_and(|spdu| spdu.signed().is_some())
 }
 
 fn item_len(bytes: &[u8]) -> Result<usize, DecodeError> {

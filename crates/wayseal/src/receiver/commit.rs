@@ -87,8 +87,7 @@ impl Receiver<'_> {
     ) -> Result<(), Reason> {
         let certificate = self.certificates.senders.certificate(slot);
         let id = self.certificates.senders.get(slot).hash.id();
-        let permission =
-            certificate.app_permissions().iter().find(|it| it.psid == signed.header.psid);
+        let permission = certificate.permission_for(signed.header.psid);
         let is_permitted = permission.is_some();
         if let (Some(ssp), Some(claims)) = (permission.and_then(|it| it.ssp), &mut report.claims) {
             claims.set_ssp(ssp)?;

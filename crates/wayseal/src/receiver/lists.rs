@@ -37,14 +37,9 @@ pub enum ListError {
 const MAY_LIST_ROOTS: u8 = 0x40;
 
 /// The SPDUs of a CRL file, and whether the file is a composite one.
-///
-/// An SCMS's composite file is a version byte and the number of its CRLs, then those, then
-/// addresses that are of no use here.
 fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
-    let (mut rest, count) = match file {
-        [0 | 1, 1, count, rest @ ..] => (rest, Some(usize::from(*count))),
-        _ => (file, None),
-    };
+    let (mut rest, count) =
+        Crl::split_composite(file).map_or((file, None), |(count, rest)| (rest, Some(count)));
     let mut is_first = true;
     let spdus = core::iter::from_fn(move || {
         let has_more = core::mem::take(&mut is_first) || !rest.is_empty();
@@ -56,7 +51,7 @@ fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bo
 }
 
 fn ssp_of<'c>(certificate: &Certificate<'c>, psid: u32) -> Option<Option<Ssp<'c>>> {
-    certificate.app_permissions().iter().find(|it| it.psid == psid).map(|it| it.ssp)
+    certificate.permission_for(psid).map(|it| it.ssp)
 }
 
 impl Receiver<'_> {

@@ -196,8 +196,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         rng: &mut dyn CryptoRng,
     ) -> Result<Pseudonym, SendError> {
         let certificate = |index: usize| self.credentials[index].certificate();
-        let permits =
-            |&index: &usize| certificate(index).app_permissions().iter().any(|it| it.psid == psid);
+        let permits = |&index: &usize| certificate(index).permission_for(psid).is_some();
         let can_sign =
             |index: &usize| certificate(*index).validity().contains(now) && permits(index);
         let usable = self.current.filter(|it| can_sign(&it.index));

@@ -303,6 +303,10 @@ impl<'a> Certificate<'a> {
         self.list(self.layout.app)
     }
 
+    pub fn permission_for(&self, psid: u32) -> Option<PsidSsp<'a>> {
+        self.app_permissions().iter().find(|permission| permission.psid == psid)
+    }
+
     pub fn issue_permissions(&self) -> List<'a, PermissionGroup<'a>> {
         self.list(self.layout.issue)
     }

@@ -52,6 +52,13 @@ pub struct Crl<'a> {
 type Visit<'v> = &'v mut dyn FnMut(Revocation);
 
 impl<'a> Crl<'a> {
+    /// If `file` is an SCMS's composite one: the number of its lists, and the bytes from the first
+    /// on. Addresses that are of no use here follow the last.
+    pub fn split_composite(file: &[u8]) -> Option<(usize, &[u8])> {
+        let [0 | 1, 1, count, rest @ ..] = file else { return None };
+        Some((usize::from(*count), rest))
+    }
+
     /// Parses the payload of signed data for `psid`, which tells the two standards apart.
     pub fn parse(psid: u32, payload: &'a [u8]) -> Result<Self, DecodeError> {
         let mut entries = 0;
