@@ -22,13 +22,34 @@ use field::{Residue, TableEntry};
 use mul::comb::{self, Shape};
 use point::Jacobian;
 
+/// The size of P-256's table for verification.
+const TABLE_VARIABLE: &str = "WAYSEAL_GENERATOR_TABLE_KIB";
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    // Set for the library alone: this script compiles the same modules without the vector code.
-    println!("cargo::rustc-cfg=vector_backends");
-    write_table::<P256Prime>("p256_generator.rs", comb::MAX_TEETH)?;
+    println!("cargo::rerun-if-env-changed={TABLE_VARIABLE}");
+    // These are set for the library alone: this script compiles the same modules without them.
+    let has_small_stack = env::var_os("CARGO_FEATURE_SMALL_STACK").is_some()
+        || env::var_os("CARGO_CFG_TARGET_OS").is_some_and(|system| system == "none");
+    if has_small_stack {
+        println!("cargo::rustc-cfg=small_stack");
+    } else if env::var_os("CARGO_CFG_TARGET_ARCH").is_some_and(|arch| arch == "x86_64") {
+        println!("cargo::rustc-cfg=vector_backends");
+    }
+    if env::var("TARGET").is_ok_and(|target| target.starts_with("thumbv7em-")) {
+        println!("cargo::rustc-cfg=cortex_m4");
+    }
+
+    let kib = env::var(TABLE_VARIABLE).unwrap_or(if has_small_stack { "8" } else { "512" }.into());
+    let teeth = (comb::MIN_TEETH..=comb::MAX_TEETH)
+        .find(|&teeth| kib.trim().parse() == Ok(Shape::with_teeth(teeth).len() / 16))
+        .ok_or_else(|| {
+            io::Error::other(format!("{TABLE_VARIABLE} must be a power of two from 2 to 512"))
+        })?;
+    write_table::<P256Prime>("p256_generator.rs", teeth)?;
+    // At 8 KiB the two are equal, and the linker keeps one.
     write_table::<P256Prime>("p256_for_secrets.rs", 6)?;
-    write_table::<BrainpoolTwist>("brainpool_generator.rs", 9)
+    write_table::<BrainpoolTwist>("brainpool_generator.rs", if has_small_stack { 6 } else { 9 })
 }
 
 fn write_table<C: EngineCurve>(name: &str, teeth: usize) -> io::Result<()> {

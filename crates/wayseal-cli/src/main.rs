@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod deadlines;
 mod input;
 mod output;
 mod policy_file;

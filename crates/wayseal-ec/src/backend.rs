@@ -1,7 +1,8 @@
 //! The choice of field back end, made at run time.
 
+use crate::HAS_SMALL_STACK;
 use crate::curves::P256Prime;
-#[cfg(target_arch = "x86_64")]
+#[cfg(vector_backends)]
 use crate::field::ifma::Ifma;
 use crate::field::{Field, MAX_LANES, Modulus, Residue};
 
@@ -16,27 +17,27 @@ pub(crate) trait Kernel<M> {
 }
 
 pub(crate) fn run_portable<M: Modulus, K: Kernel<M>>(kernel: K) -> K::Output {
-    kernel.run::<Residue<M>, 512>()
+    kernel.run::<Residue<M>, { if HAS_SMALL_STACK { 8 } else { 512 } }>()
 }
 
 /// The instructions that P-256 runs on. Results are the same on all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Backend {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(vector_backends)]
     ifma: Option<Ifma>,
 }
 
 impl Backend {
-    /// Plain 64-bit arithmetic, one signature at a time.
+    /// One signature at a time, in machine words. On Cortex-M4 and M7 its field is assembly.
     pub const PORTABLE: Self = Self {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(vector_backends)]
         ifma: None,
     };
 
     /// The fastest back end that this processor has.
     pub fn detect() -> Self {
         Self {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(vector_backends)]
             ifma: Ifma::detect(),
         }
     }
@@ -48,7 +49,7 @@ impl Backend {
 
     /// Splits `items` into those for this back end and a remainder that is faster one by one.
     pub(crate) fn share_out<T>(self, items: &mut [T]) -> impl Iterator<Item = (Self, &mut [T])> {
-        let remainder = items.len() % MAX_LANES;
+        let remainder = items.len() & (MAX_LANES - 1);
         let singly =
             if self != Self::PORTABLE && remainder <= TOO_FEW_FOR_LANES { remainder } else { 0 };
         let (grouped, single) = items.split_at_mut(items.len() - singly);
@@ -58,7 +59,7 @@ impl Backend {
     }
 
     pub(crate) fn run<K: Kernel<P256Prime>>(self, kernel: K) -> K::Output {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(vector_backends)]
         if let Some(ifma) = self.ifma {
             return ifma.run(kernel);
         }

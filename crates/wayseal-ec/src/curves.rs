@@ -26,13 +26,7 @@ pub(crate) struct P256Order;
 impl Modulus for P256Prime {
     const PRIME: Limbs =
         limbs::from_hex("ffffffff00000001000000000000000000000000ffffffffffffffffffffffff");
-
-    /// The factor is the lowest word itself, and the prime's low half is 2^96 − 1.
-    #[inline(always)]
-    fn reduce_word(&[factor, a, b, c]: &Limbs) -> Limbs {
-        let (low, high) = factor.carrying_mul(Self::PRIME[3], 0);
-        limbs::add(&[a, b, c, 0], &[factor << 32, factor >> 32, low, high]).0
-    }
+    const IS_P256_PRIME: bool = true;
 }
 
 impl Modulus for P256Order {

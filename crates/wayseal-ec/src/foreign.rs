@@ -12,27 +12,34 @@ pub(crate) trait Foreign: CurveArithmetic<AffinePoint: DecompressPoint<Self>> {}
 
 impl<C: CurveArithmetic<AffinePoint: DecompressPoint<C>>> Foreign for C {}
 
-/// Evaluates the first expression with the curve's RustCrypto type, or the second for P-256.
+/// Evaluates the first expression with the curve's RustCrypto type, the second for P-256, or the
+/// third for a curve that this build leaves out.
 macro_rules! with_foreign_curve {
-    ($curve:expr, $C:ident => $foreign:expr, else $own:expr) => {
+    ($curve:expr, $C:ident => $foreign:expr, else $own:expr, absent $absent:expr) => {
         match $curve {
             $crate::Curve::NistP256 => $own,
+            #[cfg(feature = "brainpool-p256")]
             $crate::Curve::BrainpoolP256r1 => {
                 type $C = bp256::BrainpoolP256r1;
                 $foreign
             }
+            #[cfg(feature = "brainpool-p384")]
             $crate::Curve::BrainpoolP384r1 => {
                 type $C = bp384::BrainpoolP384r1;
                 $foreign
             }
+            #[cfg(feature = "secp256k1")]
             $crate::Curve::Secp256k1 => {
                 type $C = k256::Secp256k1;
                 $foreign
             }
+            #[cfg(feature = "nist-p384")]
             $crate::Curve::NistP384 => {
                 type $C = p384::NistP384;
                 $foreign
             }
+            #[allow(unreachable_patterns)]
+            _ => $absent,
         }
     };
 }

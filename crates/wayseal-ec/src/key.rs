@@ -6,7 +6,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroize;
 
 use crate::field::TableEntry;
-use crate::foreign::{self, with_foreign_curve};
+use crate::foreign::with_foreign_curve;
 use crate::mul::comb::{MAX_TEETH, MIN_TEETH, Shape};
 use crate::verify::p256;
 use crate::{Backend, Outcome, Signature};
@@ -38,9 +38,21 @@ impl Curve {
         }
     }
 
+    /// Whether this build has the curve. P-256 it always has; the others are Cargo features. No key
+    /// on an absent curve is valid.
+    pub const fn is_built(self) -> bool {
+        match self {
+            Self::NistP256 => true,
+            Self::BrainpoolP256r1 => cfg!(feature = "brainpool-p256"),
+            Self::BrainpoolP384r1 => cfg!(feature = "brainpool-p384"),
+            Self::NistP384 => cfg!(feature = "nist-p384"),
+            Self::Secp256k1 => cfg!(feature = "secp256k1"),
+        }
+    }
+
     /// Whether keys on this curve can have a [`KeyTable`].
     pub const fn has_tables(self) -> bool {
-        matches!(self, Self::NistP256 | Self::BrainpoolP256r1)
+        matches!(self, Self::NistP256 | Self::BrainpoolP256r1) && self.is_built()
     }
 }
 
@@ -161,7 +173,8 @@ impl PublicKey {
 pub struct TableSize(Shape);
 
 impl TableSize {
-    /// The largest size that fits in `bytes`: a power of two from 2 KiB to 512 KiB.
+    /// The largest size that fits in `bytes`: a power of two from 2 KiB to 512 KiB, or to 8 KiB
+    /// with [a small stack](crate::HAS_SMALL_STACK).
     pub const fn at_most(bytes: usize) -> Option<Self> {
         let mut teeth = MAX_TEETH;
         while teeth >= MIN_TEETH {
@@ -247,6 +260,6 @@ impl Key<'_> {
     /// Extraction authenticates nothing: any point yields a key. An implicit certificate is
     /// genuine only once a signature under its key verifies.
     pub fn resolve_vartime(&self) -> Option<PublicKey> {
-        with_foreign_curve!(self.curve(), C => foreign::resolve_vartime::<C>(self), else p256::resolve_vartime(self))
+        with_foreign_curve!(self.curve(), C => crate::foreign::resolve_vartime::<C>(self), else p256::resolve_vartime(self), absent None)
     }
 }

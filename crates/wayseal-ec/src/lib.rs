@@ -14,6 +14,7 @@ pub mod butterfly;
 mod curves;
 pub mod ecqv;
 mod field;
+#[cfg_attr(not(feature = "all-curves"), allow(dead_code))]
 mod foreign;
 mod generator;
 mod key;
@@ -30,3 +31,7 @@ pub use rand_core;
 pub use secret::{SecretKey, SharedSecret, declassify};
 pub use signature::{NoncePoint, OwnedSignature, Signature};
 pub use verify::{BatchEffort, Check, Outcome};
+
+/// Whether this build trades the speed of many signatures at once for a stack of a few KiB: on
+/// bare metal, or with the feature `small-stack`.
+pub const HAS_SMALL_STACK: bool = cfg!(small_stack);

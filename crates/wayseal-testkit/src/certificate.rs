@@ -147,6 +147,14 @@ impl Credential {
         Self::new(certificate, key)
     }
 
+    /// For an implicit certificate: a request's secret, and the contribution that leads from it to the key.
+    pub fn ecqv_response(&self, issuer: &Self) -> [Vec<u8>; 2] {
+        let curve = self.key.curve;
+        let request = Key::from_label(curve, &self.bytes);
+        let hash = curve.signed_digest(&encode(&self.certificate.to_be_signed), &issuer.bytes);
+        [request.secret.clone(), request.negated().reconstruct(&hash, &self.key).secret]
+    }
+
     /// The same certificate in the hands of someone who lacks its key.
     pub fn impostor(&self) -> Self {
         Self { key: Key::from_label(self.key.curve, b"impostor"), ..self.clone() }

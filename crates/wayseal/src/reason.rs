@@ -99,6 +99,8 @@ pub enum Reason {
     CertificateRequest,
     #[error("a {what} of {len} bytes is past the limit of {limit}")]
     TooLong { what: &'static str, len: usize, limit: usize },
+    #[error("this build leaves out {curve}")]
+    CurveNotBuilt { curve: Curve },
     #[error("the chain has more than 8 certificates")]
     ChainTooLong,
     #[error("another certificate with the HashedId8 {id} is already trusted")]
@@ -150,6 +152,7 @@ impl Reason {
             Self::Decode(DecodeError { fault: DecodeFault::Unsupported(_), .. })
             | Self::CertificateRequest
             | Self::TooLong { .. }
+            | Self::CurveNotBuilt { .. }
             | Self::ChainTooLong
             | Self::IdCollision { .. } => Verdict::Unsupported,
             Self::Decode(_) => Verdict::Malformed,

@@ -1,14 +1,17 @@
 //! Developer commands: `cargo xtask --help`.
 
+mod c_api;
 mod constant_time;
+mod cross;
+mod firmware;
 mod peers;
 mod sample;
 mod throughput;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 #[derive(Parser)]
@@ -22,6 +25,16 @@ enum Task {
         /// The number of rounds, then words that pick contenders by name.
         arguments: Vec<String>,
     },
+    /// Run the libraries' tests for aarch64 and armv7, under qemu-user.
+    ArmLinux,
+    /// Run the firmware on QEMU's Cortex-M boards, and report instructions, flash and stack.
+    Firmware(firmware::Arguments),
+    /// Build the C libraries, and install them with the header and the pkg-config and CMake files.
+    InstallC(c_api::Install),
+    /// Write the C header again.
+    CHeader,
+    /// Build and run the C programs against the installed library, on the host and on a board.
+    TestC,
     /// Write the files in `samples/` again.
     Sample,
     /// Time `wayseal verify` beside `openssl speed`, and measure its memory.
@@ -29,11 +42,17 @@ enum Task {
 }
 
 fn main() -> Result<()> {
+    let called_from = std::env::current_dir()?;
     std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))?;
     match Task::parse() {
         Task::Lint => lint(),
         Task::ConstantTime => constant_time::check(),
         Task::Bench { arguments } => peers::bench(&arguments),
+        Task::ArmLinux => cross::test_arm_linux(),
+        Task::Firmware(arguments) => firmware::run(&arguments),
+        Task::InstallC(arguments) => c_api::install(&arguments, &called_from),
+        Task::CHeader => c_api::write_header(),
+        Task::TestC => c_api::test(),
         Task::Sample => sample::write(Path::new("samples")),
         Task::Throughput(arguments) => throughput::measure(&arguments),
     }
@@ -48,7 +67,14 @@ fn lint() -> Result<()> {
             "clippy --locked --package wayseal --no-default-features {features} -- --deny warnings"
         )))?;
     }
-    run(&mut cargo("fmt --check --manifest-path bench/Cargo.toml"))?;
+    for folder in ["bench", "firmware"] {
+        run(&mut cargo(&format!("fmt --check --manifest-path {folder}/Cargo.toml")))?;
+    }
+    let board = &firmware::image::BOARDS[1];
+    let deny = ["--", "--deny", "warnings"];
+    run(firmware::image::firmware_cargo(board.target, "clippy", "--features peers")?.args(deny))?;
+    let library = "clippy --locked --package wayseal-c --no-default-features";
+    run(cross::cargo_for(board.target, library)?.args(deny))?;
     run(&mut cargo(
         "clippy --locked --manifest-path bench/Cargo.toml --target-dir target -- --deny warnings",
     ))?;
@@ -62,6 +88,26 @@ fn cargo(arguments: &str) -> Command {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    ensure!(command.status()?.success(), "{command:?} failed");
+    ensure!(
+        command.status().with_context(|| format!("{command:?}"))?.success(),
+        "{command:?} failed"
+    );
     Ok(())
+}
+
+/// The standard output of a command that succeeds.
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("{command:?}"))?;
+    let [out, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    ensure!(output.status.success(), "{command:?} failed:\n{out}{errors}");
+    Ok(out.into_owned())
+}
+
+fn files_in(folder: &Path, ending: &str) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+        files.push(entry?.path());
+    }
+    files.retain(|file| file.to_string_lossy().ends_with(ending));
+    Ok(files)
 }

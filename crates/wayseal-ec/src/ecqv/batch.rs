@@ -13,7 +13,7 @@ use zeroize::Zeroizing;
 use super::{Response, validate};
 use crate::curves::P256Prime;
 use crate::field::limbs;
-use crate::mul::multi::Weight;
+use crate::mul::multi::{SMALL_STACK_TERMS, Weight};
 use crate::mul::sum;
 use crate::mul::window::Windowed;
 use crate::point::{Jacobian, total_vartime};
@@ -23,7 +23,7 @@ use crate::verify::p256::{self, ORDER, Scalar};
 use crate::{Backend, Curve, PublicKey, SecretKey};
 
 /// Responses that share one chain of doublings.
-const CHUNK: usize = 512;
+const CHUNK: usize = if crate::HAS_SMALL_STACK { SMALL_STACK_TERMS - 1 } else { 512 };
 
 /// A batch of responses holds a bad one, so none is to be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,6 +58,7 @@ pub fn validate_batch(
 }
 
 /// `None` if the equation could not be formed.
+#[inline(never)]
 fn equation_holds(
     backend: Backend,
     issuer: &PublicKey,

@@ -1,4 +1,6 @@
 //! 256-bit integers as four little-endian words. Nothing here branches on a value.
+//!
+//! Firmware calls the longer functions, where a host inlines them: each copy costs flash.
 
 pub(crate) type Limbs = [u64; 4];
 
@@ -16,20 +18,23 @@ pub(crate) const fn from_hex(hex: &str) -> Limbs {
     limbs
 }
 
-#[inline]
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline)]
 pub(crate) fn from_be_bytes(bytes: &[u8; 32]) -> Limbs {
     let words = bytes.as_chunks::<8>().0;
     core::array::from_fn(|i| u64::from_be_bytes(words[3 - i]))
 }
 
-#[inline]
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline)]
 pub(crate) fn to_be_bytes(limbs: &Limbs) -> [u8; 32] {
     let mut bytes = [0; 32];
     bytes.copy_from_slice([3, 2, 1, 0].map(|i| limbs[i].to_be_bytes()).as_flattened());
     bytes
 }
 
-#[inline(always)]
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline(always))]
 pub(crate) fn add(a: &Limbs, b: &Limbs) -> (Limbs, bool) {
     let (r0, carry) = add_word(a[0], b[0], false);
     let (r1, carry) = add_word(a[1], b[1], carry);
@@ -38,7 +43,8 @@ pub(crate) fn add(a: &Limbs, b: &Limbs) -> (Limbs, bool) {
     ([r0, r1, r2, r3], carry)
 }
 
-#[inline(always)]
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline(always))]
 pub(crate) fn sub(a: &Limbs, b: &Limbs) -> (Limbs, bool) {
     let (r0, borrow) = sub_word(a[0], b[0], false);
     let (r1, borrow) = sub_word(a[1], b[1], borrow);
@@ -85,13 +91,13 @@ pub(crate) fn is_zero(a: &Limbs) -> bool {
 /// All ones or all zeros, hidden from the optimiser so that it cannot become a branch.
 #[inline(always)]
 pub(crate) fn mask(set: bool) -> u64 {
-    opaque(u64::from(set).wrapping_neg())
+    opaque(-isize::from(set)) as u64
 }
 
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(crate) fn opaque(word: u64) -> u64 {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(crate) fn opaque(word: isize) -> isize {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "arm"))]
     {
         let mut word = word;
         // SAFETY: the template is a comment, so no instruction runs and nothing changes.
@@ -100,7 +106,7 @@ pub(crate) fn opaque(word: u64) -> u64 {
         }
         word
     }
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "arm")))]
     core::hint::black_box(word)
 }
 
@@ -110,8 +116,14 @@ pub(crate) fn and(a: &Limbs, mask: u64) -> Limbs {
 }
 
 #[inline(always)]
+pub(crate) fn xor(a: &Limbs, b: &Limbs) -> Limbs {
+    [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]]
+}
+
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline(always))]
 pub(crate) fn select(mask: u64, if_set: &Limbs, if_clear: &Limbs) -> Limbs {
-    core::array::from_fn(|i| if_clear[i] ^ ((if_set[i] ^ if_clear[i]) & mask))
+    xor(if_clear, &and(&xor(if_set, if_clear), mask))
 }
 
 /// Halves the 257-bit integer whose highest bit is `top`.
@@ -125,52 +137,11 @@ pub(crate) fn halve(a: &Limbs, top: bool) -> Limbs {
     ]
 }
 
-/// Adds `a·word` to `sum`, and returns the word that overflows.
-#[inline(always)]
-pub(crate) fn add_row(sum: &mut Limbs, a: &Limbs, word: u64) -> u64 {
-    let (l0, h0) = a[0].carrying_mul(word, 0);
-    let (l1, h1) = a[1].carrying_mul(word, 0);
-    let (l2, h2) = a[2].carrying_mul(word, 0);
-    let (l3, h3) = a[3].carrying_mul(word, 0);
-    let (row, carry) = add(&[l1, l2, l3, 0], &[h0, h1, h2, h3]);
-    debug_assert!(!carry);
-    let (low, carry) = add(sum, &[l0, row[0], row[1], row[2]]);
-    *sum = low;
-    add_word(row[3], 0, carry).0
+/// A loop that is spelled out even where the compiler optimises for size, as firmware has it do.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal),*] $body:block) => {$({
+        let $index: usize = $value;
+        $body
+    })*};
 }
-
-/// The full product, as its low and high halves.
-#[inline(always)]
-pub(crate) fn multiply(a: &Limbs, b: &Limbs) -> (Limbs, Limbs) {
-    let mut low = [0; 4];
-    let mut window = [0; 4];
-    for i in 0..4 {
-        let top = add_row(&mut window, a, b[i]);
-        low[i] = window[0];
-        window = [window[1], window[2], window[3], top];
-    }
-    (low, window)
-}
-
-/// As [`multiply`], in 10 word products instead of 16.
-#[inline(always)]
-pub(crate) fn square(a: &Limbs) -> (Limbs, Limbs) {
-    let product = |i: usize, j: usize| a[i].carrying_mul(a[j], 0);
-    let ((t1, h01), (l02, h02), (l03, h03)) = (product(0, 1), product(0, 2), product(0, 3));
-    let ((l12, h12), (l13, h13), (l23, h23)) = (product(1, 2), product(1, 3), product(2, 3));
-    let ([t2, t3, t4, t5], carry) = add(&[h01, h02, h03, h13], &[l02, l03, l13, l23]);
-    let t6 = add_word(h23, 0, carry).0;
-    let ([t3, t4, t5, t6], _) = add(&[t3, t4, t5, t6], &[l12, h12, 0, 0]);
-
-    let ([t1, t2, t3, t4], carry) = add(&[t1, t2, t3, t4], &[t1, t2, t3, t4]);
-    let (t5, carry) = add_word(t5, t5, carry);
-    let (t6, t7) = add_word(t6, t6, carry);
-
-    let ((l0, h0), (l1, h1), (l2, h2), (l3, h3)) =
-        (product(0, 0), product(1, 1), product(2, 2), product(3, 3));
-    let ([t1, t2, t3, t4], carry) = add(&[t1, t2, t3, t4], &[h0, l1, h1, l2]);
-    let (t5, carry) = add_word(t5, h2, carry);
-    let (t6, carry) = add_word(t6, l3, carry);
-    let (t7, _) = add_word(t7.into(), h3, carry);
-    ([l0, t1, t2, t3], [t4, t5, t6, t7])
-}
+pub(crate) use unrolled;

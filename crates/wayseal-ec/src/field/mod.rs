@@ -1,16 +1,29 @@
 //! Field back ends. A [`Field`] value holds one element in each of its lanes.
 
-#[cfg(all(target_arch = "x86_64", vector_backends))]
+#[cfg(cortex_m4)]
+mod cortex_m4;
+#[cfg(vector_backends)]
 pub(crate) mod ifma;
 mod inverse;
 pub(crate) mod limbs;
 mod residue;
+#[cfg(not(target_pointer_width = "64"))]
+#[cfg_attr(cortex_m4, allow(dead_code))]
+mod words32;
+#[cfg(target_pointer_width = "64")]
+mod words64;
 
 use core::ops::{Add, Mul, Sub};
 
+#[cfg(cortex_m4)]
+use cortex_m4 as modular;
 pub(crate) use residue::{Modulus, Residue};
+#[cfg(not(any(cortex_m4, target_pointer_width = "64")))]
+use words32 as modular;
+#[cfg(target_pointer_width = "64")]
+use words64 as modular;
 
-pub(crate) const MAX_LANES: usize = 8;
+pub(crate) const MAX_LANES: usize = if cfg!(vector_backends) { 8 } else { 1 };
 
 /// Bit i stands for lane i.
 pub(crate) type LaneMask = u8;
@@ -22,10 +35,17 @@ pub(crate) type Unreduced<F> = (<F as Field>::Sum, <F as Field>::Sum);
 
 /// One point of a precomputed table. Every back end reads the same entries.
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
+#[repr(C)]
+#[cfg_attr(not(small_stack), repr(align(64)))]
 pub struct TableEntry(pub(crate) [limbs::Limbs; 2]);
 
 impl TableEntry {
+    /// The entry at a secret `index`.
+    #[inline(always)]
+    pub(crate) fn scan(table: &[Self], index: u16) -> Self {
+        modular::scan(table, index)
+    }
+
     /// The value to fill table storage with before it is used.
     pub const EMPTY: Self = Self([[0; 4]; 2]);
 

@@ -1,4 +1,4 @@
-//! The portable back end: integers modulo a 256-bit prime, in Montgomery form with R = 2^256.
+//! The back end with one lane: integers modulo a 256-bit prime, in Montgomery form with R = 2^256.
 //!
 //! Values are always fully reduced. Everything not named `_vartime` runs in constant time.
 
@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::ops::{Add, Mul, Neg, Sub};
 
 use super::limbs::{self, Limbs};
-use super::{Field, LaneMask, PerLane, TableEntry, inverse};
+use super::{Field, LaneMask, PerLane, TableEntry, inverse, modular};
 
 /// A prime between 2^255 and 2^256.
 pub(crate) trait Modulus: Copy + 'static {
@@ -14,15 +14,8 @@ pub(crate) trait Modulus: Copy + 'static {
     /// −1/PRIME modulo 2^64.
     const NEGATED_INVERSE: u64 = negated_inverse(Self::PRIME[0]);
     const R_SQUARED: Limbs = times_power_of_two([1, 0, 0, 0], 512, &Self::PRIME);
-
-    /// Adds the multiple of the prime that clears the lowest word, and drops that word.
-    #[inline(always)]
-    fn reduce_word(value: &Limbs) -> Limbs {
-        let mut sum = *value;
-        let factor = value[0].wrapping_mul(Self::NEGATED_INVERSE);
-        let top = limbs::add_row(&mut sum, &Self::PRIME, factor);
-        [sum[1], sum[2], sum[3], top]
-    }
+    /// That prime has a reduction of its own.
+    const IS_P256_PRIME: bool = false;
 }
 
 const fn negated_inverse(odd: u64) -> u64 {
@@ -80,7 +73,7 @@ impl<M: Modulus> Residue<M> {
 
     #[inline]
     pub(crate) fn to_integer(self) -> Limbs {
-        Self::reduce_product((self.0, [0; 4]))
+        modular::divide_by_r::<M>(&self.0)
     }
 
     pub(crate) fn to_bytes(self) -> [u8; 32] {
@@ -90,13 +83,13 @@ impl<M: Modulus> Residue<M> {
     /// The product with any 256-bit integer, as a reduced integer. It saves two conversions.
     #[inline(always)]
     pub(crate) fn times_integer(self, integer: &Limbs) -> Limbs {
-        Self::reduce_product(limbs::multiply(&self.0, integer))
+        modular::multiply::<M>(&self.0, integer)
     }
 
     /// The sum of two reduced integers, reduced.
     #[inline(always)]
     pub(crate) fn add_integers(a: &Limbs, b: &Limbs) -> Limbs {
-        Self::reduce_once(limbs::add(a, b))
+        modular::add::<M>(a, b)
     }
 
     #[inline(always)]
@@ -107,21 +100,6 @@ impl<M: Modulus> Residue<M> {
     /// Zero gives zero.
     pub(crate) fn invert(self) -> Self {
         inverse::invert(self)
-    }
-
-    /// Divides by R a value below `R·PRIME`.
-    #[inline(always)]
-    pub(super) fn reduce_product((low, high): (Limbs, Limbs)) -> Limbs {
-        let low = M::reduce_word(&M::reduce_word(&M::reduce_word(&M::reduce_word(&low))));
-        Self::reduce_once(limbs::add(&low, &high))
-    }
-
-    /// Reduces a 257-bit value below twice the prime.
-    #[inline(always)]
-    fn reduce_once((value, top): (Limbs, bool)) -> Limbs {
-        let (less, borrow) = limbs::sub(&value, &M::PRIME);
-        let too_far = limbs::opaque(limbs::sub_word(top.into(), 0, borrow).0);
-        limbs::add(&less, &limbs::and(&M::PRIME, too_far)).0
     }
 
     /// Inverts every value with one inversion (Montgomery's trick). None may be zero.
@@ -145,7 +123,7 @@ impl<M: Modulus> Add for Residue<M> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self::raw(Self::reduce_once(limbs::add(&self.0, &other.0)))
+        Self::raw(modular::add::<M>(&self.0, &other.0))
     }
 }
 
@@ -153,8 +131,7 @@ impl<M: Modulus> Sub for Residue<M> {
     type Output = Self;
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        let (difference, borrow) = limbs::sub(&self.0, &other.0);
-        Self::raw(limbs::add(&difference, &limbs::and(&M::PRIME, limbs::mask(borrow))).0)
+        Self::raw(modular::sub::<M>(&self.0, &other.0))
     }
 }
 
@@ -191,14 +168,12 @@ impl<M: Modulus> Field for Residue<M> {
 
     #[inline(always)]
     fn square(self) -> Self {
-        Self::raw(Self::reduce_product(limbs::square(&self.0)))
+        Self::raw(modular::square::<M>(&self.0))
     }
 
     #[inline(always)]
     fn half(self) -> Self {
-        let odd = limbs::mask(self.0[0] & 1 == 1);
-        let (even, top) = limbs::add(&self.0, &limbs::and(&M::PRIME, odd));
-        Self::raw(limbs::halve(&even, top))
+        Self::raw(modular::half::<M>(&self.0))
     }
 
     fn invert_vartime(self) -> Self {
@@ -210,7 +185,8 @@ impl<M: Modulus> Field for Residue<M> {
         value
     }
 
-    #[inline(always)]
+    #[cfg_attr(small_stack, inline(never))]
+    #[cfg_attr(not(small_stack), inline(always))]
     fn zero_lanes(self) -> LaneMask {
         self.is_zero().into()
     }
@@ -225,7 +201,8 @@ impl<M: Modulus> Field for Residue<M> {
         Self::raw(limbs::select(limbs::mask(lanes & 1 == 1), &if_set.0, &if_clear.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(small_stack, inline(never))]
+    #[cfg_attr(not(small_stack), inline(always))]
     fn negate_in(self, lanes: LaneMask) -> Self {
         Self::select(lanes, -self, self)
     }

@@ -11,7 +11,8 @@ use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 pub(crate) const BLOCKS: usize = 4;
 pub(crate) const MIN_TEETH: usize = 4;
-pub(crate) const MAX_TEETH: usize = 12;
+/// For tables that are filled at run time.
+pub(crate) const MAX_TEETH: usize = if cfg!(small_stack) { 6 } else { 12 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
@@ -130,12 +131,23 @@ impl<'a> Combs<'a> {
 ///
 /// Every entry is a fixed multiple of a point of prime order, so no addition is exceptional for
 /// one point and not for another. The tests build every shape.
+#[inline(never)]
 pub(crate) fn fill_vartime<F: Field, const N: usize>(
     point: &Jacobian<F>,
     tables: &mut [&mut [TableEntry]],
 ) {
     let shape = Shape::of(tables[0]);
-    let teeth = teeth_and_doubles(point, shape);
+    let mut teeth = heapless::Vec::new();
+    teeth_and_doubles(&mut teeth, point, shape);
+    fill_from_teeth::<F, N>(&teeth, tables, shape);
+}
+
+#[inline(never)]
+fn fill_from_teeth<F: Field, const N: usize>(
+    teeth: &[Affine<F>],
+    tables: &mut [&mut [TableEntry]],
+    shape: Shape,
+) {
     let tooth = |tooth: usize, block: usize| &teeth[2 * (tooth * BLOCKS + block)..][..2];
     let store = |tables: &mut [&mut [TableEntry]], index: usize, &(x, y): &Affine<F>| {
         F::scatter(x, y, |lane, entry| {
@@ -198,12 +210,16 @@ pub(crate) fn fill_vartime<F: Field, const N: usize>(
     }
 }
 
-/// For each tooth and each block in turn, the power of two times `point`, then its double.
+/// Appends, for each tooth and each block in turn, the power of two times `point`, then its double.
+#[inline(never)]
 fn teeth_and_doubles<F: Field>(
+    teeth: &mut heapless::Vec<Affine<F>, { 2 * BLOCKS * MAX_TEETH }>,
     point: &Jacobian<F>,
     shape: Shape,
-) -> heapless::Vec<Affine<F>, { 2 * BLOCKS * MAX_TEETH }> {
-    let mut powers = heapless::Vec::new();
+) {
+    /// The points that share an inversion.
+    const SHARED: usize = 2 * BLOCKS * if cfg!(small_stack) { 1 } else { MAX_TEETH };
+    let mut powers = heapless::Vec::<_, SHARED>::new();
     let (mut power, mut exponent) = (*point, 0);
     for tooth in 0..shape.teeth {
         for block in 0..BLOCKS {
@@ -214,6 +230,9 @@ fn teeth_and_doubles<F: Field>(
                 powers.extend([power]);
             }
         }
+        if powers.is_full() || tooth + 1 == shape.teeth {
+            teeth.extend(Jacobian::to_affine_vartime(&powers).iter().copied());
+            powers.clear();
+        }
     }
-    Jacobian::to_affine_vartime(&powers)
 }

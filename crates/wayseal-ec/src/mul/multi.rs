@@ -15,6 +15,8 @@ const MULTIPLES: usize = 1 << (WIDTH - 1);
 /// Accumulators for as many groups of points as fit.
 const ACCUMULATORS: usize = 128;
 const MAX_SETS: usize = ACCUMULATORS / Weight::WINDOWS;
+/// The most terms in a sum where the stack is small.
+pub(crate) const SMALL_STACK_TERMS: usize = 6;
 
 /// A random multiplier: one of the 2^128 odd integers between −2^128 and 2^128.
 /// Bit i of the value stands for ±2^i, so it needs no recoding.
@@ -76,6 +78,9 @@ impl<M: Modulus> Kernel<M> for MultiSum<'_> {
     type Output = Result<heapless::Vec<Jacobian<Residue<M>>, MAX_LANES>, Exceptional>;
 
     fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output {
+        if crate::HAS_SMALL_STACK {
+            return Ok(self.interleaved_vartime::<F>().lanes());
+        }
         let (mut full, mut weighted) = (heapless::Vec::new(), heapless::Vec::new());
         sum_by_window::<F, _>(&mut full, self.full, self.order)?;
         sum_by_window::<F, _>(&mut weighted, self.weighted, self.order)?;
@@ -86,6 +91,36 @@ impl<M: Modulus> Kernel<M> for MultiSum<'_> {
             0 => heapless::Vec::new(),
             windows => super::sum::horner_vartime(windows, WIDTH, |window| &longer[window]).lanes(),
         })
+    }
+}
+
+impl MultiSum<'_> {
+    /// The sum of at most [`SMALL_STACK_TERMS`] terms in one lane, with one accumulator (Straus).
+    #[inline(never)]
+    fn interleaved_vartime<F: Field>(self) -> Jacobian<F> {
+        let mut multiples = heapless::Vec::<[Affine<F>; MULTIPLES], SMALL_STACK_TERMS>::new();
+        let mut digits = heapless::Vec::<[u8; Limbs::WINDOWS], SMALL_STACK_TERMS>::new();
+        let mut add_term = |point: &TableEntry, windows: &Digits| {
+            window::odd_multiples_vartime::<F, MULTIPLES, 1>(
+                &mut multiples,
+                &[F::gather(|_| point, 0)],
+            );
+            digits.extend([windows.map(|digit| digit as u8)]);
+        };
+        self.full.iter().for_each(|(point, it)| add_term(point, &it.digits(self.order)));
+        self.weighted.iter().for_each(|(point, it)| add_term(point, &it.digits(self.order)));
+        let mut sum = Jacobian { x: F::one(), y: F::one(), z: F::splat(Residue::ZERO) };
+        for window in (0..Limbs::WINDOWS).rev() {
+            if sum.z.zero_lanes() == 0 {
+                (0..WIDTH).for_each(|_| sum.double());
+            }
+            let terms = if window < Weight::WINDOWS { digits.len() } else { self.full.len() };
+            for (multiples, digits) in multiples.iter().zip(&digits).take(terms) {
+                let (index, negate) = recode::split_lanes::<F>(|_| digits[window].into(), WIDTH);
+                sum.add_vartime(&F::reduce_both(F::pick_vartime(multiples, &index, negate)));
+            }
+        }
+        sum
     }
 }
 
@@ -125,7 +160,7 @@ fn sum_by_window<F: Field, K: Multiplier>(
                 }
             },
         );
-        let mut multiples = heapless::Vec::new();
+        let mut multiples = heapless::Vec::<_, MAX_SETS>::new();
         window::odd_multiples_vartime::<F, MULTIPLES, MAX_SETS>(&mut multiples, &points);
         let digits: heapless::Vec<Digits, { MAX_SETS * MAX_LANES }> =
             step.iter().map(|term| term.1.digits(order)).collect();

@@ -4,7 +4,7 @@ use zeroize::Zeroizing;
 
 use super::comb::{BLOCKS, Shape};
 use super::{recode, window};
-use crate::field::limbs::{self, Limbs};
+use crate::field::limbs::Limbs;
 use crate::field::{Field, Modulus, Residue, TableEntry};
 use crate::point::{Affine, Jacobian};
 use crate::secret::declassify;
@@ -13,14 +13,7 @@ use crate::secret::declassify;
 #[inline(always)]
 fn select<M: Modulus>(table: &[TableEntry], digit: u16, width: usize) -> Affine<Residue<M>> {
     let (index, negative) = recode::split(digit, width);
-    let mut chosen = TableEntry::EMPTY;
-    for (position, entry) in (0..).zip(table) {
-        let mask = limbs::mask(position == index);
-        for (chosen, word) in chosen.0.as_flattened_mut().iter_mut().zip(entry.0.as_flattened()) {
-            *chosen |= word & mask;
-        }
-    }
-    let (x, y) = chosen.coordinates();
+    let (x, y) = TableEntry::scan(table, index).coordinates();
     (x, y.negate_in(negative.into()))
 }
 
@@ -94,7 +87,7 @@ pub(crate) fn with_point<M: Modulus>(
         }
         sum.finish()
     }
-    let mut multiples = heapless::Vec::new();
+    let mut multiples = heapless::Vec::<_, 1>::new();
     window::odd_multiples_vartime::<_, { window::MULTIPLES }, 1>(&mut multiples, &[*point]);
     let table = multiples[0].map(|(x, y)| TableEntry::new(x, y));
     let digits = Zeroizing::new(window::digits(scalar, order));

@@ -92,6 +92,9 @@ pub(crate) fn two_combs_vartime<F: Field, const N: usize>(
     let exact =
         |group| interleaved_vartime::<F>(&[], &[first.group::<F>(group), second.group::<F>(group)]);
     let all_groups = first.terms.len().div_ceil(F::LANES);
+    if N < ADDITIONS_PER_INVERSION {
+        return (0..all_groups).for_each(|group| finish(group, &exact(group)));
+    }
     let passes = all_groups.div_ceil(N / spacing);
     for pass in 0..passes {
         let start = all_groups * pass / passes;

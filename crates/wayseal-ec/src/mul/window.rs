@@ -5,7 +5,7 @@ use crate::field::limbs::Limbs;
 use crate::field::{Field, MAX_LANES};
 use crate::point::{Affine, Jacobian};
 
-pub(crate) const WIDTH: usize = 5;
+pub(crate) const WIDTH: usize = if cfg!(small_stack) { 4 } else { 5 };
 pub(crate) const WINDOWS: usize = 256usize.div_ceil(WIDTH);
 pub(crate) const MULTIPLES: usize = 1 << (WIDTH - 1);
 
@@ -24,7 +24,10 @@ impl<F: Field> Windowed<F> {
     ) -> Self {
         let digits = scalars.map(|scalar| digits(&scalar, order)).collect();
         let mut windowed = Self { multiples: heapless::Vec::new(), digits };
-        odd_multiples_vartime(&mut windowed.multiples, core::slice::from_ref(point));
+        odd_multiples_vartime::<F, MULTIPLES, 1>(
+            &mut windowed.multiples,
+            core::slice::from_ref(point),
+        );
         windowed
     }
 
@@ -40,10 +43,10 @@ pub(crate) fn digits(scalar: &Limbs, order: &Limbs) -> Digits {
     SignedBits::new(scalar, order, WIDTH * WINDOWS).windows(WIDTH, WINDOWS)
 }
 
-/// Appends P, 3P, 5P and so on to the empty `tables`, for each of at most `N` points, with one inversion in all.
+/// Appends P, 3P, 5P and so on to `tables`, for each of at most `N` points, with one inversion in all.
 /// Co-Z additions (Meloni, 2007) take 4M + 2S each, and scaling 4M + 1S.
 pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize>(
-    tables: &mut heapless::Vec<[Affine<F>; COUNT], N>,
+    tables: &mut heapless::VecView<[Affine<F>; COUNT]>,
     points: &[Affine<F>],
 ) {
     F::compiled(
@@ -58,7 +61,9 @@ pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize
                 twice.double();
                 // `step` is 2P, kept on the Z of the newest multiple.
                 let (mut step, mut z) = ((twice.x, twice.y), twice.z);
-                let mut multiples = [Jacobian::scaled(point.0, point.1, z); COUNT];
+                // `extend` would copy these through the stack.
+                let _ = tables.push([Jacobian::scaled(point.0, point.1, z); COUNT]);
+                let Some(multiples) = tables.last_mut() else { return };
                 let mut ratios = [z; COUNT];
                 for i in 1..COUNT {
                     let (x, y) = multiples[i - 1];
@@ -72,12 +77,12 @@ pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize
                     z = z * dx;
                 }
                 multiples[0] = *point;
-                tables.extend([multiples]);
-                scales.extend([(ratios, z, product)]);
+                let _ = scales.push((ratios, z, product));
                 product = product * z;
             }
             let mut inverse = product.invert_vartime();
-            for (multiples, (ratios, z, before)) in tables.iter_mut().zip(&scales).rev() {
+            for (multiples, (ratios, z, before)) in tables.iter_mut().rev().zip(scales.iter().rev())
+            {
                 let mut z_inverse = inverse * *before;
                 inverse = inverse * *z;
                 for i in (1..COUNT).rev() {

@@ -65,7 +65,7 @@ macro_rules! with_group {
         }, else {
             type $G = $crate::curves::P256Prime;
             $body
-        })
+        }, absent unreachable!("no key exists on a curve that is not built"))
     };
 }
 pub(crate) use with_group;
@@ -138,8 +138,10 @@ impl Group for P256Prime {
     }
 }
 
+#[cfg_attr(not(feature = "all-curves"), allow(dead_code))]
 pub(crate) struct RustCrypto<C>(PhantomData<C>);
 
+#[cfg_attr(not(feature = "all-curves"), allow(dead_code))]
 impl<C: Foreign> RustCrypto<C> {
     fn public_key(curve: Curve, point: C::ProjectivePoint) -> Option<PublicKey> {
         let affine = point.to_affine();

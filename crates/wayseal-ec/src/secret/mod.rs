@@ -70,7 +70,7 @@ impl SecretKey {
         Zeroizing::new(G::reduce(self.expose_bytes()))
     }
 
-    /// A uniformly random key.
+    /// A uniformly random key. The curve must be [one that is built](Curve::is_built).
     pub fn generate(curve: Curve, rng: &mut (impl CryptoRng + ?Sized)) -> Self {
         let mut nonces = Nonces::new(b"key", rng, &[]);
         loop {
@@ -84,7 +84,8 @@ impl SecretKey {
 
     /// `None` unless `bytes` are a big-endian integer in range, as long as the curve's field.
     pub fn from_bytes(curve: Curve, bytes: &[u8]) -> Option<Self> {
-        let bytes = Some(bytes).filter(|bytes| bytes.len() == curve.field_len())?;
+        let bytes =
+            Some(bytes).filter(|bytes| curve.is_built() && bytes.len() == curve.field_len())?;
         let key = with_group!(curve, G => Self::from_scalar::<G>(curve, &Zeroizing::new(G::reduce(bytes))))?;
         declassify(key.expose_bytes().ct_eq(bytes).unwrap_u8() == 1).then_some(key)
     }

@@ -20,12 +20,12 @@ use crate::field::limbs::{self, Limbs};
 use crate::field::{MAX_LANES, TableEntry};
 use crate::generator::GeneratorTable;
 use crate::mul::comb::{CombTerm, Combs};
-use crate::mul::multi::{Exceptional, MultiSum, Weight};
+use crate::mul::multi::{Exceptional, MultiSum, SMALL_STACK_TERMS, Weight};
 use crate::mul::sum;
 use crate::point::{Affine, Jacobian, total_vartime};
 use crate::{Backend, Check, Curve, EncodedPoint, Key, NoncePoint, Outcome};
 
-const MAX_BATCH: usize = 256;
+const MAX_BATCH: usize = if crate::HAS_SMALL_STACK { SMALL_STACK_TERMS / 3 } else { 256 };
 
 /// How a call to [`Backend::verify_batch_vartime`] went. It says nothing about outcomes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,12 +11,12 @@ pub use batch::BatchEffort;
 use crate::backend::run_portable;
 use crate::curves::{BrainpoolTwist, P256Prime};
 use crate::field::{MAX_LANES, TableEntry};
-use crate::foreign::{self, with_foreign_curve};
+use crate::foreign::with_foreign_curve;
 use crate::key::MAX_FIELD_LEN;
 use crate::{Backend, Curve, Key, Signature, TableSize};
 
 /// How many signatures share the inversion of their `s`.
-const RUN: usize = 64;
+const RUN: usize = if crate::HAS_SMALL_STACK { 1 } else { 64 };
 
 /// The result of a [`Check`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,17 +104,21 @@ impl Backend {
                 .filter(|check| check.outcome.is_none() && path_of(&check.key) == kind)
                 .take(RUN)
                 .collect();
-            if let (Curve::BrainpoolP256r1, Path::Table { .. }) = kind {
+            if let (Curve::BrainpoolP256r1, Path::Table { .. }) = kind
+                && Curve::BrainpoolP256r1.is_built()
+            {
                 run_portable(tabled::Verify::<BrainpoolTwist>::new(&mut run));
                 continue;
             }
             with_foreign_curve!(kind.0, C => for check in run {
-                check.outcome = Some(foreign::verify_vartime::<C>(&check.key, check.digest(), &check.signature));
+                check.outcome = Some(crate::foreign::verify_vartime::<C>(&check.key, check.digest(), &check.signature));
             }, else for (backend, checks) in self.share_out(&mut run) {
                 match kind.1 {
                     Path::Table { .. } => backend.run(tabled::Verify::<P256Prime>::new(checks)),
                     _ => backend.run(p256::Verify(checks)),
                 }
+            }, absent for check in run {
+                check.outcome = Some(Outcome::InvalidKey);
             });
         }
     }
@@ -142,7 +146,7 @@ impl Backend {
                 (Curve::NistP256, _) => self
                     .share_out(group)
                     .for_each(|(backend, group)| backend.run(p256::FillTables(group))),
-                (Curve::BrainpoolP256r1, _) => group
+                (Curve::BrainpoolP256r1, _) if Curve::BrainpoolP256r1.is_built() => group
                     .iter_mut()
                     .for_each(|(key, table)| brainpool::fill_table_vartime(key, table)),
                 _ => {}

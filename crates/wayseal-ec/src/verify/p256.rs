@@ -167,6 +167,7 @@ impl<'k, F: Field<Modulus = P256Prime>> KeyGroup<'k, F> {
     }
 
     /// The keys themselves. Lanes without a valid one are added to `invalid`, and hold some point.
+    #[inline(never)]
     fn extract(&mut self) -> Jacobian<F> {
         let stand_in = F::compiled(
             #[inline(always)]
@@ -197,6 +198,7 @@ impl Kernel<P256Prime> for Verify<'_, '_, '_> {
     type Output = ();
 
     /// One sum, `u1·G + u2·Q`. For an implicit key it is `u1·G + (u2·e)·V + u2·U`.
+    #[inline(never)]
     fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
         let equations = equation::equations_vartime::<P256Prime>(self.0);
         for (checks, equations) in self.0.chunks_mut(F::LANES).zip(equations.chunks(F::LANES)) {
@@ -247,6 +249,7 @@ pub(super) struct FillTables<'r, 'k, 't>(pub(super) &'r mut [(Key<'k>, &'t mut [
 impl Kernel<P256Prime> for FillTables<'_, '_, '_> {
     type Output = ();
 
+    #[inline(never)]
     fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
         for requests in self.0.chunks_mut(F::LANES) {
             let mut keys = KeyGroup::<F>::new(requests.iter().map(|(key, _)| *key));

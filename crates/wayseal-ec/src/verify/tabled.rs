@@ -22,6 +22,7 @@ impl<'r, 'c, 'k, C> Verify<'r, 'c, 'k, C> {
 impl<C: GeneratorTable> Kernel<C> for Verify<'_, '_, '_, C> {
     type Output = ();
 
+    #[inline(never)]
     fn run<F: Field<Modulus = C>, const N: usize>(self) {
         let checks = self.0;
         let order = &C::Order::PRIME;

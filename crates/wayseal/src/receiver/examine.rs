@@ -11,6 +11,7 @@ use crate::trust::signature::{self, IssuerKey};
 
 impl Receiver<'_> {
     /// Gathers the evidence for at most `N` messages. Without `weights`, nothing is batched.
+    #[inline(never)]
     pub(super) fn examine<const N: usize>(
         &self,
         chunk: &mut [Pending],
@@ -27,8 +28,9 @@ impl Receiver<'_> {
             }
             evidence.extend([prepared.map(|(evidence, _)| evidence)]);
         }
-        let effort =
-            weights.map(|mut weights| self.backend.verify_batch_vartime(&mut checks, &mut weights));
+        let effort = weights
+            .filter(|_| N > 1)
+            .map(|mut weights| self.backend.verify_batch_vartime(&mut checks, &mut weights));
         self.backend.verify_each_vartime(&mut checks);
         for (check, &position) in checks.iter().zip(&positions) {
             if let (Some(evidence), Some(outcome)) = (&mut evidence[position], check.outcome()) {

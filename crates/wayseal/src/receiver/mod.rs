@@ -12,7 +12,7 @@ pub(crate) mod senders;
 pub(crate) mod tables;
 mod workers;
 
-use wayseal_ec::Backend;
+use wayseal_ec::{Backend, HAS_SMALL_STACK};
 
 use crate::pool::BucketHash;
 use crate::revocation::Revocations;
@@ -31,9 +31,15 @@ use workers::Workers;
 /// Fewer messages than this leave the engine's shared inversions underused.
 const MIN_CHUNK: usize = 64;
 /// The most messages that go to the engine together.
-const CHUNK: usize = if cfg!(feature = "alloc") { 256 } else { MIN_CHUNK };
+const CHUNK: usize = if HAS_SMALL_STACK {
+    1
+} else if cfg!(feature = "alloc") {
+    256
+} else {
+    MIN_CHUNK
+};
 /// The messages in a round. Without a heap, a round lives on the stack.
-const ROUND: usize = if cfg!(feature = "alloc") { 4096 } else { CHUNK };
+const ROUND: usize = if cfg!(feature = "alloc") && !HAS_SMALL_STACK { 4096 } else { CHUNK };
 
 /// A received SPDU, and how it arrived.
 #[derive(Clone, Copy, Debug)]
@@ -191,7 +197,7 @@ impl<'s> Receiver<'s> {
     }
 
     /// Hands `each` the same reports, in the same order, as [`Self::verify`] would give one by one.
-    /// With 64 messages or more it is several times faster.
+    /// With 64 messages or more it is several times faster, unless the build has a small stack.
     pub fn verify_many<'m>(&mut self, messages: &[Message<'m>], each: impl FnMut(Report<'m>)) {
         self.verify_many_with(messages, |_, _| None, each);
     }
@@ -239,7 +245,8 @@ impl<'s> Receiver<'s> {
         };
         let len = round.len().div_ceil(chunks).next_multiple_of(MIN_CHUNK).min(N);
         self.workers.for_each_chunk(round, len, |position, chunk| {
-            let weights = (without_table > 1).then(|| self.batching.weights(position)).flatten();
+            let weights =
+                (N > 1 && without_table > 1).then(|| self.batching.weights(position)).flatten();
             chunk[0].effort = self.examine::<N>(chunk, weights);
         });
         self.batching

@@ -97,6 +97,9 @@ impl<'m> Pending<'m> {
 
     pub(super) fn parse(&mut self) {
         self.signed = match Spdu::parse(self.message.bytes).map(|spdu| spdu.content) {
+            Ok(Content::Signed(signed)) if !signed.signature.curve.is_built() => {
+                Err(Reason::CurveNotBuilt { curve: signed.signature.curve })
+            }
             Ok(Content::Signed(signed)) => Ok(signed),
             Ok(Content::Unsecured(_)) => Err(Reason::Unsigned),
             Ok(Content::Encrypted(_)) => Err(Reason::Encrypted),

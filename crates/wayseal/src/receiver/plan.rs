@@ -17,6 +17,7 @@ use crate::wire::KeyIndicator;
 const MESSAGES_FOR_A_TABLE: u16 = 5;
 
 impl Receiver<'_> {
+    #[inline(never)]
     pub(super) fn plan<'m>(
         &mut self,
         round: &mut [Pending<'m>],

@@ -10,6 +10,7 @@ use crate::storage::Store;
 /// A table may be taken from its key after this many messages for each slot, none under that key.
 /// With more active keys than slots, those that have a table then keep it.
 const IDLE_MESSAGES_PER_SLOT: u64 = 16;
+const FILLED_TOGETHER: usize = if wayseal_ec::HAS_SMALL_STACK { 1 } else { 64 };
 
 /// Whose table a slot holds.
 #[derive(Clone, Copy)]
@@ -129,7 +130,8 @@ impl<'s> Tables<'s> {
             Some((key_of(request as usize)?, &mut room[..entries]))
         });
         loop {
-            let mut some: heapless::Vec<_, 64> = requests.by_ref().take(64).collect();
+            let mut some: heapless::Vec<_, FILLED_TOGETHER> =
+                requests.by_ref().take(FILLED_TOGETHER).collect();
             if some.is_empty() {
                 return;
             }

@@ -10,7 +10,7 @@ use wayseal_ec::PublicKey;
 
 use crate::pool::{BucketHash, Pool, Slot, Standing};
 use crate::storage::Store;
-use crate::wire::{Certificate, DecodeError, Layout, MAX_CHAIN_LEN};
+use crate::wire::{Certificate, DecodeError, KeyIndicator, Layout, MAX_CHAIN_LEN};
 use crate::{CertificateFault, Digest, HashedId8, Reason};
 pub(crate) use chain::SignerChain;
 use signature::IssuerKey;
@@ -254,10 +254,11 @@ impl<'s> Authorities<'s> {
                     },
                 )
             };
-        authority.chain =
-            Some(chain.and_then(|len| {
-                authority.key.map(|_| len).ok_or(bad(CertificateFault::InvalidKey))
-            }));
+        let without_key = match certificate.key() {
+            KeyIndicator::Key(curve, _) if !curve.is_built() => Reason::CurveNotBuilt { curve },
+            _ => bad(CertificateFault::InvalidKey),
+        };
+        authority.chain = Some(chain.and_then(|len| authority.key.map(|_| len).ok_or(without_key)));
         if authority.key != self.pool[slot].key {
             authority.serial = self.next_serial();
         }

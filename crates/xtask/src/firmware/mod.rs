@@ -1,0 +1,156 @@
+//! Runs `firmware/` on QEMU's boards, and holds its figures to the record and the limits.
+
+#[path = "../../../wayseal-cli/src/deadlines.rs"]
+mod deadlines;
+pub(crate) mod image;
+pub(crate) mod provisioning;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use image::{BOARDS, Board, Image};
+use provisioning::Fields;
+use serde_json::{Map, Value, json};
+
+const RECORD: &str = "firmware/recorded.json";
+const TOLERANCE_PERCENT: u64 = 3;
+const STATION_FLASH: u64 = 128 << 10;
+const STATION_STACK: u64 = 12 << 10;
+const CAVEAT: &str = "These are emulated instruction counts, not cycles.";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Print JSON: for each board its instructions, and under `details` the rest.
+    #[arg(long)]
+    json: bool,
+    /// Make these counts the recorded ones.
+    #[arg(long)]
+    record: bool,
+    /// The clock for the table of deadlines.
+    #[arg(long, value_name = "MHZ", default_value_t = 80, value_parser = clap::value_parser!(u64).range(1..10_000))]
+    clock: u64,
+}
+
+struct Figure {
+    operation: String,
+    instructions: u64,
+    stack: u64,
+    flash: Option<u64>,
+}
+
+/// What one board gave.
+#[derive(Default)]
+struct Results {
+    figures: Vec<Figure>,
+    station: Footprint,
+}
+
+#[derive(Default, serde::Serialize)]
+struct Footprint {
+    /// The receiver, the sender and their tables.
+    flash_bytes: u64,
+    /// With start-up and the validation of pseudonyms.
+    image_flash_bytes: u64,
+    static_ram_bytes: u64,
+    stack_bytes: u64,
+}
+
+impl Results {
+    fn instructions(&self, operation: &str) -> Option<u64> {
+        self.figures.iter().find(|it| it.operation == operation).map(|it| it.instructions)
+    }
+
+    fn by_operation(&self, value: impl Fn(&Figure) -> Option<u64>) -> Value {
+        self.figures.iter().filter_map(|it| Some((it.operation.clone(), value(it)?))).collect()
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let results = BOARDS.iter().map(|board| measure(board).context(board.name));
+    let results = results.collect::<Result<Vec<_>>>()?;
+    let boards = || BOARDS.iter().map(|board| board.name.to_owned()).zip(&results);
+    let mut counts: Map<_, _> =
+        boards().map(|(name, it)| (name, it.by_operation(|it| Some(it.instructions)))).collect();
+    if arguments.record {
+        fs::write(RECORD, serde_json::to_string_pretty(&counts)? + "\n")?;
+    }
+    if arguments.json {
+        let mut details = json!({ "note": CAVEAT, "clock_mhz": arguments.clock });
+        for (name, results) in boards() {
+            details[name] = json!({
+                "flash_bytes": results.by_operation(|it| it.flash),
+                "stack_bytes": results.by_operation(|it| Some(it.stack)),
+                "station": results.station,
+                "deadlines": tables::deadlines(results, arguments.clock),
+            });
+        }
+        counts.insert("details".into(), details);
+        println!("{}", serde_json::to_string_pretty(&counts)?);
+    } else {
+        boards().for_each(|(name, results)| tables::print(&name, results, arguments.clock));
+        println!("{CAVEAT}");
+    }
+    let recorded: BTreeMap<String, BTreeMap<String, u64>> =
+        serde_json::from_slice(&fs::read(RECORD)?)?;
+    boards().try_for_each(|(name, results)| check(results, &recorded[&name]).context(name))
+}
+
+fn measure(board: &Board) -> Result<Results> {
+    let mut results = Results::default();
+    board.run(&Image::build(board.target, "first_message", "")?.program, &[])?;
+    let images = [
+        ("station", "", provisioning::station()),
+        ("wycheproof", "", provisioning::wycheproof()),
+        ("operations", "peers", Fields::default()),
+        ("operations", "peers,secp256k1", Fields::default()),
+    ];
+    for (name, features, fields) in images {
+        let image = Image::build(board.target, name, features)?;
+        for line in board.run(&image.program, &fields.0)?.lines() {
+            let [operation, instructions, stack] = line.split(' ').collect::<Vec<_>>()[..] else {
+                anyhow::bail!("{name} printed {line:?}");
+            };
+            let (instructions, stack) = (instructions.parse()?, stack.parse()?);
+            if operation == "station" {
+                let (image_flash_bytes, static_ram_bytes) = image::sizes(&image.program)?;
+                let flash_bytes = image.flash_of(operation)?.unwrap_or(0);
+                results.station = Footprint {
+                    flash_bytes,
+                    image_flash_bytes,
+                    static_ram_bytes,
+                    stack_bytes: stack,
+                };
+            } else {
+                let flash = if name == "station" { None } else { image.flash_of(operation)? };
+                results.figures.push(Figure {
+                    operation: operation.into(),
+                    instructions,
+                    stack,
+                    flash,
+                });
+            }
+        }
+    }
+    Ok(results)
+}
+
+fn check(results: &Results, recorded: &BTreeMap<String, u64>) -> Result<()> {
+    ensure!(results.figures.len() == recorded.len(), "{RECORD} lists other operations");
+    for (operation, recorded) in recorded {
+        let count = results.instructions(operation).with_context(|| format!("no {operation}"))?;
+        ensure!(
+            100 * count <= (100 + TOLERANCE_PERCENT) * recorded,
+            "{operation} takes {count} instructions, over {TOLERANCE_PERCENT}% more than the \
+             recorded {recorded}; if that is meant, run again with --record"
+        );
+    }
+    let Footprint { flash_bytes, stack_bytes, .. } = results.station;
+    ensure!(
+        (1..=STATION_FLASH).contains(&flash_bytes),
+        "the station takes {flash_bytes} bytes of flash"
+    );
+    ensure!(stack_bytes <= STATION_STACK, "the station takes {stack_bytes} bytes of stack");
+    Ok(())
+}

@@ -1,0 +1,9 @@
+/* Addresses of QEMU's MPS2 boards, with the RAM of a SAM3X8E. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x00000000, LENGTH = 2M
+  PROVISIONING : ORIGIN = 0x00200000, LENGTH = 1M
+  RAM : ORIGIN = 0x20000000, LENGTH = 96K
+}
+
+_provisioning = ORIGIN(PROVISIONING);
