@@ -1,0 +1,99 @@
+//! Multiplication by scalars, written once for all groups.
+
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use super::{Curve, Element, Scalar};
+
+/// Fixed 4-bit windows that read the whole table. It never negates, so it also serves to test
+/// membership in GT.
+pub(super) fn constant_time<C: Curve, E: Element<C>>(element: E, scalar: Scalar<C>) -> E {
+    let mut table = Zeroizing::new([E::default(); 16]);
+    (1..16).for_each(|i| table[i] = table[i - 1] + element);
+    let (bytes, mut sum) = (scalar.little_endian(), E::default());
+    for digit in bytes.iter().rev().flat_map(|byte| [byte >> 4, byte & 15]) {
+        let mut addend = E::default();
+        (0..).zip(&*table).for_each(|(i, entry)| addend.conditional_assign(entry, digit.ct_eq(&i)));
+        sum = (0..4).fold(sum, |sum, _| sum.double()) + addend;
+    }
+    sum
+}
+
+/// Whether the group order times `element` is the identity.
+pub(super) fn is_in_subgroup<C: Curve, E: Element<C>>(element: E) -> bool {
+    constant_time::<C, E>(element, -Scalar::from(1)) + element == E::default()
+}
+
+/// The width-5 non-adjacent form. Scalars are below 2^255, so a carry never leaves it.
+fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
+    let bytes = scalar.little_endian();
+    let byte = |index: usize| bytes.get(index).copied().unwrap_or(0);
+    let (mut digits, mut bit, mut carry) = ([0; 256], 0, 0);
+    while bit < 256 {
+        let window = (u16::from_le_bytes([byte(bit / 8), byte(bit / 8 + 1)]) >> (bit % 8)) & 31;
+        let value = window as i8 + carry;
+        if value % 2 == 0 {
+            bit += 1;
+        } else {
+            carry = i8::from(value > 16);
+            digits[bit] = value - 32 * carry;
+            bit += 5;
+        }
+    }
+    digits
+}
+
+/// A sum of multiples by Straus's method. `LANES` terms at a time share their doublings.
+pub(crate) fn sum_vartime<C: Curve, const LANES: usize>(
+    terms: impl IntoIterator<Item = (Scalar<C>, C::G1)>,
+) -> C::G1 {
+    let (mut terms, mut total) = (terms.into_iter().peekable(), C::G1::default());
+    while terms.peek().is_some() {
+        let lanes = terms.by_ref().take(LANES).map(|(scalar, point)| {
+            let (mut odd, twice) = ([point; 8], point.double());
+            (1..8).for_each(|i| odd[i] = odd[i - 1] + twice);
+            (odd_digits_vartime(scalar), odd)
+        });
+        let lanes: heapless::Vec<_, LANES> = lanes.collect();
+        let top = lanes.iter().filter_map(|(digits, _)| digits.iter().rposition(|&it| it != 0));
+        let mut sum = C::G1::default();
+        for bit in (0..=top.max().unwrap_or(0)).rev() {
+            sum = sum.double();
+            for (digits, odd) in lanes.iter().filter(|(digits, _)| digits[bit] != 0) {
+                let multiple = odd[usize::from(digits[bit].unsigned_abs() / 2)];
+                sum = if digits[bit] > 0 { sum + multiple } else { sum - multiple };
+            }
+        }
+        total = total + sum;
+    }
+    total
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_chacha::ChaCha20Rng;
+    use rand_core::SeedableRng;
+
+    use super::*;
+    use crate::curve::Point;
+
+    fn sums_agree<C: Curve>() {
+        let rng = &mut ChaCha20Rng::seed_from_u64(1);
+        let point = C::G1::generator() * Scalar::random(rng);
+        let edges = [0, 1, 15, 16, 17, 31, u128::MAX].map(Scalar::from);
+        let random = [(); 20].map(|()| Scalar::random(rng));
+        for scalar in edges.into_iter().chain(edges.map(|it| -it)).chain(random) {
+            assert!(sum_vartime::<C, 1>([(scalar, point)]) == point * scalar);
+            assert!(constant_time::<C, _>(point, scalar) == point * scalar);
+            // Equal, opposite and identity terms, across two rounds of lanes.
+            let terms = [point, point, -point, C::G1::default(), point].map(|it| (scalar, it));
+            assert!(sum_vartime::<C, 3>(terms) == (point * scalar).double());
+        }
+    }
+
+    #[test]
+    fn sums_agree_with_single_multiplications() {
+        sums_agree::<crate::Bls12381>();
+        sums_agree::<crate::Bn254>();
+    }
+}

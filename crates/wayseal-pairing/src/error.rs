@@ -1,0 +1,109 @@
+//! Why something is refused.
+
+use crate::CurveId;
+
+/// The result of this crate's operations.
+pub type Result<T = ()> = core::result::Result<T, Error>;
+
+/// Why something is refused, with the values that were compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error("{0}")]
+    Malformed(&'static str),
+    #[error("{0}")]
+    Invalid(&'static str),
+    #[error("this is {found}, not {expected}")]
+    WrongFile { found: &'static str, expected: &'static str },
+    #[error("the file has format version {0}, which this release does not know")]
+    Version(u8),
+    #[error("this is for the curve {found}, not {expected}")]
+    OtherCurve { found: CurveId, expected: CurveId },
+    #[error("{what} of {len} bytes is past the limit of {limit}")]
+    TooLong { what: &'static str, len: usize, limit: usize },
+    #[error("a plate has letters, digits and separators, and {0:?} is none of them")]
+    PlateCharacter(char),
+    #[error("the signature does not verify")]
+    BadSignature,
+    #[error("{0} does not verify")]
+    BadProof(&'static str),
+    #[error("it does not decrypt: it is for someone else, or it was changed")]
+    Undecryptable,
+    #[error("it was made {:.3} s ago, and the limit is 30 s", seconds(*.age))]
+    Stale { age: u64 },
+    #[error("it is dated {:.3} s ahead, and the limit is 30 s", seconds(*.ahead))]
+    Future { ahead: u64 },
+    #[error("it is older than what the replay cache remembers")]
+    Forgotten,
+    #[error("it is a replay of something already accepted")]
+    Replay,
+    #[error("there is no key for epoch {epoch}; the keys are for epochs {first} to {last}")]
+    NoKey { epoch: u32, first: u32, last: u32 },
+    #[error("its key is for epoch {found}, but its time is in epoch {current}")]
+    OutsideEpoch { found: u32, current: u32 },
+    #[error("{0} is revoked")]
+    Revoked(&'static str),
+    #[error("it belongs to another group's issuer")]
+    OtherGroup,
+    #[error("it is from the older epoch {found}, and the group is in epoch {current}")]
+    OlderEpoch { found: u32, current: u32 },
+    #[error("it is from epoch {found}, and this group file ends at {current}; get the new one")]
+    NewerEpoch { found: u32, current: u32 },
+    #[error("the group file expired {:.0} s ago; get a renewed one", seconds(*.ago))]
+    GroupExpired { ago: u64 },
+    #[error("the manifest expired {:.0} s ago", seconds(*.ago))]
+    Expired { ago: u64 },
+    #[error("the update is for another target")]
+    OtherTarget,
+    #[error("version {version} would be a rollback from the installed {installed}")]
+    Rollback { version: u64, installed: u64 },
+    #[error("the image has changed: its size or hash is not the manifest's")]
+    ChangedImage,
+    #[error("the signature is valid, but names nobody who is registered")]
+    Untraceable,
+}
+
+fn seconds(micros: u64) -> f64 {
+    micros as f64 / 1e6
+}
+
+impl Error {
+    /// The name in output rows, such as `bad_signature`.
+    pub fn verdict(&self) -> &'static str {
+        match self {
+            Self::Malformed(_) | Self::Invalid(_) | Self::PlateCharacter(_) => "malformed",
+            Self::WrongFile { .. } | Self::Version(_) => "unsupported",
+            Self::OtherCurve { .. } | Self::TooLong { .. } => "unsupported",
+            Self::BadSignature | Self::BadProof(_) => "bad_signature",
+            Self::Undecryptable => "encrypted",
+            Self::Stale { .. } | Self::Forgotten => "stale",
+            Self::Future { .. } => "future",
+            Self::Replay => "replay",
+            Self::NoKey { .. } | Self::OutsideEpoch { .. } => "outside_validity",
+            Self::Revoked(_) => "revoked",
+            Self::OtherGroup => "other_group",
+            Self::OlderEpoch { .. } => "older_epoch",
+            Self::NewerEpoch { .. } => "newer_epoch",
+            Self::GroupExpired { .. } => "group_expired",
+            Self::Expired { .. } => "expired",
+            Self::OtherTarget => "other_target",
+            Self::Rollback { .. } => "rollback",
+            Self::ChangedImage => "changed_image",
+            Self::Untraceable => "untraceable",
+        }
+    }
+
+    /// Whether a check failed, as opposed to the input being unusable.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self.verdict(), "malformed" | "unsupported")
+    }
+}
+
+pub(crate) fn require(holds: bool, otherwise: Error) -> Result {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+pub(crate) fn limit(what: &'static str, len: usize, limit: usize) -> Result {
+    require(len <= limit, Error::TooLong { what, len, limit })
+}

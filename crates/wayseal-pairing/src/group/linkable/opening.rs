@@ -1,0 +1,91 @@
+//! Opening, judging and linking. `public` is the key of the signature's epoch.
+
+use zeroize::Zeroizing;
+
+use super::{JoinRequest, PublicKey, Registration, Signature};
+use crate::curve::{Point, cancel};
+use crate::error::require;
+use crate::proof::{Proof, Statement};
+use crate::secret::Secret;
+use crate::{Curve, Encode, Error, Result, Rng};
+
+encoded! {
+    /// Finds who signed, and proves it.
+    pub struct OpenerKey<C> { pub(super) eta: Secret<C>, pub(super) xi: Secret<C> }
+}
+
+encoded! {
+    /// Tells whether two signatures are by one member, and not by whom.
+    pub struct LinkerKey<C> { pub(super) point: Zeroizing<C::G2> }
+}
+
+encoded! {
+    /// An opening that anyone can judge.
+    pub struct Evidence<C> { pub(crate) entry: Registration<C>, mask: C::G1, proof: Proof<C> }
+}
+
+fn statement<'a, C: Curve>(
+    public: &PublicKey<C>,
+    context: &'a dyn Encode,
+    d1: C::G1,
+    mask: C::G1,
+) -> Statement<'a, C, 2> {
+    Statement { label: "CL-OPEN", context, bases: [public.u, d1], multiples: [public.w, mask] }
+}
+
+impl<C: Curve> OpenerKey<C> {
+    /// Verifies, and finds the signer among `entries`.
+    pub fn open<'a>(
+        &self,
+        public: &PublicKey<C>,
+        message: &dyn Encode,
+        signature: &Signature<C>,
+        mut entries: impl Iterator<Item = &'a Registration<C>>,
+        rng: Rng,
+    ) -> Result<Evidence<C>> {
+        public.verify(message, signature)?;
+        let (tag, mask) = (signature.d3 - signature.d1 * *self.xi, signature.d1 * *self.eta);
+        let entry = entries.find(|entry| entry.tag == tag).ok_or(Error::Untraceable)?.clone();
+        let proof = statement(public, &framed![public, message, signature], signature.d1, mask)
+            .prove(&self.eta, rng);
+        Ok(Evidence { entry, mask, proof })
+    }
+}
+
+impl<C: Curve> Evidence<C> {
+    /// The join request of the member who made this signature. It names a person only if its
+    /// long-term key is known to be theirs.
+    pub fn judge(
+        &self,
+        origin: &PublicKey<C>,
+        public: &PublicKey<C>,
+        message: &dyn Encode,
+        signature: &Signature<C>,
+    ) -> Result<&JoinRequest<C>> {
+        let Self { entry, mask, proof } = self;
+        public.verify(message, signature)?;
+        entry.request.check(origin)?;
+        let is_proven =
+            statement(public, &framed![public, message, signature], signature.d1, *mask)
+                .holds(proof)
+                && cancel::<C>(&[
+                    (*mask - signature.d2, public.issuer_plus(&entry.x)),
+                    (entry.certified(origin), public.q),
+                ]);
+        require(is_proven, Error::BadProof("the opening")).map(|()| &entry.request)
+    }
+}
+
+impl<C: Curve> LinkerKey<C> {
+    /// Verifies, and gives a value that is the same for all of one member's signatures in all
+    /// epochs. An issuer can make two members share one, so a link is not evidence.
+    pub fn tag(
+        &self,
+        public: &PublicKey<C>,
+        message: &dyn Encode,
+        signature: &Signature<C>,
+    ) -> Result<C::Gt> {
+        public.verify(message, signature)?;
+        Ok(C::pair(&[(signature.d3, C::G2::generator()), (-signature.d1, *self.point)]))
+    }
+}

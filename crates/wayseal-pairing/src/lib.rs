@@ -1,0 +1,51 @@
+//! Pairing-based schemes for vehicles, on [`Bls12381`] or [`Bn254`].
+//!
+//! The schemes are [`bls`], [`ibe`], [`ibs`] and [`group`]. Their uses are [`can`], [`plate`] and
+//! [`update`]. None of it has had outside review.
+//!
+//! Times are microseconds since 1970. An allocator must be declared, but only batches, managers and
+//! functions that return a `Vec` call it.
+//!
+//! ```
+//! use rand_chacha::{ChaCha20Rng, rand_core::SeedableRng};
+//! use wayseal_pairing::{Bls12381, bls};
+//!
+//! # let mut rng = ChaCha20Rng::seed_from_u64(1);
+//! let key = bls::SecretKey::<Bls12381>::generate(&mut rng);
+//! let signature = key.sign(b"unlock");
+//! assert!(key.public_key().verify(b"unlock", &signature).is_ok());
+//! assert!(key.public_key().verify(b"launch", &signature).is_err());
+//! ```
+#![no_std]
+
+extern crate alloc;
+
+#[macro_use]
+mod encoding;
+#[macro_use]
+mod hash;
+
+mod aead;
+mod batch;
+pub mod bls;
+pub mod can;
+pub mod curve;
+mod error;
+pub mod file;
+mod freshness;
+pub mod group;
+pub mod ibe;
+pub mod ibs;
+pub mod plate;
+mod proof;
+mod secret;
+pub mod update;
+
+pub use curve::{Bls12381, Bn254, Curve, CurveId};
+pub use encoding::{Decode, Encode, Name};
+pub use error::{Error, Result};
+pub use freshness::{EpochLength, ReplayCache};
+pub use rand_core;
+
+/// Where randomness comes from.
+pub type Rng<'a> = &'a mut dyn rand_core::CryptoRng;
