@@ -7,6 +7,7 @@ mod crypto_mb;
 mod inputs;
 mod openssl_peer;
 mod ours;
+mod pairing;
 
 use std::time::Instant;
 
@@ -26,7 +27,7 @@ impl<'a> Contender<'a> {
 }
 
 /// Ours, the peers whose times add up to its rival's, and the ratio aimed at.
-const TARGETS: [(&str, &[&str], f64); 13] = [
+const TARGETS: [(&str, &[&str], f64); 18] = [
     ("portable: warm", &["AWS-LC: verify"], 4.0),
     ("avx512-ifma: warm", &["crypto_mb: verify"], 6.0),
     ("portable: cold, x-only", &["AWS-LC: extract and verify"], 1.8),
@@ -40,6 +41,11 @@ const TARGETS: [(&str, &[&str], f64); 13] = [
     ("brainpoolP256r1: warm", &["OpenSSL: brainpoolP256r1 verify"], 5.0),
     ("portable: all bad", &["portable: cold, x-only"], 0.5),
     ("avx512-ifma: all bad", &["avx512-ifma: cold, x-only"], 0.5),
+    ("pairing: BLS sign", &["pairing: blst sign"], 1.0 / 1.05),
+    ("pairing: BLS verify", &["pairing: blst verify"], 1.0 / 1.05),
+    ("pairing: CAN frames, 64 a call", &["pairing: CAN frames singly"], 4.0),
+    ("pairing: bbs04 verify", &["pairing: blst pairing"], 1.0 / 4.0),
+    ("pairing: linkable verify", &["pairing: blst pairing"], 1.0 / 4.0),
 ];
 
 fn main() {
@@ -58,6 +64,7 @@ fn main() {
     if Backend::detect() != Backend::PORTABLE {
         contenders.extend(crypto_mb::contenders(&signed[..512]));
     }
+    contenders.extend(pairing::contenders());
     contenders.retain(|contender| {
         words.is_empty() || words.iter().any(|word| contender.name.contains(word))
     });

@@ -2,6 +2,7 @@
 //! branch or address that depends on one. `cargo xtask constant-time` runs it.
 
 mod memcheck;
+mod pairing;
 
 use std::convert::Infallible;
 use std::hint::black_box;
@@ -64,6 +65,8 @@ fn main() {
                 implicit_certificates(curve, rng);
             }
             exceptional_scalars();
+            pairing::run::<wayseal_pairing::Bls12381>(rng);
+            pairing::run::<wayseal_pairing::Bn254>(rng);
         }
     }
 }

@@ -12,6 +12,8 @@ pub mod ecdsa;
 pub mod ecqv;
 pub mod keys;
 mod memory;
+#[cfg(feature = "pairing")]
+pub mod pairing;
 pub mod random;
 pub mod receiver;
 pub mod report;

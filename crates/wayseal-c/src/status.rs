@@ -23,12 +23,22 @@ pub enum wayseal_status {
     OlderList = 12,
     NotPermitted = 13,
     NoCurrentCertificate = 14,
+    Malformed = 15,
+    Replay = 16,
+    OtherGroup = 17,
+    OlderEpoch = 18,
+    NewerEpoch = 19,
+    GroupExpired = 20,
+    Expired = 21,
+    OtherTarget = 22,
+    Rollback = 23,
+    ChangedImage = 24,
     /// A defect of the library. Initialise the receiver or sender again.
-    Internal = 15,
+    Internal = 100,
 }
 
 /// In the order of the codes.
-const DESCRIPTIONS: [&CStr; wayseal_status::Internal as usize + 1] = [
+const DESCRIPTIONS: [&CStr; wayseal_status::ChangedImage as usize + 1] = [
     c"success",
     c"a pointer is null",
     c"a buffer or the memory given is too small",
@@ -44,7 +54,16 @@ const DESCRIPTIONS: [&CStr; wayseal_status::Internal as usize + 1] = [
     c"a newer list is already loaded",
     c"no certificate permits the PSID",
     c"no certificate is current",
-    c"internal error",
+    c"a frame or a file cannot be read",
+    c"the frame was accepted before",
+    c"it belongs to another group",
+    c"it is from an older epoch of the group",
+    c"it is from a newer epoch than the group file",
+    c"the group file has expired",
+    c"the manifest has expired",
+    c"the update is for another target",
+    c"the update is older than the installed version",
+    c"the image is not the manifest's",
 ];
 
 pub(crate) type Result<T = ()> = core::result::Result<T, wayseal_status>;
@@ -52,7 +71,12 @@ pub(crate) type Result<T = ()> = core::result::Result<T, wayseal_status>;
 /// A static description of a `wayseal_status`. It is never null.
 #[unsafe(no_mangle)]
 pub extern "C" fn wayseal_status_string(status: i32) -> *const c_char {
-    DESCRIPTIONS.get(status as usize).map_or(c"unknown status", |text| text).as_ptr()
+    let other = if status == wayseal_status::Internal as i32 {
+        c"internal error"
+    } else {
+        c"unknown status"
+    };
+    DESCRIPTIONS.get(status as usize).map_or(other, |text| text).as_ptr()
 }
 
 pub(crate) fn given<T>(pointer: Option<T>) -> Result<T> {

@@ -24,7 +24,9 @@ void reset(void) {
   *(volatile uint32_t *)0xe000ed88 |= 0xf << 20; /* turn the floating-point unit on */
   __asm__ volatile("dsb; isb");
   test_primitives();
-  test_station(provisioned);
+  provisioning = provisioned;
+  test_pairing();
+  test_station();
   semihost(EXIT, SUCCESS);
 }
 

@@ -4,7 +4,11 @@
 
 void fail(const char *what);
 void test_primitives(void);
-void test_station(const uint8_t *provisioning);
+void test_pairing(void);
+void test_station(void);
+wayseal_bytes field(void);
+int64_t number(void);
+extern const uint8_t *provisioning;
 extern const bool has_all_curves;
 extern const wayseal_random generator, broken_generator;
 

@@ -11,11 +11,13 @@ void fail(const char *what) {
 }
 
 int main(int argc, char **argv) {
-  static uint8_t provisioning[1 << 20];
+  static uint8_t provisioned[1 << 20];
   FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
-  CHECK(file && fread(provisioning, 1, sizeof provisioning, file) && !fclose(file));
+  CHECK(file && fread(provisioned, 1, sizeof provisioned, file) && !fclose(file));
   CHECK(wayseal_system_random(NULL, NULL, 1) != 0);
   test_primitives();
-  test_station(provisioning);
+  provisioning = provisioned;
+  test_pairing();
+  test_station();
   return 0;
 }

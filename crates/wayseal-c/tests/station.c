@@ -3,25 +3,11 @@
 
 enum { PSEUDONYMS = 20 };
 
-static const uint8_t *provisioning;
 static wayseal_bytes root, ca, crl;
 static uint8_t keys[PSEUDONYMS][32];
 static wayseal_credential credentials[PSEUDONYMS];
 static wayseal_receiver *receiver;
 static int64_t now;
-
-static wayseal_bytes field(void) {
-  wayseal_bytes bytes = {provisioning + 2, (size_t)provisioning[0] << 8 | provisioning[1]};
-  provisioning = bytes.data + bytes.len;
-  return bytes;
-}
-
-static int64_t number(void) {
-  const uint8_t *bytes = field().data;
-  int64_t value = 0;
-  for (int i = 0; i < 8; i++) value = value << 8 | bytes[i];
-  return value;
-}
 
 static void validate_pseudonyms(void) {
   static uint8_t issuer[33], points[PSEUDONYMS][33], hashes[PSEUDONYMS][32];
@@ -144,8 +130,7 @@ static void send(void) {
   for (size_t i = 1; i <= size; i++) CHECK(memory[i] == 0);
 }
 
-void test_station(const uint8_t *data) {
-  provisioning = data;
+void test_station(void) {
   field(); /* the Rust firmware's seed */
   root = field(), ca = field(), crl = field();
   validate_pseudonyms();

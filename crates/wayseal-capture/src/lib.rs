@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod can;
 mod error;
 mod format;
 mod frame;

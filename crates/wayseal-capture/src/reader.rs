@@ -4,7 +4,6 @@ use std::fmt;
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
-use flate2::read::MultiGzDecoder;
 
 use crate::format::binary::{self, Binary};
 use crate::format::hex_text::{self, HexText};
@@ -13,10 +12,6 @@ use crate::format::pcap::Pcap;
 use crate::format::pcapng::{self, Pcapng};
 use crate::source::Source;
 use crate::{Error, Frame};
-
-/// How much of an input without a magic number is looked at to tell its kind.
-const SNIFF_LEN: usize = 64 << 10;
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 /// A kind of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,10 +59,7 @@ pub struct Reader<'r> {
 impl<'r> Reader<'r> {
     /// Reads enough of `input` to tell what it is. It needs no buffering of its own.
     pub fn new(input: impl Read + Send + 'r) -> Result<Self, Error> {
-        let mut source = Source::new(Box::new(input));
-        if source.peek(2).starts_with(GZIP_MAGIC) {
-            source = Source::new(Box::new(MultiGzDecoder::new(source)));
-        }
+        let mut source = Source::unpacked(Box::new(input));
         let format = if source.is_finished()? {
             Format::Binary(Binary)
         } else if source.peek(4).starts_with(&pcapng::MAGIC) && Pcapng::is_section(source.peek(12))
@@ -75,11 +67,11 @@ impl<'r> Reader<'r> {
             Format::Pcapng(Pcapng::default())
         } else if let Some(pcap) = Pcap::open(&mut source)? {
             Format::Pcap(pcap)
-        } else if hex_text::is_text(sniff(&mut source)) {
+        } else if hex_text::is_text(source.sniff()) {
             source = Source::new(Box::new(DecodeReaderBytes::new(source)));
-            Format::Hex(HexText::open(sniff(&mut source))?)
+            Format::Hex(HexText::open(source.sniff())?)
         } else {
-            Self::recognise_binary(sniff(&mut source))
+            Self::recognise_binary(source.sniff())
                 .map_err(|error| source.check_failure().err().unwrap_or(error))?
         };
         Ok(Self { source, format, items: 0 })
@@ -129,10 +121,4 @@ impl<'r> Reader<'r> {
         self.items += 1;
         Ok(frame.map(|frame| Frame { item: self.items, ..frame }))
     }
-}
-
-/// Always the same bytes, however the input happens to arrive.
-fn sniff<'s>(source: &'s mut Source) -> &'s [u8] {
-    let start = source.peek(SNIFF_LEN);
-    &start[..start.len().min(SNIFF_LEN)]
 }

@@ -1,6 +1,9 @@
 //! A stream that can be looked into before it is consumed.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read};
+
+use flate2::read::MultiGzDecoder;
 
 use crate::Error;
 
@@ -8,6 +11,9 @@ use crate::Error;
 pub const MAX_RECORD_LEN: usize = 16 << 20;
 
 const READ_LEN: usize = 128 << 10;
+/// How much of an input without a magic number is looked at to tell its kind.
+const SNIFF_LEN: usize = 64 << 10;
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 pub(crate) type Input<'r> = Box<dyn Read + Send + 'r>;
 
@@ -25,6 +31,21 @@ pub(crate) struct Source<'r> {
 impl<'r> Source<'r> {
     pub(crate) fn new(input: Input<'r>) -> Self {
         Self { input, buffer: Vec::new(), start: 0, end: 0, offset: 0, ended: false, failure: None }
+    }
+
+    /// With gzip undone, if it was applied.
+    pub(crate) fn unpacked(input: Input<'r>) -> Self {
+        let mut source = Self::new(input);
+        if source.peek(2).starts_with(GZIP_MAGIC) {
+            return Self::new(Box::new(MultiGzDecoder::new(source)));
+        }
+        source
+    }
+
+    /// Always the same bytes, however the input happens to arrive.
+    pub(crate) fn sniff(&mut self) -> &[u8] {
+        let start = self.peek(SNIFF_LEN);
+        &start[..start.len().min(SNIFF_LEN)]
     }
 
     pub(crate) fn offset(&self) -> u64 {
@@ -114,5 +135,41 @@ impl Read for Source<'_> {
             Some(error) => Err(error),
             None => Ok(count),
         }
+    }
+}
+
+/// Reads lines that end in LF, CRLF or CR, and counts them.
+#[derive(Default)]
+pub(crate) struct Lines {
+    pub(crate) number: u64,
+    after_carriage_return: bool,
+}
+
+impl Lines {
+    /// Trimmed. The LF of a CRLF gives an empty line, which is not counted.
+    pub(crate) fn next<'s>(&mut self, source: &'s mut Source) -> Result<Cow<'s, str>, Error> {
+        let line = read_line(source)?;
+        self.number += u64::from(!(self.after_carriage_return && line == b"\n"));
+        self.after_carriage_return = line.ends_with(b"\r");
+        Ok(String::from_utf8_lossy(line.trim_ascii()))
+    }
+}
+
+/// Up to and including the next CR or LF.
+fn read_line<'s>(source: &'s mut Source) -> Result<&'s [u8], Error> {
+    let mut searched = 0;
+    loop {
+        let available = source.peek(searched + 1);
+        if let Some(end) =
+            available[searched..].iter().position(|byte| matches!(byte, b'\n' | b'\r'))
+        {
+            return source.record(searched + end + 1);
+        }
+        if available.len() == searched || available.len() > MAX_RECORD_LEN {
+            let len = available.len();
+            source.check_failure()?;
+            return source.record(len);
+        }
+        searched = available.len();
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use wayseal::psid;
 use wayseal::wire::{Certificate, Crl, Spdu};
 use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
@@ -77,12 +78,30 @@ pub(crate) fn for_each_file(
     Ok(())
 }
 
+/// A file's first 16 MiB and one byte more, and the rest.
+pub(crate) fn start_and_rest(path: &Path) -> Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    // With room for a key from the start, growing leaves no copy of it behind.
+    let mut bytes = Vec::with_capacity(64 << 10);
+    let read = |mut file: Box<dyn Read + Send>| {
+        file.by_ref().take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes).map(|_| file)
+    };
+    let rest = open(path).and_then(read).with_context(|| path.display().to_string())?;
+    Ok((bytes, rest))
+}
+
+/// A text file of at most 16 MiB, in UTF-8 or with a byte order mark.
+pub(crate) fn text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(&whole(path)?[..])
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
 /// All of a file of at most 16 MiB.
 pub(crate) fn whole(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path)
-        .and_then(|file| file.take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| path.display().to_string())?;
+    let (bytes, _) = start_and_rest(path)?;
     ensure!(
         bytes.len() <= MAX_RECORD_LEN,
         "{} is longer than the limit of {} MiB",

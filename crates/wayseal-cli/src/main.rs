@@ -1,9 +1,11 @@
 //! The `wayseal` command.
 #![forbid(unsafe_code)]
 
+mod can_config;
 mod commands;
 mod deadlines;
 mod input;
+mod key_file;
 mod output;
 mod policy_file;
 mod timing;
@@ -33,6 +35,10 @@ enum Command {
     Sign(commands::sign::Arguments),
     Encrypt(commands::encryption::Encrypt),
     Decrypt(commands::encryption::Decrypt),
+    Can(commands::can::Arguments),
+    Plate(commands::plate::Arguments),
+    Group(commands::group::Arguments),
+    Update(commands::update::Arguments),
     Simulate(commands::simulate::Arguments),
     Bench(commands::bench::Arguments),
 }
@@ -66,6 +72,10 @@ fn main() -> ExitCode {
         Command::Sign(arguments) => commands::sign::run(&arguments),
         Command::Encrypt(arguments) => commands::encryption::encrypt(&arguments),
         Command::Decrypt(arguments) => commands::encryption::decrypt(&arguments),
+        Command::Can(arguments) => commands::can::run(&arguments),
+        Command::Plate(arguments) => commands::plate::run(&arguments),
+        Command::Group(arguments) => commands::group::run(&arguments),
+        Command::Update(arguments) => commands::update::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
     };
@@ -78,7 +88,9 @@ fn main() -> ExitCode {
             return Status::Failed;
         }
         output::complain(format_args!("{error:#}"));
-        if error.downcast_ref().is_some_and(wayseal_pki::Error::is_refusal) {
+        if error.downcast_ref().is_some_and(wayseal_pki::Error::is_refusal)
+            || error.downcast_ref().is_some_and(wayseal_pairing::Error::is_refusal)
+        {
             Status::Failed
         } else {
             Status::Unusable

@@ -1,17 +1,15 @@
 //! The TOML file behind `--policy`.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytes;
 use jiff::SignedDuration;
 use serde::Deserialize;
 use wayseal::{Policy, Repeat, Rule};
 
-const MAX_LEN: u64 = 64 << 10;
+const MAX_LEN: usize = 64 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,11 +60,8 @@ impl Changes {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Policy> {
-    let mut text = String::new();
-    DecodeReaderBytes::new(crate::input::open(path)?)
-        .take(MAX_LEN + 1)
-        .read_to_string(&mut text)?;
-    ensure!(text.len() as u64 <= MAX_LEN, "a policy file may have at most {MAX_LEN} bytes");
+    let text = crate::input::text(path)?;
+    ensure!(text.len() <= MAX_LEN, "a policy file may have at most {MAX_LEN} bytes");
     let file: PolicyFile = toml::from_str(&text)?;
     ensure!(
         matches!(file.version, None | Some(1)),

@@ -41,6 +41,14 @@ pub enum Error {
     Send(#[from] wayseal::SendError),
     #[error("{0}")]
     Encryption(#[from] wayseal::encryption::Error),
+    #[error("{0}")]
+    Pairing(#[from] wayseal_pairing::Error),
+    #[error("{0:?} has joined already; --force issues another key")]
+    AlreadyMember(String),
+    #[error("{0:?} is not registered here")]
+    Unknown(String),
+    #[error("the request answers no open invitation")]
+    NotInvited,
 }
 
 impl Error {
@@ -53,7 +61,8 @@ impl Error {
                 | Self::BadResponse { .. }
                 | Self::NotIssuedHere(_)
                 | Self::NotAuthentic
-        )
+                | Self::NotInvited
+        ) || matches!(self, Self::Pairing(error) if error.is_refusal())
     }
 }
 

@@ -12,11 +12,13 @@ use crate::authority::crl_signer::CrlSigner;
 use crate::authority::linkage::LinkageAuthority;
 use crate::authority::pseudonym::PseudonymCa;
 use crate::authority::registration::RegistrationAuthority;
+use crate::files::write_public;
 use crate::profile::{LIFETIME, week_start};
 use crate::store::{self, Format};
-use crate::{Error, Kind, Order, Profile, Result, Rng, Wallet, week_of, write_atomically};
+use crate::{Error, Kind, Order, Profile, Result, Rng, Wallet, week_of};
 
-const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
+    summary: ("pki_store", &[]),
     name: "the store of a Wayseal PKI",
     application_id: *b"WSPK",
     schema: "
@@ -156,9 +158,9 @@ impl Pki {
             )? {
                 let name =
                     if role == "root" { "root.oer".into() } else { format!("certs/{role}.oer") };
-                write_atomically(&folder.join(name), &certificate)?;
+                write_public(&folder.join(name), &certificate)?;
             }
-            Ok(write_atomically(&folder.join("crl.oer"), &self.crl_signer().current()?)?)
+            write_public(&folder.join("crl.oer"), &self.crl_signer().current()?)
         })
     }
 

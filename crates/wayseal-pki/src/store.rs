@@ -1,27 +1,24 @@
 //! SQLite files that appear whole or not at all, carry a version, and only their owner can read.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tempfile::NamedTempFile;
 
+use crate::files::{folder_of, persist};
 use crate::{Error, Result};
 
-const VERSION: i32 = 1;
+pub(crate) const VERSION: i32 = 1;
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub(crate) struct Format {
+    /// For `inspect`, with the tables whose rows it counts.
+    pub(crate) summary: (&'static str, &'static [&'static str]),
     pub(crate) name: &'static str,
     pub(crate) application_id: [u8; 4],
     pub(crate) schema: &'static str,
-}
-
-fn folder_of(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).map(|()| folder)
 }
 
 impl Format {
@@ -53,13 +50,8 @@ impl Format {
         drop(self.prepare(Connection::open(file.path())?, fill)?);
         // Opening settles any journal that a killed command left, which must not meet the new file.
         drop(self.open(path));
-        match if force { file.persist(path) } else { file.persist_noclobber(path) } {
-            Ok(_) => self.open(path),
-            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
-                Err(Error::Exists(path.into()))
-            }
-            Err(failure) => Err(failure.error.into()),
-        }
+        persist(file, path, force)?;
+        self.open(path)
     }
 
     pub(crate) fn open(&self, path: &Path) -> Result<Connection> {
@@ -117,15 +109,4 @@ where
 
 pub(crate) fn execute(db: &Connection, sql: &str, parameters: impl rusqlite::Params) -> Result<()> {
     Ok(db.prepare_cached(sql)?.execute(parameters).map(drop)?)
-}
-
-/// Writes a file that is not secret, so that a reader sees the old one or the new.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(folder_of(path)?)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

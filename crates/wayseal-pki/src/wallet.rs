@@ -14,7 +14,8 @@ use crate::request::Request;
 use crate::store::{self, Format};
 use crate::{Held, Order, Pki, Profile, Response, Result, Rng, Seeds};
 
-const FORMAT: Format = Format {
+pub(crate) const FORMAT: Format = Format {
+    summary: ("wallet", &["held"]),
     name: "a Wayseal wallet",
     application_id: *b"WSWL",
     schema: "

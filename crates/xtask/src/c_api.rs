@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use wayseal_pairing::{Bls12381, Bn254};
 
 use crate::firmware::{image, provisioning};
 use crate::{cargo, cross, output, run};
@@ -98,6 +99,11 @@ pub(crate) fn test() -> Result<()> {
     test_on_board(&work)
 }
 
+fn provisioning_for_c() -> Result<Vec<u8>> {
+    let pairing = [provisioning::pairing::<Bls12381>()?, provisioning::pairing::<Bn254>()?];
+    Ok(pairing.into_iter().chain([provisioning::station()]).flat_map(|it| it.0).collect())
+}
+
 fn test_on_host(work: &Path) -> Result<()> {
     let (prefix, build) = (work.join("host"), work.join("build"));
     install(&Install { prefix: prefix.clone(), target: None, features: None }, work)?;
@@ -143,7 +149,7 @@ fn test_on_host(work: &Path) -> Result<()> {
         .args(["--cflags", "--libs", "wayseal"])
         .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
     let (flags, data) = (output(&mut pkg_config)?, work.join("provisioning.bin"));
-    fs::write(&data, provisioning::station().0)?;
+    fs::write(&data, provisioning_for_c()?)?;
     output(Command::new("c++").args(["-fsyntax-only", "-Wall", "-Werror", "-xc++", HEADER]))?;
     output(
         compile("cc", &["host.c"]).args(flags.split_whitespace()).arg("-o").arg(work.join("api")),
@@ -154,21 +160,25 @@ fn test_on_host(work: &Path) -> Result<()> {
 fn test_on_board(work: &Path) -> Result<()> {
     let (board, prefix, program) = (&image::BOARDS[2], work.join("board"), work.join("api.elf"));
     install(
-        &Install { prefix: prefix.clone(), target: Some(board.target.into()), features: None },
+        &Install {
+            prefix: prefix.clone(),
+            target: Some(board.target.into()),
+            features: Some("pairing".into()),
+        },
         work,
     )?;
     let mut gcc = compile("arm-none-eabi-gcc", &["board.c"]);
     gcc.args("-mcpu=cortex-m7 -mfloat-abi=hard -nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections,-z,noexecstack".split(' '));
     gcc.arg(format!("-T{CRATE}/tests/board.ld")).arg("-I").arg(prefix.join("include"));
     output(gcc.arg(prefix.join("lib/libwayseal.a")).arg("-o").arg(&program))?;
-    board.run(&program, &provisioning::station().0).map(drop)
+    board.run(&program, &provisioning_for_c()?).map(drop)
 }
 
 fn compile(compiler: &str, sources: &[&str]) -> Command {
     let mut command = Command::new(compiler);
     command.args("-std=c99 -pedantic -Wall -Wextra -Werror -g -O1".split(' '));
     command.args(
-        ["station.c", "primitives.c"]
+        ["pairing.c", "primitives.c", "provisioning.c", "station.c"]
             .iter()
             .chain(sources)
             .map(|name| format!("{CRATE}/tests/{name}")),

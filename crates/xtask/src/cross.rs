@@ -94,7 +94,9 @@ fn build_libraries(target: &str, version: &str, folder: &Path) -> Result<()> {
 /// Runs the tests of the libraries under qemu-user.
 pub(crate) fn test_arm_linux() -> Result<()> {
     for (target, ..) in ARM_LINUX {
-        let packages = "--package wayseal-ec --package wayseal";
+        // The boards run the pairing schemes on 32 bits.
+        let pairing = if target.starts_with("aarch64") { "--package wayseal-pairing" } else { "" };
+        let packages = format!("--package wayseal-ec --package wayseal {pairing}");
         run(&mut cargo_for(target, &format!("test --locked --tests {packages}"))?)?;
     }
     Ok(())

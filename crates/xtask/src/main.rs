@@ -72,8 +72,9 @@ fn lint() -> Result<()> {
     }
     let board = &firmware::image::BOARDS[1];
     let deny = ["--", "--deny", "warnings"];
-    run(firmware::image::firmware_cargo(board.target, "clippy", "--features peers")?.args(deny))?;
-    let library = "clippy --locked --package wayseal-c --no-default-features";
+    run(firmware::image::firmware_cargo(board.target, "clippy", "--features peers,pairing")?
+        .args(deny))?;
+    let library = "clippy --locked --package wayseal-c --no-default-features --features pairing";
     run(cross::cargo_for(board.target, library)?.args(deny))?;
     run(&mut cargo(
         "clippy --locked --manifest-path bench/Cargo.toml --target-dir target -- --deny warnings",

@@ -2,7 +2,7 @@
 
 use wayseal::Verdict;
 
-use crate::source::{MAX_RECORD_LEN, Source};
+use crate::source::{Lines, Source};
 use crate::{Body, Error, Frame, link};
 
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [&[0xef, 0xbb, 0xbf], &[0xff, 0xfe], &[0xfe, 0xff]];
@@ -61,8 +61,7 @@ fn is_dump(line: &str) -> bool {
 
 #[derive(Default)]
 pub(crate) struct HexText {
-    line_number: u64,
-    after_carriage_return: bool,
+    lines: Lines,
     bytes: Vec<u8>,
 }
 
@@ -91,40 +90,18 @@ impl HexText {
 
     pub(crate) fn next<'s>(&'s mut self, source: &mut Source) -> Result<Option<Frame<'s>>, Error> {
         while !source.is_finished()? {
-            let line = read_line(source)?;
-            // The LF of a CRLF is not a line of its own.
-            self.line_number += u64::from(!(self.after_carriage_return && line == b"\n"));
-            self.after_carriage_return = line.ends_with(b"\r");
-            let body = match decode(&String::from_utf8_lossy(line.trim_ascii()), &mut self.bytes) {
+            let line = self.lines.next(source)?;
+            let body = match decode(&line, &mut self.bytes) {
                 Ok(()) if self.bytes.is_empty() => continue,
                 Ok(()) => link::pasted(&self.bytes)
                     .ok_or("starts with no SPDU, WSMP or GeoNetworking header".into()),
                 Err(fault) => Err(fault),
             };
             let malformed = |fault: String| {
-                Body::skipped(Verdict::Malformed, format!("line {} {fault}", self.line_number))
+                Body::skipped(Verdict::Malformed, format!("line {} {fault}", self.lines.number))
             };
             return Ok(Some(Frame::new(None, body.unwrap_or_else(malformed))));
         }
         Ok(None)
-    }
-}
-
-/// Up to and including the next CR or LF.
-fn read_line<'s>(source: &'s mut Source) -> Result<&'s [u8], Error> {
-    let mut searched = 0;
-    loop {
-        let available = source.peek(searched + 1);
-        if let Some(end) =
-            available[searched..].iter().position(|byte| matches!(byte, b'\n' | b'\r'))
-        {
-            return source.record(searched + end + 1);
-        }
-        if available.len() == searched || available.len() > MAX_RECORD_LEN {
-            let len = available.len();
-            source.check_failure()?;
-            return source.record(len);
-        }
-        searched = available.len();
     }
 }

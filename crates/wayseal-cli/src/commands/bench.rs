@@ -6,13 +6,15 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
 use wayseal::ec::Curve;
+use wayseal_pairing::{CurveId, on_curve};
 
 use super::BackendChoice;
 use crate::Status;
 use crate::deadlines::DEADLINES;
-use crate::timing::{self, Timings};
+use crate::timing::elliptic::{self, Timings};
+use crate::timing::{Meter, pairing};
 
-/// Time ECQV and ECDSA on this machine, and show how many messages fit each safety deadline.
+/// Time ECQV, ECDSA and the pairing schemes on this machine, and show how many messages fit each safety deadline.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// How to show the results.
@@ -36,6 +38,7 @@ enum Format {
 struct Results {
     backend: &'static str,
     curves: Vec<CurveResults>,
+    pairing: Vec<Meter>,
 }
 
 #[derive(Serialize)]
@@ -114,11 +117,18 @@ impl CurveResults {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let backend = arguments.backend.backend();
     let measure = |curve| {
-        Ok(CurveResults::new(curve, timing::measure(curve, backend, arguments.rounds.into())?))
+        Ok(CurveResults::new(curve, elliptic::measure(curve, backend, arguments.rounds.into())?))
     };
     let curves =
         [Curve::NistP256, Curve::Secp256k1].into_iter().map(measure).collect::<Result<_>>()?;
-    let (results, out) = (Results { backend: backend.name(), curves }, &mut io::stdout().lock());
+    let (mut pairing, rng) = (Vec::new(), &mut crate::system_rng()?);
+    for curve in [CurveId::Bls12381, CurveId::Bn254] {
+        let mut meter = Meter::new(curve, arguments.rounds.into());
+        on_curve!(curve, C => pairing::measure::<C>(&mut meter, rng))?;
+        pairing.push(meter);
+    }
+    let (results, out) =
+        (Results { backend: backend.name(), curves, pairing }, &mut io::stdout().lock());
     match arguments.format {
         Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?)?,
         Format::Table => write_tables(out, &results)?,
@@ -126,7 +136,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn write_tables(out: &mut impl Write, Results { backend, curves }: &Results) -> io::Result<()> {
+fn write_tables(
+    out: &mut impl Write,
+    Results { backend, curves, pairing }: &Results,
+) -> io::Result<()> {
     let names: String = curves.iter().map(|it| format!("{:>12}", it.curve)).collect();
     writeln!(out, "{:42}{names}", format!("Microseconds on one core ({backend})"))?;
     for (row, (label, _)) in curves[0].times().into_iter().enumerate() {
@@ -154,6 +167,22 @@ fn write_tables(out: &mut impl Write, Results { backend, curves }: &Results) -> 
             lines.join(",\n            ")
         };
         writeln!(out, "  {milliseconds:5} ms  {names}")?;
+    }
+    write_meters(out, "Pairing schemes", pairing)
+}
+
+fn write_meters(out: &mut impl Write, title: &str, meters: &[Meter]) -> io::Result<()> {
+    let names: String = meters.iter().map(|it| format!("{:>12}", it.curve)).collect();
+    let (times, sizes) =
+        (meters.iter().map(|it| &it.operations_us), meters.iter().map(|it| &it.bytes));
+    for (unit, columns) in [("microseconds", times.collect::<Vec<_>>()), ("bytes", sizes.collect())]
+    {
+        writeln!(out, "\n{:42}{names}", format!("{title}, {unit}"))?;
+        for name in columns[0].keys() {
+            let cells =
+                columns.iter().map(|it| format!("{:12.0}", it[name].as_f64().unwrap_or(f64::NAN)));
+            writeln!(out, "  {:40}{}", name.replace('_', " "), cells.collect::<String>())?;
+        }
     }
     Ok(())
 }

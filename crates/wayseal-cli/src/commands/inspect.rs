@@ -1,24 +1,24 @@
 //! `wayseal inspect`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::ValueEnum;
+use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use wayseal::wire::{Certificate, Spdu};
 use wayseal::{Reason, Time, Verdict};
-use wayseal_capture::{Body, Error, Frame, Reader};
+use wayseal_capture::{Body, Frame, Reader};
 
+use super::TextOrJson as Format;
 use crate::output::describe::Describer;
-use crate::output::{ascii_json, tree};
+use crate::output::{ascii_json, own_files, tree};
 use crate::{Status, input};
 
 /// Items are held back, up to these limits, so that a chain can use certificates that come later.
 const HELD_ITEMS: usize = 4096;
 const HELD_BYTES: usize = 16 << 20;
 
-/// Show the messages and certificates in a file, without judging trust.
+/// Show the messages, certificates or keys in a file, without judging trust. No secret is shown.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// How to show them.
@@ -27,14 +27,8 @@ pub(crate) struct Arguments {
     /// More certificates to complete chains with: a file or a folder.
     #[arg(long, value_name = "PATH")]
     certs: Vec<PathBuf>,
-    /// Certificates, or anything that `verify` reads. `-` is standard input.
+    /// Anything that `verify` reads, or that Wayseal writes. `-` is standard input.
     file: PathBuf,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 enum Held {
@@ -58,7 +52,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     for bytes in input::certificates(&arguments.certs, None)? {
         describer.learn(&Certificate::parse(&bytes)?);
     }
-    let mut reader = match input::open(&arguments.file).map_err(Error::Io).and_then(Reader::new) {
+    let file = arguments.file.to_string_lossy();
+    let (start, rest) = input::start_and_rest(&arguments.file)?;
+    if let Some(mut fields) =
+        own_files::describe(&arguments.file, &start).context(file.to_string())?
+    {
+        fields.shift_insert(0, "file".into(), file.into());
+        let out = &mut io::stdout().lock();
+        match arguments.format {
+            Format::Json => writeln!(out, "{}", ascii_json(&fields.into()))?,
+            Format::Text => tree::write(out, &fields, 0)?,
+        }
+        return Ok(Status::Passed);
+    }
+    let mut reader = match Reader::new(start[..].chain(rest)) {
         Ok(reader) => reader,
         Err(error) => return Ok(input::status_of(&arguments.file, Err(error))?),
     };
@@ -73,7 +80,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         all_readable: true,
     };
     if format == Format::Json {
-        let file = ascii_json(&arguments.file.to_string_lossy().into());
+        let file = ascii_json(&file.into());
         write!(inspector.out, "{{\"file\":{file},\"kind\":\"{}\",\"items\":[", reader.kind())?;
     }
     let ending = loop {

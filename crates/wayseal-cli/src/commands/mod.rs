@@ -1,18 +1,31 @@
 //! One module for each subcommand, and the options that several share.
 
 pub(crate) mod bench;
+pub(crate) mod can;
 pub(crate) mod encryption;
+pub(crate) mod group;
 pub(crate) mod inspect;
 pub(crate) mod pki;
+pub(crate) mod plate;
 pub(crate) mod sign;
 pub(crate) mod simulate;
+pub(crate) mod update;
 pub(crate) mod verify;
 
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
+use jiff::{Span, SpanRelativeTo, Timestamp};
+use serde_json::json;
 use wayseal::Time;
 use wayseal::ec::Backend;
+use wayseal_pairing::CurveId;
 use wayseal_pki::Profile;
+
+use crate::Status;
+use crate::output::{ascii_json, complain};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum BackendChoice {
@@ -36,6 +49,58 @@ fn parse_time(text: &str) -> Result<Time> {
         false => text.parse().context("a time needs its zone, such as 2026-05-28T20:30:00Z")?,
     };
     Ok(Time::from_unix_micros(timestamp.as_microsecond()))
+}
+
+/// The same as microseconds since 1970, as the pairing schemes count.
+fn parse_micros(text: &str) -> Result<u64> {
+    parse_time(text)?.to_unix_micros().try_into().context("the time is before 1970")
+}
+
+/// Whole seconds, from a duration such as `90s`, `12h`, `7d` or `2w`.
+fn parse_seconds(text: &str) -> Result<NonZeroU32> {
+    let span: Span =
+        text.to_lowercase().parse().context("a duration needs its unit, such as 12h or 7d")?;
+    let seconds = span.to_duration(SpanRelativeTo::days_are_24_hours())?.as_secs();
+    u32::try_from(seconds)
+        .ok()
+        .and_then(NonZeroU32::new)
+        .context("a duration is from 1 s to 136 years")
+}
+
+#[derive(clap::Args)]
+struct Clock {
+    /// The present time, in RFC 3339.
+    #[arg(long = "at", value_name = "TIME", default_value = "now", value_parser = parse_micros, global = true)]
+    now: u64,
+}
+
+#[derive(clap::Args)]
+struct PairingCurve {
+    /// bls12-381, or bn254, which has shorter signatures and only about 100-bit security.
+    #[arg(long, value_name = "CURVE", default_value_t)]
+    curve: CurveId,
+}
+
+/// How one result is shown.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum TextOrJson {
+    Text,
+    #[value(alias = "jsonl")]
+    Json,
+}
+
+/// Reports the verdict on a file that failed a check.
+fn refuse(path: &Path, error: wayseal_pairing::Error, format: TextOrJson) -> Result<Status> {
+    if format == TextOrJson::Json {
+        writeln!(
+            io::stdout(),
+            "{}",
+            ascii_json(&json!({ "verdict": error.verdict(), "reason": error.to_string() }))
+        )?;
+    } else {
+        complain(format_args!("{}: {}: {error}", path.display(), error.verdict()));
+    }
+    Ok(Status::Failed)
 }
 
 #[derive(clap::Args)]

@@ -7,9 +7,8 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use wayseal::Time;
 use wayseal::wire::Certificate;
-use wayseal_pki::{
-    Error, Kind, Order, Pki, Settings, VehicleRecord, Wallet, week_of, write_atomically,
-};
+use wayseal_pki::files::write_public;
+use wayseal_pki::{Error, Kind, Order, Pki, Settings, VehicleRecord, Wallet, week_of};
 
 use super::{ProfileChoice, parse_time};
 use crate::{Status, input, output, system_rng};
@@ -188,7 +187,7 @@ impl Provision {
                 .iter()
                 .rfind(|it| it.decryption_key.is_some() && is_current(&it.certificate))
             {
-                write_atomically(&self.path(wallet.name(), "oer"), &held.certificate)?;
+                write_public(&self.path(wallet.name(), "oer"), &held.certificate)?;
             }
         }
         Ok(pki

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 use wayseal::{Capacity, ListError, Receiver, Verdict};
 use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
 
 use super::BackendChoice;
+use crate::output::records::Format;
 use crate::output::rows::{RowFormat, Style};
 use crate::output::spool::Spool;
 use crate::output::summary::Summary;
@@ -65,14 +65,6 @@ pub(crate) struct Arguments {
     /// pcap, pcapng, hex text, binary SPDUs or on-board-unit logs, gzipped or not. `-` is standard input.
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Summary,
-    Table,
-    Jsonl,
-    Csv,
 }
 
 fn parse_clock(text: &str) -> Result<Clock> {

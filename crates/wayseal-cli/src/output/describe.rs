@@ -105,6 +105,9 @@ impl Describer {
             "certificate_requests": header.inline_requests.iter().map(hex::encode).collect::<Value>(),
             "requested_certificate": requested.map(|it| self.certificate(&it)),
             "signer": signer.map_or("self".into(), |id| id.to_string()),
+            "revocation_list": Crl::parse(header.psid, signed.payload.bytes()).ok().filter(|_| [psid::CRL, psid::ETSI_CRL].contains(&header.psid)).map(|crl| {
+                json!({ "issued": utc(crl.issued), "next": utc(crl.next), "entries": crl.entries, "delta": crl.is_delta })
+            }),
             "signature": {
                 "curve": signed.signature.curve.to_string(),
                 "r": if matches!(signed.signature.value.r, NoncePoint::XOnly(_)) { "x only" } else { "whole point" },

@@ -1,6 +1,8 @@
 //! Everything that is printed.
 
 pub(crate) mod describe;
+pub(crate) mod own_files;
+pub(crate) mod records;
 pub(crate) mod rows;
 pub(crate) mod spool;
 pub(crate) mod summary;
@@ -31,6 +33,24 @@ pub(crate) fn ascii_json(value: &serde_json::Value) -> String {
     value.to_string().chars().map(escape).collect()
 }
 
+/// A spreadsheet would run a cell that starts like a formula.
+fn spreadsheet_text(text: &str) -> String {
+    let guard =
+        if text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-" { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
+/// Microseconds since 1970, in RFC 3339.
+pub(crate) fn utc(micros: u64) -> String {
+    let time = i64::try_from(micros).ok().and_then(|it| jiff::Timestamp::from_microsecond(it).ok());
+    time.map_or("after the year 9999".into(), |time| format!("{time:.6}"))
+}
+
+/// Writes a line to standard output. Names from files and arguments stay text.
+pub(crate) fn say(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", printable(&line.to_string()))
+}
+
 /// Writes to standard error, which may be closed.
 pub(crate) fn complain(message: impl Display) {
     let lines: Vec<_> =
@@ -46,6 +66,7 @@ pub(crate) fn psid_label(psid: u32) -> String {
 /// To a file or to standard output, but nothing that a terminal would act on to a terminal.
 pub(crate) fn write_binary(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
     if let Some(path) = path {
+        wayseal_pki::files::protect_secrets(path)?;
         return std::fs::write(path, bytes).with_context(|| path.display().to_string());
     }
     let mut out = io::stdout().lock();

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use wayseal::{HashedId8, Time, Warning, Warnings};
 use wayseal_capture::Row;
 
-use super::{printable, psid_label};
+use super::{printable, psid_label, spreadsheet_text};
 
 /// Serialises as its `Display` text, without an allocation.
 struct Text<T>(T);
@@ -150,13 +150,6 @@ impl RowFormat {
                 .then(|| claims.map(|claims| hex::encode(claims.payload.bytes()))),
         }
     }
-}
-
-/// A spreadsheet would run a cell that starts like a formula.
-fn spreadsheet_text(text: &str) -> String {
-    let guard =
-        if text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-" { "'" } else { "" };
-    format!("{guard}{}", printable(text))
 }
 
 fn csv_record(file: &str, fields: Fields<impl Display>) -> impl Iterator<Item = String> {

@@ -27,5 +27,11 @@ fn roles_and_deadlines_follow_from_the_operations() {
             close(&deadline["warm"], milliseconds * 1000.0 / time("verify_warm") - 0.5, 0.501);
         }
     }
+    for (meter, size) in results["pairing"].as_array().unwrap().iter().zip([336, 288]) {
+        assert!(
+            meter["bytes"]["bbs04_signature"] == size
+                && meter["operations_us"]["bbs04_open"].is_number()
+        );
+    }
     folder.run("bench --rounds 1 --backend portable").assert(0, "20 ms  pre-crash sensing");
 }

@@ -64,3 +64,18 @@ fn bad_input() {
     folder.run("inspect note.txt").assert(2, "not hex");
     folder.run("inspect missing").assert(2, "missing");
 }
+
+#[test]
+fn stores_lists_and_the_truth_are_known_too() {
+    let folder = crate::Folder::new();
+    folder.run("pki init p").assert(0, "");
+    folder.run("pki provision p --vehicle v --weeks 1").assert(0, "");
+    folder.inspect("p/pki.db", "pki_store", true);
+    assert_eq!(folder.inspect("p/wallets/v.wallet", "wallet", true)["held"], 20);
+    assert_eq!(
+        folder.inspect("p/crl.oer", "binary", false)["items"][0]["revocation_list"]["entries"],
+        0
+    );
+    folder.run("simulate --out s --vehicles 1 --seconds 1 --seed 1").assert(0, "");
+    assert_eq!(folder.inspect("s/truth.jsonl", "verdict_rows", false)["verdicts"]["valid"], 10);
+}

@@ -1,13 +1,18 @@
 //! The `wayseal` binary, run as users run it.
 
 mod bench;
+mod can;
 mod conformance;
 mod inspect;
 mod life_cycle;
+mod plates;
+mod updates;
 mod verify;
+mod walk_throughs;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -92,6 +97,27 @@ impl Folder {
 
     fn run(&self, arguments: &str) -> Run {
         run(self.path(), arguments)
+    }
+
+    /// Runs a command, and kills it after a while.
+    fn interrupt(&self, arguments: &str, after: Duration) -> Vec<u8> {
+        let out = tempfile::NamedTempFile::new().unwrap();
+        let mut child =
+            command(self.path(), arguments).stdout(out.reopen().unwrap()).spawn().unwrap();
+        std::thread::sleep(after);
+        child.kill().and(child.wait()).unwrap();
+        std::fs::read(out.path()).unwrap()
+    }
+
+    /// `inspect` knows the file. If it is secret, only its owner can read it.
+    #[track_caller]
+    fn inspect(&self, name: &str, kind: &str, is_secret: bool) -> Value {
+        let mode =
+            std::os::unix::fs::MetadataExt::mode(&self.path().join(name).metadata().unwrap());
+        assert!(!is_secret || mode & 0o777 == 0o600, "{name}");
+        let json = self.run(&format!("inspect --format json {name}")).json();
+        assert_eq!(json["kind"], kind);
+        json
     }
 
     /// `wayseal verify` with the sample's trust.

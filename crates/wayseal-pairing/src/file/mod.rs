@@ -105,6 +105,11 @@ fn open(bytes: &[u8], expected: Kind) -> Result<(CurveId, &[u8])> {
     Ok((curve, body))
 }
 
+/// What a file holds, from its first 8 bytes.
+pub fn kind_of(bytes: &[u8]) -> Option<Kind> {
+    split(bytes, "").ok().map(|(kind, ..)| kind)
+}
+
 /// The curve of a file, if it is of this kind.
 pub fn curve_of(bytes: &[u8], kind: Kind) -> Result<CurveId> {
     open(bytes, kind).map(|(curve, _)| curve)

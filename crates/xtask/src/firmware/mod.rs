@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use image::{BOARDS, Board, Image};
 use provisioning::Fields;
 use serde_json::{Map, Value, json};
+use wayseal_pairing::{Bls12381, Bn254};
 
 const RECORD: &str = "firmware/recorded.json";
 const TOLERANCE_PERCENT: u64 = 3;
@@ -44,6 +45,8 @@ struct Figure {
 #[derive(Default)]
 struct Results {
     figures: Vec<Figure>,
+    /// Of signatures and ciphertexts.
+    sizes: Map<String, Value>,
     station: Footprint,
 }
 
@@ -68,8 +71,12 @@ impl Results {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let results = BOARDS.iter().map(|board| measure(board).context(board.name));
-    let results = results.collect::<Result<Vec<_>>>()?;
+    // Boards with one target share their files, so only the M3 can run beside the others.
+    let all = |boards: &[Board]| -> Result<Vec<_>> {
+        boards.iter().map(|board| measure(board).context(board.name)).collect()
+    };
+    let (first, rest) = rayon::join(|| all(&BOARDS[..1]), || all(&BOARDS[1..]));
+    let results: Vec<_> = first?.into_iter().chain(rest?).collect();
     let boards = || BOARDS.iter().map(|board| board.name.to_owned()).zip(&results);
     let mut counts: Map<_, _> =
         boards().map(|(name, it)| (name, it.by_operation(|it| Some(it.instructions)))).collect();
@@ -82,6 +89,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             details[name] = json!({
                 "flash_bytes": results.by_operation(|it| it.flash),
                 "stack_bytes": results.by_operation(|it| Some(it.stack)),
+                "signature_bytes": results.sizes,
                 "station": results.station,
                 "deadlines": tables::deadlines(results, arguments.clock),
             });
@@ -105,11 +113,18 @@ fn measure(board: &Board) -> Result<Results> {
         ("wycheproof", "", provisioning::wycheproof()),
         ("operations", "peers", Fields::default()),
         ("operations", "peers,secp256k1", Fields::default()),
+        ("pairing", "pairing", provisioning::pairing::<Bls12381>()?),
+        ("pairing", "pairing,bn254", provisioning::pairing::<Bn254>()?),
     ];
     for (name, features, fields) in images {
         let image = Image::build(board.target, name, features)?;
         for line in board.run(&image.program, &fields.0)?.lines() {
-            let [operation, instructions, stack] = line.split(' ').collect::<Vec<_>>()[..] else {
+            let words: Vec<_> = line.split(' ').collect();
+            if let [what, bytes] = words[..] {
+                results.sizes.insert(what.into(), bytes.parse::<u64>()?.into());
+                continue;
+            }
+            let [operation, instructions, stack] = words[..] else {
                 anyhow::bail!("{name} printed {line:?}");
             };
             let (instructions, stack) = (instructions.parse()?, stack.parse()?);

@@ -40,6 +40,7 @@ pub(super) fn print(board: &str, results: &Results, clock_mhz: u64) {
             figure.operation, figure.instructions, figure.stack
         );
     }
+    results.sizes.iter().for_each(|(what, bytes)| println!("  {what}: {bytes} bytes"));
     let station = &results.station;
     println!(
         "  receiver and sender: {} bytes of flash\n  the station's image: {} bytes of flash, {} of static RAM, {} of stack\n",

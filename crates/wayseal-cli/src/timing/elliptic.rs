@@ -1,7 +1,5 @@
 //! Times the ECQV and ECDSA operations for `wayseal bench`, checking each result.
 
-use std::time::Instant;
-
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use wayseal::ec::ecqv::{self, CertificateHash, Response};
@@ -29,17 +27,9 @@ pub(crate) struct Timings {
 }
 
 /// The median time for each sender of `work`, and its last result.
-fn time<T>(rounds: usize, mut work: impl FnMut() -> T) -> (f64, T) {
-    let mut micros = Vec::new();
-    loop {
-        let start = Instant::now();
-        let result = std::hint::black_box(work());
-        micros.push(start.elapsed().as_secs_f64() * 1e6 / SENDERS as f64);
-        if micros.len() >= rounds {
-            micros.sort_by(f64::total_cmp);
-            return (micros[micros.len() / 2], result);
-        }
-    }
+fn time<T>(rounds: usize, work: impl FnMut() -> T) -> (f64, T) {
+    let (micros, result) = super::median(rounds, work);
+    (micros / SENDERS as f64, result)
 }
 
 fn each<T>(work: impl FnMut(usize) -> T) -> Vec<T> {

@@ -1,0 +1,86 @@
+//! The pairing schemes on BLS12-381, beside `blst` on one thread. All verifiers start from bytes.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+
+use blst::{BLST_ERROR, blst_fp12, min_sig};
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::SeedableRng;
+use wayseal_pairing::group::{Group, Manager, Scheme, Signature};
+use wayseal_pairing::{Bls12381, Decode, Encode, bls, can};
+
+use crate::Contender;
+
+const SUITE: &[u8] = b"BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_";
+const MESSAGE: &[u8] = &[0x20; 48];
+const COUNT: usize = 8;
+
+fn repeated(name: &str, mut work: impl FnMut() -> bool + 'static) -> Contender<'static> {
+    Contender::new(name, COUNT, move || (0..COUNT).for_each(|_| assert!(work())))
+}
+
+pub(crate) fn contenders() -> Vec<Contender<'static>> {
+    let (ours, theirs) = (
+        bls::SecretKey::<Bls12381>::from_seed(&[1; 32]),
+        min_sig::SecretKey::key_gen(&[1; 32], &[]).unwrap(),
+    );
+    let (our_public, their_public) = (ours.public_key(), theirs.sk_to_pk());
+    let point = theirs.sign(MESSAGE, SUITE, &[]);
+    let (signature, frames) = (point.compress(), frames(&ours));
+    let pairing = move || {
+        blst_fp12::miller_loop((&their_public).into(), black_box(&point).into()).final_exp()
+    };
+    let value = pairing();
+    let mut all = vec![
+        repeated("pairing: blst pairing", move || pairing() == value),
+        repeated("pairing: blst sign", move || {
+            theirs.sign(MESSAGE, SUITE, &[]).compress() == signature
+        }),
+        repeated("pairing: BLS sign", move || ours.sign(MESSAGE).to_bytes() == signature),
+        repeated("pairing: blst verify", move || {
+            let signature = min_sig::Signature::uncompress(&signature).unwrap();
+            signature.verify(true, MESSAGE, SUITE, &[], &their_public, false)
+                == BLST_ERROR::BLST_SUCCESS
+        }),
+        repeated("pairing: BLS verify", move || {
+            our_public.verify(MESSAGE, &Decode::from_bytes(&signature).unwrap()).is_ok()
+        }),
+    ];
+    all.extend(frames);
+    all.extend([Scheme::Bbs04, Scheme::Linkable].map(group_signature));
+    all
+}
+
+fn frames(key: &bls::SecretKey<Bls12381>) -> [Contender<'static>; 2] {
+    let (stream, public) =
+        (can::Stream { bus: "can0", id: 0x123 }, &*Box::leak(Box::new(key.public_key())));
+    let sign = |counter| &*Box::leak(Box::new(stream.sign(key, counter, b"command").unwrap()));
+    let frames = (1..=64).map(|counter| can::Received {
+        stream,
+        key: public,
+        payload_len: 7,
+        data: sign(counter),
+    });
+    let (frames, mut rng) = (&*frames.collect::<Vec<_>>().leak(), ChaCha20Rng::seed_from_u64(1));
+    [
+        Contender::new("pairing: CAN frames singly", COUNT, move || {
+            assert!(frames[..COUNT].iter().all(|frame| frame.verify(&mut 0).is_ok()));
+        }),
+        Contender::new("pairing: CAN frames, 64 a call", frames.len(), move || {
+            assert!(
+                can::verify_batch(frames, &mut BTreeMap::new(), &mut rng).iter().all(Result::is_ok)
+            );
+        }),
+    ]
+}
+
+fn group_signature(scheme: Scheme) -> Contender<'static> {
+    let (name, rng) = ("group".parse().unwrap(), &mut ChaCha20Rng::seed_from_u64(2));
+    let manager = Manager::<Bls12381>::found(&name, scheme, rng);
+    let group = Group::from_file(manager.publish(1).leak()).unwrap();
+    let signature =
+        manager.enrol(&name, rng).unwrap().0.sign(&group, &MESSAGE, rng).unwrap().to_bytes();
+    repeated(&format!("pairing: {} verify", scheme.name()), move || {
+        group.verify(&MESSAGE, &Signature::from_bytes(&signature).unwrap(), 0).is_ok()
+    })
+}

@@ -1,0 +1,86 @@
+//! `wayseal can`.
+
+mod fit;
+mod sign;
+mod verify;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use wayseal_capture::Error;
+use wayseal_capture::can::{Entry, LogReader};
+use wayseal_pairing::{bls, on_curve};
+use wayseal_pki::files::{check_free, save};
+
+use super::PairingCurve;
+use crate::{Status, input, output, system_rng};
+
+/// Frames that share one write of the counters.
+const CHUNK: usize = 512;
+
+/// Sign and verify CAN FD frames in candump and Vector ASC logs.
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Keygen(Keygen),
+    Sign(sign::Arguments),
+    Verify(verify::Arguments),
+    Fit(fit::Arguments),
+}
+
+/// Make a BLS key pair.
+#[derive(clap::Args)]
+pub(super) struct Keygen {
+    /// Writes NAME.key and NAME.pub.
+    #[arg(long, value_name = "NAME")]
+    out: PathBuf,
+    #[command(flatten)]
+    curve: PairingCurve,
+    /// Replace a key that is already there.
+    #[arg(long)]
+    force: bool,
+}
+
+impl Keygen {
+    pub(super) fn run(&self) -> Result<Status> {
+        let [secret, public] = ["key", "pub"].map(|ending| self.out.with_added_extension(ending));
+        check_free(&secret, self.force)?;
+        on_curve!(self.curve.curve, C => {
+            let key = bls::SecretKey::<C>::generate(&mut system_rng()?);
+            save(&secret, &key, self.force)?;
+            save(&public, &key.public_key(), true)?;
+        });
+        output::say(format_args!("Wrote {} and {}.", secret.display(), public.display()))?;
+        Ok(Status::Passed)
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    match &arguments.action {
+        Action::Keygen(keygen) => keygen.run(),
+        Action::Sign(arguments) => sign::run(arguments),
+        Action::Verify(arguments) => verify::run(arguments),
+        Action::Fit(arguments) => fit::run(arguments),
+    }
+}
+
+/// Hands `work` a log's entries, some at a time, and reports what stopped the reading.
+fn for_each_chunk(path: &Path, mut work: impl FnMut(&[Entry]) -> Result<()>) -> Result<Status> {
+    let mut reader = match input::open(path) {
+        Ok(file) => LogReader::new(file),
+        Err(error) => return Ok(input::status_of(path, Err(Error::Io(error)))?),
+    };
+    loop {
+        let mut entries = Vec::new();
+        let ending = reader.read(&mut entries, CHUNK);
+        work(&entries)?;
+        if ending.is_err() || entries.is_empty() {
+            return Ok(input::status_of(path, ending)?);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! `wayseal plate`.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+use wayseal_pairing::file::Kind;
+use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey, Warning};
+use wayseal_pairing::{Curve, EpochLength, on_curve};
+use wayseal_pki::files::save;
+use wayseal_pki::{Error, State};
+
+use super::{Clock, PairingCurve, TextOrJson, parse_seconds, refuse};
+use crate::key_file::KeyFile;
+use crate::output::{self, ascii_json, printable, say, utc};
+use crate::{Status, input, system_rng};
+
+const AUTHORITY_FILE: &str = "authority.key";
+
+/// Send warnings between vehicles that know only each other's licence plates.
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Found the authority in a folder.
+    Init {
+        authority: PathBuf,
+        #[command(flatten)]
+        curve: PairingCurve,
+        /// How long each key lasts.
+        #[arg(long, value_name = "DURATION", default_value = "1w", value_parser = parse_seconds)]
+        epoch: NonZeroU32,
+        /// Replace an authority that is already there.
+        #[arg(long)]
+        force: bool,
+    },
+    /// Write a vehicle's key file, which carries the public parameters too.
+    Issue {
+        authority: PathBuf,
+        /// A jurisdiction and a plate, such as "DE:B-AB 12".
+        #[arg(long)]
+        plate: Plate,
+        /// The key file.
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// How many epochs it covers, from the present one. It cannot be revoked before they end.
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_EPOCHS)))]
+        epochs: u32,
+        /// Replace a key that is already there.
+        #[arg(long)]
+        force: bool,
+    },
+    /// Sign a warning, and encrypt it if it is for one vehicle.
+    Send {
+        /// The sender's key file.
+        #[arg(long, value_name = "FILE")]
+        key: PathBuf,
+        /// The recipient [default: everyone].
+        #[arg(long, value_name = "PLATE")]
+        to: Option<Plate>,
+        /// The warning [default: standard output].
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        /// Up to 1 MiB. `-` is standard input.
+        payload: PathBuf,
+    },
+    Receive(Receive),
+}
+
+/// Check a warning, and print the sender's plate and the payload.
+#[derive(clap::Args)]
+struct Receive {
+    /// The recipient's key file.
+    #[arg(long, value_name = "FILE")]
+    key: PathBuf,
+    /// Remembers warnings between runs, so that a replay is refused.
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// Write the payload's exact bytes here.
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// JSON has the payload in hex.
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text, ignore_case = true)]
+    format: TextOrJson,
+    /// `-` is standard input.
+    warning: PathBuf,
+}
+
+pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -> Result<Status> {
+    let rng = &mut system_rng()?;
+    match action {
+        Action::Init { authority, curve, epoch, force } => {
+            let path = authority.join(AUTHORITY_FILE);
+            on_curve!(curve.curve, C => save(&path, &Authority::<C>::generate(EpochLength(*epoch), rng), *force))?;
+            say(format_args!("Wrote {}.", path.display()))?;
+        }
+        Action::Issue { authority, plate, out, epochs, force } => {
+            let file = KeyFile::read(&authority.join(AUTHORITY_FILE), Kind::PlateAuthority)?;
+            let expires = on_curve!(file.curve, C => {
+                let key = file.decode::<C, Authority<C>>()?.issue(plate, now, *epochs)?;
+                save(out, &key, *force).map(|()| key.expires())?
+            });
+            say(format_args!("Issued {plate}, valid until {}.", utc(expires)))?;
+        }
+        Action::Send { key, to, out, payload } => {
+            let (file, payload) = (KeyFile::read(key, Kind::PlateKey)?, input::whole(payload)?);
+            let warning = on_curve!(file.curve, C => {
+                let key: VehicleKey<C> = file.decode()?;
+                key.send(to.as_ref(), &payload, now, rng).map_err(|error| dated(error, &key))?
+            });
+            output::write_binary(out.as_deref(), &warning)?;
+        }
+        Action::Receive(receive) => return receive.run(now),
+    }
+    Ok(Status::Passed)
+}
+
+/// Says when a key ran out.
+fn dated<C: Curve>(error: wayseal_pairing::Error, key: &VehicleKey<C>) -> anyhow::Error {
+    match error {
+        wayseal_pairing::Error::NoKey { epoch, last, .. } if epoch > last => anyhow::Error::new(
+            error,
+        )
+        .context(format!("the key of {} ran out at {}", key.plate(), utc(key.expires()))),
+        _ => error.into(),
+    }
+}
+
+impl Receive {
+    fn run(&self, now: u64) -> Result<Status> {
+        let (file, bytes) =
+            (KeyFile::read(&self.key, Kind::PlateKey)?, input::whole(&self.warning)?);
+        self.out.as_deref().map_or(Ok(()), wayseal_pki::files::protect_secrets)?;
+        let state = State::open(self.state.as_deref())?;
+        let result = on_curve!(file.curve, C => {
+            let key: VehicleKey<C> = file.decode()?;
+            state.with_replay_cache(|seen| key.receive(&bytes, now, seen))
+        });
+        match result {
+            Ok(warning) => self.show(&warning).map(|()| Status::Passed),
+            Err(Error::Pairing(error)) => refuse(&self.warning, error, self.format),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn show(&self, Warning { sender, time, is_broadcast, payload, .. }: &Warning) -> Result<()> {
+        if self.out.is_some() {
+            output::write_binary(self.out.as_deref(), payload)?;
+        }
+        if self.format == TextOrJson::Json {
+            let row = json!({
+                "verdict": "valid",
+                "sender": sender.to_string(),
+                "time": utc(*time),
+                "broadcast": is_broadcast,
+                "payload": hex::encode(payload),
+            });
+            return Ok(writeln!(io::stdout(), "{}", ascii_json(&row))?);
+        }
+        say(sender)?;
+        for line in payload.split_inclusive(|&byte| byte == b'\n').filter(|_| self.out.is_none()) {
+            let mut text = String::new();
+            for chunk in line.strip_suffix(b"\n").unwrap_or(line).utf8_chunks() {
+                write!(text, "{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii())?;
+            }
+            writeln!(io::stdout(), "{text}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! Keys, stores and logs as JSON values, for `inspect`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+use wayseal_capture::MAX_RECORD_LEN;
+use wayseal_capture::can::{LogReader, format_id};
+use wayseal_pairing::file::{self, Fact};
+
+use super::utc;
+
+/// `None` for any other file. `start` is its first 16 MiB, and logs are counted up to there.
+pub(crate) fn describe(path: &Path, start: &[u8]) -> Result<Option<Map<String, Value>>> {
+    if let Some(facts) = wayseal_pki::summarise_store(path)?.or(file::describe(start)?) {
+        let value = |fact| match fact {
+            Fact::Text(text) => Value::from(text),
+            Fact::Number(number) => number.into(),
+            Fact::Time(time) => utc(time).into(),
+            Fact::Bytes(bytes) => hex::encode(bytes).into(),
+        };
+        return Ok(Some(
+            facts.into_iter().map(|(name, fact)| (name.into(), value(fact))).collect(),
+        ));
+    }
+    let mut fields = truth(start).or_else(|| can_log(start)).and_then(|it| it.as_object().cloned());
+    if let Some(fields) = fields.as_mut().filter(|_| start.len() > MAX_RECORD_LEN) {
+        fields.insert("counted".into(), "the first 16 MiB".into());
+    }
+    Ok(fields)
+}
+
+fn truth(bytes: &[u8]) -> Option<Value> {
+    let mut verdicts = BTreeMap::<String, u64>::new();
+    let rows =
+        serde_json::Deserializer::from_slice(bytes).into_iter::<Map<_, _>>().map_while(Result::ok);
+    for verdict in rows.map_while(|row| Some(row.get("verdict")?.as_str()?.to_owned())) {
+        *verdicts.entry(verdict).or_default() += 1;
+    }
+    (!verdicts.is_empty()).then(|| json!({ "kind": "verdict_rows", "verdicts": verdicts }))
+}
+
+fn can_log(bytes: &[u8]) -> Option<Value> {
+    let (mut reader, mut entries) = (LogReader::new(bytes), Vec::new());
+    let (mut frames, mut streams) = (0, BTreeSet::new());
+    while reader.read(&mut entries, 1024).is_ok() && !entries.is_empty() {
+        for frame in entries.drain(..).filter_map(|entry| entry.frame.ok()) {
+            frames += 1;
+            streams.insert(format!("{} {}", frame.bus, format_id(frame.id)));
+        }
+    }
+    (frames > 0).then(|| json!({ "kind": "can_log", "frames": frames, "ids": streams }))
+}
