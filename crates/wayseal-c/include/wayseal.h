@@ -50,10 +50,20 @@ enum wayseal_status
   WAYSEAL_STATUS_OLDER_LIST = 12,
   WAYSEAL_STATUS_NOT_PERMITTED = 13,
   WAYSEAL_STATUS_NO_CURRENT_CERTIFICATE = 14,
+  WAYSEAL_STATUS_MALFORMED = 15,
+  WAYSEAL_STATUS_REPLAY = 16,
+  WAYSEAL_STATUS_OTHER_GROUP = 17,
+  WAYSEAL_STATUS_OLDER_EPOCH = 18,
+  WAYSEAL_STATUS_NEWER_EPOCH = 19,
+  WAYSEAL_STATUS_GROUP_EXPIRED = 20,
+  WAYSEAL_STATUS_EXPIRED = 21,
+  WAYSEAL_STATUS_OTHER_TARGET = 22,
+  WAYSEAL_STATUS_ROLLBACK = 23,
+  WAYSEAL_STATUS_CHANGED_IMAGE = 24,
   /**
    * A defect of the library. Initialise the receiver or sender again.
    */
-  WAYSEAL_STATUS_INTERNAL = 15,
+  WAYSEAL_STATUS_INTERNAL = 100,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -224,6 +234,63 @@ typedef struct wayseal_response {
    */
   struct wayseal_bytes contribution;
 } wayseal_response;
+
+/**
+ * A CAN FD frame as it arrived, and what the configuration says of its ID.
+ */
+typedef struct wayseal_can_frame {
+  /**
+   * The content of the sender's `.pub` file.
+   */
+  struct wayseal_bytes public_key;
+  /**
+   * The bus's name, without a final NUL.
+   */
+  struct wayseal_bytes bus;
+  /**
+   * With the top bit set if it is extended.
+   */
+  uint32_t id;
+  /**
+   * The payload is the first this many bytes of `data`.
+   */
+  size_t payload_len;
+  struct wayseal_bytes data;
+} wayseal_can_frame;
+
+/**
+ * What a device remembers of its group, across resets. All zeros pins the first group that it sees.
+ */
+typedef struct wayseal_pin {
+  uint8_t issuer[32];
+  uint32_t epoch;
+} wayseal_pin;
+
+/**
+ * A software update, and the device that it is offered to.
+ */
+typedef struct wayseal_update {
+  /**
+   * The content of `group.pub`.
+   */
+  struct wayseal_bytes group;
+  /**
+   * The content of the image's `.sig` file.
+   */
+  struct wayseal_bytes signature;
+  /**
+   * The device's target name, without a final NUL.
+   */
+  struct wayseal_bytes target;
+  uint64_t installed_version;
+  int64_t now;
+  /**
+   * Gives the image's next piece, which must last until the next call, and an empty one at its
+   * end. It is called only if the manifest passes.
+   */
+  struct wayseal_bytes (*next_piece)(void *context);
+  void *context;
+} wayseal_update;
 
 /**
  * The sizes of a receiver's stores. Start from `wayseal_capacity_host` or `_controller`.
@@ -501,6 +568,20 @@ wayseal_status wayseal_key_generate(const struct wayseal_random *random,
 wayseal_status wayseal_key_public(struct wayseal_buffer *public_key,
                                   int32_t curve,
                                   struct wayseal_bytes secret_key);
+
+/**
+ * Verifies a frame, and only then raises `last_counter`. Keep one for each bus and ID, from 0 and
+ * across resets. It needs the feature `pairing`.
+ */
+wayseal_status wayseal_can_verify(uint64_t *last_counter, const struct wayseal_can_frame *frame);
+
+/**
+ * Verifies an update and gives its version. Store `pin` afterwards whatever the result, since it
+ * may have moved to a newer epoch. It needs the feature `pairing`.
+ */
+wayseal_status wayseal_update_verify(struct wayseal_pin *pin,
+                                     uint64_t *version,
+                                     const struct wayseal_update *update);
 
 /**
  * The operating system's generator, for `wayseal_random.fill`. Bare-metal builds lack it.
