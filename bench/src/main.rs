@@ -27,7 +27,7 @@ impl<'a> Contender<'a> {
 }
 
 /// Ours, the peers whose times add up to its rival's, and the ratio aimed at.
-const TARGETS: [(&str, &[&str], f64); 18] = [
+const TARGETS: [(&str, &[&str], f64); 20] = [
     ("portable: warm", &["AWS-LC: verify"], 4.0),
     ("avx512-ifma: warm", &["crypto_mb: verify"], 6.0),
     ("portable: cold, x-only", &["AWS-LC: extract and verify"], 1.8),
@@ -46,6 +46,8 @@ const TARGETS: [(&str, &[&str], f64); 18] = [
     ("pairing: CAN frames, 64 a call", &["pairing: CAN frames singly"], 4.0),
     ("pairing: bbs04 verify", &["pairing: blst pairing"], 1.0 / 4.0),
     ("pairing: linkable verify", &["pairing: blst pairing"], 1.0 / 4.0),
+    ("pairing: ring A, 64 a call, new pids", &["pairing: blst pairing"], 1.0 / 1.6),
+    ("pairing: ring H, 64 a call, new pids", &["pairing: blst pairing"], 1.0),
 ];
 
 fn main() {

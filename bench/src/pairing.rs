@@ -7,7 +7,10 @@ use blst::{BLST_ERROR, blst_fp12, min_sig};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use wayseal_pairing::group::{Group, Manager, Scheme, Signature};
-use wayseal_pairing::{Bls12381, Decode, Encode, bls, can};
+use wayseal_pairing::ring::{
+    Draft, Incoming, Lea, Profile, Receiver, SecurityModule, Settings, Trc,
+};
+use wayseal_pairing::{Bls12381, Decode, Encode, EpochLength, bls, can};
 
 use crate::Contender;
 
@@ -48,6 +51,11 @@ pub(crate) fn contenders() -> Vec<Contender<'static>> {
     ];
     all.extend(frames);
     all.extend([Scheme::Bbs04, Scheme::Linkable].map(group_signature));
+    all.extend(
+        [Profile::A, Profile::H]
+            .into_iter()
+            .flat_map(|it| [false, true].map(|is_known| ring_batch(it, is_known))),
+    );
     all
 }
 
@@ -82,5 +90,35 @@ fn group_signature(scheme: Scheme) -> Contender<'static> {
         manager.enrol(&name, rng).unwrap().0.sign(&group, &MESSAGE, rng).unwrap().to_bytes();
     repeated(&format!("pairing: {} verify", scheme.name()), move || {
         group.verify(&MESSAGE, &Signature::from_bytes(&signature).unwrap(), 0).is_ok()
+    })
+}
+
+/// 64 messages, each with its own ring of 2. Unless they are known, every pid is hashed to the curve.
+fn ring_batch(profile: Profile, is_known: bool) -> Contender<'static> {
+    let mut rng = ChaCha20Rng::seed_from_u64(3);
+    let trc = Trc::<Bls12381>::generate(&mut rng);
+    let (_, parameters) =
+        Lea::join(&trc.offer(&"ring".parse().unwrap(), EpochLength::DAY, &mut rng), &mut rng)
+            .unwrap();
+    let keys = trc.issue(&parameters, 0..1, 128, &mut rng).unwrap();
+    let mut members: Vec<_> = keys.pseudonyms().collect();
+    members.sort();
+    let sign = |two: &[wayseal_pairing::ring::Pseudonym; 2]| {
+        keys.sign(two[0], &Draft::new(profile, two[0], 0, &two.map(|it| it.pid), MESSAGE), &mut rng)
+            .unwrap()
+    };
+    let (messages, mut settings): (Vec<_>, _) =
+        (members.as_chunks().0.iter().map(sign).collect(), Settings::default());
+    (settings.accepts_profile_h, settings.cached_members) = (true, if is_known { 1000 } else { 0 });
+    let (mut receiver, mut channel) = (Receiver::new(parameters, settings), 0);
+    let name = format!(
+        "pairing: ring {profile}, 64 a call, {} pids",
+        if is_known { "known" } else { "new" }
+    );
+    Contender::new(name, messages.len(), move || {
+        channel += 1;
+        let incoming: Vec<_> =
+            messages.iter().map(|bytes| Incoming { bytes, now: Some(0), channel }).collect();
+        assert!(receiver.verify(&incoming, &mut rng).iter().all(|report| report.result.is_ok()));
     })
 }

@@ -5,7 +5,8 @@ use std::hint::black_box;
 use wayseal_pairing::curve::{Point, Scalar};
 use wayseal_pairing::group::{Group, Manager, Scheme, bbs04};
 use wayseal_pairing::ibe::{bb1, bf};
-use wayseal_pairing::{Curve, Decode, Encode, Rng, bls, ibs};
+use wayseal_pairing::ring::{Draft, Lea, Profile, SecurityModule, Trc, VehicleKeys};
+use wayseal_pairing::{Curve, Decode, Encode, EpochLength, Name, Rng, bls, ibs};
 
 use crate::memcheck::published;
 
@@ -54,6 +55,7 @@ pub(crate) fn run<C: Curve>(rng: Rng) {
             .is_ok()
     );
 
+    rings::<C>(&name, rng);
     let manager = Manager::<C>::found(&name, Scheme::Linkable, rng);
     let file: Vec<_> = manager.publish(1).into_iter().map(published).collect();
     let group = Group::<C>::from_file(&file).expect("our own file is read");
@@ -70,4 +72,25 @@ pub(crate) fn run<C: Curve>(rng: Rng) {
             .verify(&"m", &sent(&member.sign(&group, &"m", rng).expect("it is a member")), 0)
             .is_ok()
     );
+}
+
+/// The signer's own pid comes from the generator and stays secret, while the ring has a public copy.
+/// So its place in the ring is a secret too.
+fn rings<C: Curve>(name: &Name, rng: Rng) {
+    let trc = Trc::<C>::generate(rng);
+    let (lea, parameters) =
+        Lea::join(&sent(&trc.offer(name, EpochLength::DAY, rng)), rng).expect("the offer is right");
+    let parameters = sent(&parameters);
+    let keys: VehicleKeys<C> =
+        trc.issue(&parameters, 0..1, 1, rng).expect("they are its parameters");
+    let own = keys.pseudonyms().next().expect("there is one");
+    let ring = [[0; 16], published(own.pid), [0xff; 16]];
+    for profile in [Profile::A, Profile::H] {
+        let message =
+            keys.sign(own, &Draft::new(profile, own, 0, &ring, b"m"), rng).expect("it is a member");
+        let message: Vec<_> = message.into_iter().map(published).collect();
+        let share = sent(&lea.share(&parameters, &message, rng).expect("the message is valid"));
+        // In profile A the centre goes on to check its own share, which is no secret.
+        assert!(profile == Profile::A || trc.trace(&parameters, &message, &share, rng).is_ok());
+    }
 }

@@ -5,6 +5,9 @@ use std::fmt;
 
 use wayseal::{Time, Verdict};
 
+/// Ring-signed messages have no standard, so they travel under a PSID for testing.
+pub const RING_PSID: u32 = 127;
+
 /// A captured frame, a log record, a line of hex, or one of several SPDUs back to back.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -36,6 +39,8 @@ pub enum Body<'a> {
         /// The PSID of the WSMP header, if there was one.
         wsmp_psid: Option<u32>,
     },
+    /// Bytes where a ring-signed message belongs: a WSM for [`RING_PSID`], or a line of hex.
+    Ring(&'a [u8]),
     /// A bare certificate, which only hex text and binary files hold.
     Certificate(&'a [u8]),
     /// Anything else.

@@ -29,7 +29,7 @@ mod window;
 mod writer;
 
 pub use error::Error;
-pub use frame::{Body, Frame, Skipped};
+pub use frame::{Body, Frame, RING_PSID, Skipped};
 pub use reader::{Kind, Reader};
 pub use source::MAX_RECORD_LEN;
 pub use verifier::{Clock, Row, Verifier};

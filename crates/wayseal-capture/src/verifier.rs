@@ -26,6 +26,17 @@ pub enum Clock {
     Fixed(Time),
 }
 
+impl Clock {
+    /// The time to judge a frame by, given when it was captured.
+    pub fn now(self, captured: Option<Time>) -> Option<Time> {
+        match self {
+            Self::Capture => captured,
+            Self::Message => None,
+            Self::Fixed(now) => Some(now),
+        }
+    }
+}
+
 /// What became of one frame.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -142,11 +153,7 @@ impl<'s> Verifier<'s> {
             (Vec::with_capacity(block.frames.len()), Vec::with_capacity(block.frames.len()));
         let mut latest = None;
         for (index, frame) in block.frames.iter().enumerate() {
-            let now = match self.clock {
-                Clock::Capture => frame.time,
-                Clock::Message => None,
-                Clock::Fixed(now) => Some(now),
-            };
+            let now = self.clock.now(frame.time);
             let skipped = match &frame.body {
                 Held::Spdu { bytes, wsmp_psid } => {
                     let known = latest.filter(|&(interface, _)| interface == frame.interface);

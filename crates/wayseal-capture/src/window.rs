@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use wayseal::Verdict;
 use wayseal::wire::{Certificate, Spdu};
 use wayseal::{HashedId8, Time};
 
@@ -54,6 +55,10 @@ impl Block {
             let body = match frame.body {
                 Body::Spdu { bytes, wsmp_psid } => Held::Spdu { bytes: hold(bytes), wsmp_psid },
                 Body::Certificate(bytes) => Held::Certificate(hold(bytes)),
+                Body::Ring(_) => Held::Skipped(Skipped::new(
+                    Verdict::Unsigned,
+                    "a WSM without an SPDU; `wayseal ring verify` checks ring signatures",
+                )),
                 Body::Skipped(skipped) => Held::Skipped(skipped),
             };
             self.frames.push(HeldFrame {

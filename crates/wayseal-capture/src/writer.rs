@@ -31,6 +31,11 @@ impl<W: Write> PcapWriter<W> {
         Ok(Self(out))
     }
 
+    /// Flushes what it writes to.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+
     /// Writes a broadcast from the MAC address `source`. An SPDU may have up to 16,383 bytes.
     pub fn write(
         &mut self,

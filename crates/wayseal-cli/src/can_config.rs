@@ -67,7 +67,6 @@ impl Config {
     }
 
     fn index_of(&mut self, path: &Path, kind: Kind) -> Result<usize> {
-        // Through any link, so that one key has one set of counters.
         let real = path.canonicalize().with_context(|| path.display().to_string())?;
         if let Some(index) = self.keys.iter().position(|(known, _)| *known == real) {
             return Ok(index);

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use wayseal_pairing::file::{self, Kind, Stored};
 use wayseal_pairing::group::Group;
 use wayseal_pairing::{Curve, CurveId};
+use wayseal_pki::State;
 use zeroize::Zeroizing;
 
 use crate::input;
@@ -25,6 +26,13 @@ impl KeyFile {
 
     pub(crate) fn decode<C: Curve, T: Stored<C>>(&self) -> Result<T> {
         T::from_file(&self.bytes).with_context(|| self.path.display().to_string())
+    }
+
+    /// The state that belongs to this key, in a file of its name and another ending. Links are
+    /// followed, so that one key has one state.
+    pub(crate) fn beside(&self, ending: &str) -> Result<State> {
+        let path = self.path.canonicalize()?.with_added_extension(ending);
+        State::open(Some(&path)).with_context(|| path.display().to_string())
     }
 
     pub(crate) fn group<C: Curve>(&self) -> Result<Group<'_, C>> {

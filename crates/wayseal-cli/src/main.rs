@@ -39,6 +39,7 @@ enum Command {
     Plate(commands::plate::Arguments),
     Group(commands::group::Arguments),
     Update(commands::update::Arguments),
+    Ring(commands::ring::Arguments),
     Simulate(commands::simulate::Arguments),
     Bench(commands::bench::Arguments),
 }
@@ -76,6 +77,7 @@ fn main() -> ExitCode {
         Command::Plate(arguments) => commands::plate::run(&arguments),
         Command::Group(arguments) => commands::group::run(&arguments),
         Command::Update(arguments) => commands::update::run(&arguments),
+        Command::Ring(arguments) => commands::ring::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
     };

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 use core::str::FromStr;
 
 use zeroize::{Zeroize, Zeroizing};
@@ -151,7 +152,7 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8, u32, u64);
+integers!(u8, u32, u64, u128);
 
 impl Encode for [u8] {
     fn encode(&self, out: &mut dyn FnMut(&[u8])) {
@@ -191,6 +192,10 @@ impl<T: Encode + Zeroize> Encode for Zeroizing<T> {
     fn encode(&self, out: &mut dyn FnMut(&[u8])) {
         T::encode(self, out);
     }
+
+    fn encoded_len(&self) -> usize {
+        T::encoded_len(self)
+    }
 }
 
 impl<T: Decode + Zeroize> Decode for Zeroizing<T> {
@@ -199,9 +204,42 @@ impl<T: Decode + Zeroize> Decode for Zeroizing<T> {
     }
 }
 
+impl<C> Encode for PhantomData<C> {
+    fn encode(&self, _: &mut dyn FnMut(&[u8])) {}
+}
+
+impl<C> Decode for PhantomData<C> {
+    fn decode(_: &mut &[u8]) -> Result<Self> {
+        Ok(Self)
+    }
+}
+
+impl<T: Encode> Encode for Option<T> {
+    fn encode(&self, out: &mut dyn FnMut(&[u8])) {
+        u8::from(self.is_some()).encode(out);
+        self.iter().for_each(|value| value.encode(out));
+    }
+}
+
+impl<T: Decode> Decode for Option<T> {
+    fn decode(input: &mut &[u8]) -> Result<Self> {
+        match u8::decode(input)? {
+            0 => Ok(None),
+            1 => T::decode(input).map(Some),
+            _ => Err(Error::Malformed("a flag is neither 0 nor 1")),
+        }
+    }
+}
+
 /// Items behind a 4-byte count.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Counted<T>(pub(crate) Vec<T>);
+
+impl<T> Default for Counted<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl<T: Encode> Encode for Counted<T> {
     fn encode(&self, out: &mut dyn FnMut(&[u8])) {

@@ -62,6 +62,12 @@ pub enum Error {
     ChangedImage,
     #[error("the signature is valid, but names nobody who is registered")]
     Untraceable,
+    #[error("profile {0} is not accepted here")]
+    Profile(crate::ring::Profile),
+    #[error("revocation list {found} is older than list {current}")]
+    OlderList { found: u64, current: u64 },
+    #[error("{0}")]
+    NoRing(&'static str),
 }
 
 fn seconds(micros: u64) -> f64 {
@@ -77,7 +83,7 @@ impl Error {
             Self::OtherCurve { .. } | Self::TooLong { .. } => "unsupported",
             Self::BadSignature | Self::BadProof(_) => "bad_signature",
             Self::Undecryptable => "encrypted",
-            Self::Stale { .. } | Self::Forgotten => "stale",
+            Self::Stale { .. } | Self::Forgotten | Self::OlderList { .. } => "stale",
             Self::Future { .. } => "future",
             Self::Replay => "replay",
             Self::NoKey { .. } | Self::OutsideEpoch { .. } => "outside_validity",
@@ -91,6 +97,8 @@ impl Error {
             Self::Rollback { .. } => "rollback",
             Self::ChangedImage => "changed_image",
             Self::Untraceable => "untraceable",
+            Self::Profile(_) => "not_permitted",
+            Self::NoRing(_) => "no_ring",
         }
     }
 

@@ -1,10 +1,10 @@
 //! Pairing-based schemes for vehicles, on [`Bls12381`] or [`Bn254`].
 //!
-//! The schemes are [`bls`], [`ibe`], [`ibs`] and [`group`]. Their uses are [`can`], [`plate`] and
-//! [`update`]. None of it has had outside review.
+//! The schemes are [`bls`], [`ibe`], [`ibs`], [`group`] and [`ring`]. Their uses are [`can`],
+//! [`plate`] and [`update`]. None of it has had outside review.
 //!
-//! Times are microseconds since 1970. An allocator must be declared, but only batches, managers and
-//! functions that return a `Vec` call it.
+//! Times are microseconds since 1970. An allocator must be declared, but verifying one signature,
+//! frame or update does not call it, except in [`ring`] and [`plate`].
 //!
 //! ```
 //! use rand_chacha::{ChaCha20Rng, rand_core::SeedableRng};
@@ -38,6 +38,7 @@ pub mod ibe;
 pub mod ibs;
 pub mod plate;
 mod proof;
+pub mod ring;
 mod secret;
 pub mod update;
 

@@ -5,7 +5,8 @@
 //! share one process and one file, so that separation is a model of the real one and no defence
 //! against whoever holds the file.
 //!
-//! The pairing schemes keep what they must remember here too: see [`GroupStore`] and [`State`].
+//! The pairing schemes keep what they must remember here too: see [`GroupStore`], [`ring`] and
+//! [`State`].
 #![forbid(unsafe_code)]
 
 mod authority;
@@ -16,6 +17,7 @@ mod group;
 mod pki;
 mod profile;
 mod request;
+pub mod ring;
 mod state;
 mod store;
 mod summary;

@@ -6,7 +6,8 @@ use std::path::Path;
 use rusqlite::Connection;
 use wayseal_pairing::can::Stream;
 use wayseal_pairing::group::Pin;
-use wayseal_pairing::{Decode, Encode, ReplayCache};
+use wayseal_pairing::{Decode, Encode};
+use zeroize::Zeroizing;
 
 use crate::store::{self, Format};
 use crate::{Error, Result};
@@ -18,8 +19,6 @@ pub(crate) const FORMAT: Format = Format {
     schema: "CREATE TABLE records (name BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;",
 };
 
-const REMEMBERED_MESSAGES: u32 = 4096;
-
 /// Which end of a CAN stream a counter belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -29,7 +28,7 @@ pub enum Side {
     Receiver = 2,
 }
 
-/// CAN counters, a pinned group, or a replay cache. Each change is on disk before it is returned.
+/// CAN counters, a pinned group, or any other value. Each change is on disk before it is returned.
 pub struct State(Connection);
 
 impl State {
@@ -48,11 +47,19 @@ impl State {
     fn get<T: Decode>(&self, name: &[u8]) -> Result<Option<T>> {
         let rows: Vec<(Vec<u8>,)> =
             store::rows(&self.0, "SELECT value FROM records WHERE name = ?", [name])?;
-        Ok(rows.first().map(|(value,)| T::from_bytes(value)).transpose()?)
+        Ok(rows
+            .into_iter()
+            .next()
+            .map(|(value,)| T::from_bytes(&Zeroizing::new(value)))
+            .transpose()?)
     }
 
     fn put(&self, name: &[u8], value: &impl Encode) -> Result<()> {
-        store::execute(&self.0, "REPLACE INTO records VALUES (?, ?)", [name, &value.to_bytes()])
+        store::execute(
+            &self.0,
+            "REPLACE INTO records VALUES (?, ?)",
+            [name, &Zeroizing::new(value.to_bytes())],
+        )
     }
 
     /// Lets `work` raise the counters of some streams, each given with its encoded public key. A
@@ -100,16 +107,17 @@ impl State {
         })
     }
 
-    /// Lets `work` use the replay cache, which is kept if `work` succeeds.
-    pub fn with_replay_cache<T>(
+    /// Lets `work` change a value, such as a replay cache. It is kept whatever `work` returns.
+    pub fn with<V: Encode + Decode, T>(
         &self,
-        work: impl FnOnce(&mut ReplayCache) -> wayseal_pairing::Result<T>,
+        name: &str,
+        first: V,
+        work: impl FnOnce(&mut V) -> T,
     ) -> Result<T> {
         store::transaction(&self.0, || {
-            let mut cache =
-                self.get(b"seen")?.unwrap_or_else(|| ReplayCache::new(REMEMBERED_MESSAGES));
-            let result = work(&mut cache)?;
-            self.put(b"seen", &cache).map(|()| result)
+            let mut value = self.get(name.as_bytes())?.unwrap_or(first);
+            let result = work(&mut value);
+            self.put(name.as_bytes(), &value).map(|()| result)
         })
     }
 }

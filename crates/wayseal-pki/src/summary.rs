@@ -5,7 +5,7 @@ use std::path::Path;
 use wayseal_pairing::file::{Fact, Facts};
 
 use crate::files::{STORE_MAGIC, start_of};
-use crate::{Error, Result, group, pki, state, store, wallet};
+use crate::{Error, Result, group, pki, ring, state, store, wallet};
 
 /// Where SQLite's header has the application's id.
 const ID: std::ops::Range<usize> = 68..72;
@@ -16,7 +16,15 @@ pub fn summarise_store(path: &Path) -> Result<Option<Facts>> {
     if !start.starts_with(STORE_MAGIC) {
         return Ok(None);
     }
-    let mut formats = [pki::FORMAT, wallet::FORMAT, group::FORMAT, state::FORMAT].into_iter();
+    let mut formats = [
+        pki::FORMAT,
+        wallet::FORMAT,
+        group::FORMAT,
+        state::FORMAT,
+        ring::trc::FORMAT,
+        ring::lea::FORMAT,
+    ]
+    .into_iter();
     let format = formats.find(|it| start.get(ID) == Some(&it.application_id));
     let format =
         format.ok_or(Error::WrongFile { path: path.into(), expected: "a Wayseal store" })?;

@@ -2,7 +2,7 @@
 
 use wayseal::{HashedId8, Time};
 
-use crate::Motion;
+use crate::motion::Motion;
 
 /// Packs fields, each a value and its width in bits. Values are offset from their lower bounds.
 fn pack(fields: &[(i64, u32)]) -> Vec<u8> {

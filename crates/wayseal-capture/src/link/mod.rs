@@ -98,6 +98,7 @@ pub(crate) fn pasted(bytes: &[u8]) -> Option<Body<'_>> {
     match bytes {
         _ if is_certificate(bytes) => Some(Body::Certificate(bytes)),
         _ if geonetworking::may_begin(bytes) && !is_spdu(bytes) => Some(geonetworking::body(bytes)),
+        [b'A' | b'H', 0, ..] if !is_ethernet => Some(Body::Ring(bytes)),
         _ => logged(bytes).or_else(|| typed(bytes.get(12..).filter(|_| is_ethernet)?)),
     }
 }

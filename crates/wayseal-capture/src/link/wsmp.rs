@@ -3,7 +3,7 @@
 use wayseal::Verdict;
 
 use super::is_spdu;
-use crate::{Body, Skipped};
+use crate::{Body, RING_PSID, Skipped};
 
 const VERSION: u8 = 3;
 const HAS_EXTENSIONS: u8 = 0x08;
@@ -30,6 +30,7 @@ pub(super) fn body(packet: &[u8]) -> Body<'_> {
         Some(bytes) if is_spdu(bytes) || bytes.starts_with(&[3]) => {
             Body::Spdu { bytes, wsmp_psid: wsm.psid }
         }
+        Some(bytes) if wsm.psid == Some(RING_PSID) => Body::Ring(bytes),
         Some(_) => Body::skipped(Verdict::Unsigned, "a WSM without an SPDU"),
         None => Body::skipped(
             Verdict::Malformed,

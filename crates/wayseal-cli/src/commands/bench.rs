@@ -12,7 +12,7 @@ use super::BackendChoice;
 use crate::Status;
 use crate::deadlines::DEADLINES;
 use crate::timing::elliptic::{self, Timings};
-use crate::timing::{Meter, pairing};
+use crate::timing::{Meter, pairing, ring};
 
 /// Time ECQV, ECDSA and the pairing schemes on this machine, and show how many messages fit each safety deadline.
 #[derive(clap::Args)]
@@ -39,6 +39,8 @@ struct Results {
     backend: &'static str,
     curves: Vec<CurveResults>,
     pairing: Vec<Meter>,
+    ring: Vec<Meter>,
+    ring_baseline: Meter,
 }
 
 #[derive(Serialize)]
@@ -119,16 +121,27 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let measure = |curve| {
         Ok(CurveResults::new(curve, elliptic::measure(curve, backend, arguments.rounds.into())?))
     };
-    let curves =
+    let curves: Vec<_> =
         [Curve::NistP256, Curve::Secp256k1].into_iter().map(measure).collect::<Result<_>>()?;
-    let (mut pairing, rng) = (Vec::new(), &mut crate::system_rng()?);
+    let rng = &mut crate::system_rng()?;
+    let ring_baseline = ring::baseline(&curves[0].operations_us, super::parse_time("now")?, rng)?;
+    let mut results = Results {
+        backend: backend.name(),
+        curves,
+        pairing: Vec::new(),
+        ring: Vec::new(),
+        ring_baseline,
+    };
     for curve in [CurveId::Bls12381, CurveId::Bn254] {
-        let mut meter = Meter::new(curve, arguments.rounds.into());
-        on_curve!(curve, C => pairing::measure::<C>(&mut meter, rng))?;
-        pairing.push(meter);
+        let [mut schemes, mut rings] = [(); 2].map(|()| Meter::new(curve, arguments.rounds.into()));
+        on_curve!(curve, C => {
+            pairing::measure::<C>(&mut schemes, rng)?;
+            ring::measure::<C>(&mut rings, rng)?;
+        });
+        results.pairing.push(schemes);
+        results.ring.push(rings);
     }
-    let (results, out) =
-        (Results { backend: backend.name(), curves, pairing }, &mut io::stdout().lock());
+    let out = &mut io::stdout().lock();
     match arguments.format {
         Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?)?,
         Format::Table => write_tables(out, &results)?,
@@ -136,10 +149,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn write_tables(
-    out: &mut impl Write,
-    Results { backend, curves, pairing }: &Results,
-) -> io::Result<()> {
+fn write_tables(out: &mut impl Write, results: &Results) -> io::Result<()> {
+    let Results { backend, curves, pairing, ring, ring_baseline } = results;
     let names: String = curves.iter().map(|it| format!("{:>12}", it.curve)).collect();
     writeln!(out, "{:42}{names}", format!("Microseconds on one core ({backend})"))?;
     for (row, (label, _)) in curves[0].times().into_iter().enumerate() {
@@ -168,7 +179,9 @@ fn write_tables(
         };
         writeln!(out, "  {milliseconds:5} ms  {names}")?;
     }
-    write_meters(out, "Pairing schemes", pairing)
+    write_meters(out, "Pairing schemes", pairing)?;
+    write_meters(out, "Ring signatures", ring)?;
+    write_meters(out, "ECDSA and ECQV", std::slice::from_ref(ring_baseline))
 }
 
 fn write_meters(out: &mut impl Write, title: &str, meters: &[Meter]) -> io::Result<()> {

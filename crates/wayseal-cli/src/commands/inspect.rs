@@ -117,6 +117,10 @@ impl<W: Write> Inspector<W> {
                     .for_each(|certificate| self.describer.learn(certificate));
                 Held::Certificate(bytes.to_vec())
             }
+            Body::Ring(bytes) => Held::Other(
+                Verdict::Unsigned,
+                format!("{} bytes for `wayseal ring verify`", bytes.len()),
+            ),
             Body::Skipped(skipped) => Held::Other(skipped.verdict(), skipped.to_string()),
             _ => Held::Other(Verdict::Unsupported, "an unknown kind of item".into()),
         };

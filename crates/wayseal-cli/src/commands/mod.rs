@@ -7,6 +7,7 @@ pub(crate) mod group;
 pub(crate) mod inspect;
 pub(crate) mod pki;
 pub(crate) mod plate;
+pub(crate) mod ring;
 pub(crate) mod sign;
 pub(crate) mod simulate;
 pub(crate) mod update;
@@ -40,6 +41,14 @@ impl BackendChoice {
             Self::Portable => Backend::PORTABLE,
         }
     }
+}
+
+fn parse_clock(text: &str) -> Result<wayseal_capture::Clock> {
+    Ok(match text.to_ascii_lowercase().as_str() {
+        "capture" => wayseal_capture::Clock::Capture,
+        "message" => wayseal_capture::Clock::Message,
+        _ => wayseal_capture::Clock::Fixed(parse_time(text)?),
+    })
 }
 
 /// `now`, or RFC 3339.

@@ -9,9 +9,9 @@ use anyhow::Result;
 use serde_json::json;
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey, Warning};
-use wayseal_pairing::{Curve, EpochLength, on_curve};
+use wayseal_pairing::{Curve, EpochLength, ReplayCache, on_curve};
+use wayseal_pki::State;
 use wayseal_pki::files::save;
-use wayseal_pki::{Error, State};
 
 use super::{Clock, PairingCurve, TextOrJson, parse_seconds, refuse};
 use crate::key_file::KeyFile;
@@ -19,6 +19,7 @@ use crate::output::{self, ascii_json, printable, say, utc};
 use crate::{Status, input, system_rng};
 
 const AUTHORITY_FILE: &str = "authority.key";
+const REMEMBERED_WARNINGS: u32 = 4096;
 
 /// Send warnings between vehicles that know only each other's licence plates.
 #[derive(clap::Args)]
@@ -143,12 +144,11 @@ impl Receive {
         let state = State::open(self.state.as_deref())?;
         let result = on_curve!(file.curve, C => {
             let key: VehicleKey<C> = file.decode()?;
-            state.with_replay_cache(|seen| key.receive(&bytes, now, seen))
+            state.with("seen", ReplayCache::new(REMEMBERED_WARNINGS), |seen| key.receive(&bytes, now, seen))?
         });
         match result {
             Ok(warning) => self.show(&warning).map(|()| Status::Passed),
-            Err(Error::Pairing(error)) => refuse(&self.warning, error, self.format),
-            Err(error) => Err(error.into()),
+            Err(error) => refuse(&self.warning, error, self.format),
         }
     }
 

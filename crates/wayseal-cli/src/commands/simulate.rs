@@ -2,16 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use serde_json::json;
 use wayseal::Time;
 use wayseal_capture::PcapWriter;
+use wayseal_pairing::{Curve, CurveId, EpochLength, Rng, on_curve};
 use wayseal_pki::{Pki, Settings};
-use wayseal_sim::Scenario;
+use wayseal_sim::ring::Rings;
+use wayseal_sim::{Frame, Scenario};
 
 use super::{ProfileChoice, parse_time};
 use crate::{Status, system_rng};
@@ -22,11 +25,24 @@ const SEEDED_START: &str = "2026-06-01T12:00:00Z";
 /// Make signed traffic from moving vehicles, with planted faults and the truth about each frame.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The folder for traffic.pcap, truth.jsonl, root.oer, certs/ and crl.oer.
+    /// The folder for traffic.pcap, truth.jsonl, and what verifies them.
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    #[command(flatten)]
-    profile: ProfileChoice,
+    /// IEEE 1609.2 with certificates, or traceable ring signatures.
+    #[arg(long, value_enum, default_value_t = Scheme::Certificates, ignore_case = true)]
+    scheme: Scheme,
+    /// us (the default) or eu. For rings, A (the default) or H.
+    #[arg(long)]
+    profile: Option<String>,
+    /// p256 (the default), or for eu brainpool. For rings, bls12-381 (the default) or bn254.
+    #[arg(long)]
+    curve: Option<String>,
+    /// How many pseudonyms each ring has, if there are that many vehicles [default: 4].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=16))]
+    ring_size: Option<u8>,
+    /// Replace the ring authorities that are already there.
+    #[arg(long)]
+    force: bool,
     /// How many vehicles, each sending ten messages a second.
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=5000))]
     vehicles: u32,
@@ -42,6 +58,38 @@ pub(crate) struct Arguments {
     /// The first frame's time [default: now, or with a seed 2026-06-01T12:00:00Z].
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     start: Option<Time>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Scheme {
+    Certificates,
+    Ring,
+}
+
+/// The capture and the truth about it. They are created with the first frame, after any refusal.
+struct Recorder<'a> {
+    folder: &'a Path,
+    files: Option<(PcapWriter<BufWriter<File>>, BufWriter<File>)>,
+    items: u64,
+}
+
+impl Recorder<'_> {
+    fn add(&mut self, frame: &Frame) -> io::Result<()> {
+        let create = |name| File::create(self.folder.join(name)).map(BufWriter::new);
+        let (capture, truth) = match &mut self.files {
+            Some(files) => files,
+            none => {
+                none.insert((PcapWriter::new(create("traffic.pcap")?)?, create("truth.jsonl")?))
+            }
+        };
+        self.items += 1;
+        writeln!(
+            truth,
+            "{}",
+            json!({ "item": self.items, "vehicle": frame.vehicle, "verdict": frame.verdict.name() })
+        )?;
+        capture.write(frame.time, frame.address, frame.network, &frame.spdu)
+    }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
@@ -60,28 +108,77 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         .map_or_else(|| parse_time(arguments.seed.map_or("now", |_| SEEDED_START)), Ok)?;
     let rng =
         &mut arguments.seed.map_or_else(system_rng, |seed| Ok(ChaCha20Rng::seed_from_u64(seed)))?;
-    let mut settings = Settings::new(arguments.profile.profile()?, start);
-    settings.is_seeded = arguments.seed.is_some();
     let mut scenario = Scenario::new(arguments.vehicles, arguments.seconds, start);
     scenario.faults = arguments.faults;
-
     fs::create_dir_all(folder)?;
-    let create = |name| File::create(folder.join(name)).map(BufWriter::new);
-    let (mut capture, mut truth, mut item) = (create("traffic.pcap")?, create("truth.jsonl")?, 0);
-    let (pki, mut writer) =
-        (Pki::create(None, false, &settings, rng)?, PcapWriter::new(&mut capture)?);
-    wayseal_sim::run(&pki, &scenario, rng, |frame| {
-        item += 1;
-        writeln!(
-            truth,
-            "{}",
-            json!({ "item": item, "vehicle": frame.vehicle, "verdict": frame.verdict.name() })
-        )?;
-        writer.write(frame.time, frame.address, frame.network, &frame.spdu)
-    })?;
-    capture.flush().and(truth.flush())?;
-    pki.export(folder)?;
-    let marker = if settings.is_seeded { " The keys are seeded, and for tests only." } else { "" };
-    writeln!(io::stdout(), "Wrote {item} frames from {} vehicles.{marker}", arguments.vehicles)?;
+    let mut recorder = Recorder { folder, files: None, items: 0 };
+    match arguments.scheme {
+        Scheme::Certificates => arguments.with_certificates(&scenario, &mut recorder, rng)?,
+        Scheme::Ring => {
+            let curve: CurveId =
+                arguments.curve.as_deref().map_or(Ok(CurveId::default()), str::parse)?;
+            on_curve!(curve, C => arguments.with_rings::<C>(&scenario, &mut recorder, rng))?;
+        }
+    }
+    if let Some((capture, truth)) = &mut recorder.files {
+        capture.flush().and(truth.flush())?;
+    }
+    let marker =
+        if arguments.seed.is_some() { " The keys are seeded, and for tests only." } else { "" };
+    writeln!(
+        io::stdout(),
+        "Wrote {} frames from {} vehicles.{marker}",
+        recorder.items,
+        arguments.vehicles
+    )?;
     Ok(Status::Passed)
+}
+
+impl Arguments {
+    fn with_certificates(
+        &self,
+        scenario: &Scenario,
+        recorder: &mut Recorder,
+        rng: Rng,
+    ) -> Result<()> {
+        ensure!(self.ring_size.is_none(), "--ring-size needs --scheme ring");
+        let profile = ValueEnum::from_str(self.profile.as_deref().unwrap_or("us"), true).ok();
+        let curve = ValueEnum::from_str(self.curve.as_deref().unwrap_or("p256"), true).ok();
+        let choice = ProfileChoice {
+            profile: profile.context("the profiles are us and eu")?,
+            curve: curve.context("the curves are p256 and brainpool")?,
+        };
+        let mut settings = Settings::new(choice.profile()?, scenario.start);
+        settings.is_seeded = self.seed.is_some();
+        let pki = Pki::create(None, false, &settings, rng)?;
+        wayseal_sim::run(&pki, scenario, rng, |frame| recorder.add(frame))?;
+        Ok(pki.export(&self.out)?)
+    }
+
+    fn with_rings<C: Curve>(
+        &self,
+        scenario: &Scenario,
+        recorder: &mut Recorder,
+        rng: Rng,
+    ) -> Result<()> {
+        ensure!(self.vehicles >= 2, "a ring needs at least 2 vehicles");
+        let profile = self.profile.as_deref().unwrap_or("A").parse()?;
+        let rings = Rings { profile, size: self.ring_size.unwrap_or(4).into() };
+        let name = if self.seed.is_some() { "seeded, for tests only" } else { "simulation" };
+        let trc = super::ring::found_both::<C>(
+            &self.out,
+            &name.parse()?,
+            EpochLength::DAY,
+            self.force,
+            rng,
+        )?;
+        Ok(wayseal_sim::ring::run(
+            &trc,
+            &self.out.join("prl.bin"),
+            scenario,
+            rings,
+            rng,
+            |frame| recorder.add(frame),
+        )?)
+    }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use wayseal::{Capacity, ListError, Receiver, Verdict};
 use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
 
-use super::BackendChoice;
+use super::{BackendChoice, parse_clock};
 use crate::output::records::Format;
 use crate::output::rows::{RowFormat, Style};
 use crate::output::spool::Spool;
@@ -65,14 +65,6 @@ pub(crate) struct Arguments {
     /// pcap, pcapng, hex text, binary SPDUs or on-board-unit logs, gzipped or not. `-` is standard input.
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
-}
-
-fn parse_clock(text: &str) -> Result<Clock> {
-    Ok(match text.to_ascii_lowercase().as_str() {
-        "capture" => Clock::Capture,
-        "message" => Clock::Message,
-        _ => Clock::Fixed(super::parse_time(text)?),
-    })
 }
 
 impl Arguments {

@@ -88,16 +88,12 @@ impl Records {
         writeln!(self.out, "{}", line.trim_end())
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
     pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
 
     /// Ends a run of verdicts. It passes if something was valid, and nothing failed.
-    pub(crate) fn conclude(mut self) -> io::Result<Status> {
+    pub(crate) fn conclude(mut self, reading: Status) -> io::Result<Status> {
         if self.format == Format::Summary && self.count > 0 {
             writeln!(self.out, "{} frames\n", self.count)?;
             self.verdicts
@@ -112,9 +108,9 @@ impl Records {
         }
         self.flush()?;
         let any_valid = self.verdicts.contains_key("valid");
-        if !any_valid && self.failures.is_empty() {
+        if reading == Status::Passed && !any_valid && self.failures.is_empty() {
             complain("there is no signed message to verify");
         }
-        Ok(Status::passed_if(any_valid && self.failures.is_empty()))
+        Ok(reading.max(Status::passed_if(any_valid && self.failures.is_empty())))
     }
 }

@@ -9,6 +9,7 @@ macro_rules! measure {
 
 pub(crate) mod elliptic;
 pub(crate) mod pairing;
+pub(crate) mod ring;
 
 use std::time::Instant;
 
@@ -29,7 +30,7 @@ fn median<T>(rounds: usize, mut work: impl FnMut() -> T) -> (f64, T) {
     }
 }
 
-/// Named times and sizes on one pairing curve.
+/// Named times and sizes on one curve.
 #[derive(Serialize)]
 pub(crate) struct Meter {
     #[serde(skip)]
@@ -40,7 +41,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub(crate) fn new(curve: wayseal_pairing::CurveId, rounds: usize) -> Self {
+    pub(crate) fn new(curve: impl ToString, rounds: usize) -> Self {
         Self { rounds, curve: curve.to_string(), operations_us: Map::new(), bytes: Map::new() }
     }
 

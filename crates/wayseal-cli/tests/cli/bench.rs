@@ -33,5 +33,10 @@ fn roles_and_deadlines_follow_from_the_operations() {
                 && meter["operations_us"]["bbs04_open"].is_number()
         );
     }
+    assert_eq!(results["ring"][0]["bytes"]["a_overhead_ring_2"], 14 + 32 + 240);
+    assert!(results["ring"][1]["operations_us"]["h_verify_ring_2_batch_64"].is_number());
+    assert!(
+        results["ring_baseline"]["bytes"]["overhead_with_certificate"].as_u64() > Some(65 + 33)
+    );
     folder.run("bench --rounds 1 --backend portable").assert(0, "20 ms  pre-crash sensing");
 }

@@ -6,6 +6,7 @@ mod conformance;
 mod inspect;
 mod life_cycle;
 mod plates;
+mod rings;
 mod updates;
 mod verify;
 mod walk_throughs;

@@ -48,3 +48,8 @@ fn plates() {
 fn updates() {
     follow("updates.md");
 }
+
+#[test]
+fn rings() {
+    follow("rings.md");
+}

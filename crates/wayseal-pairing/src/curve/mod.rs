@@ -12,7 +12,7 @@ pub use bls12_381::Bls12381;
 pub use bn254::Bn254;
 use crypto_bigint::U256;
 use crypto_bigint::modular::ConstMontyParams;
-pub(crate) use multiply::sum_vartime;
+pub(crate) use multiply::{Table, sum_vartime};
 pub use scalar::Scalar;
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;

@@ -1,5 +1,7 @@
 //! Multiplication by scalars, written once for all groups.
 
+use alloc::vec::Vec;
+
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
@@ -24,14 +26,41 @@ pub(super) fn is_in_subgroup<C: Curve, E: Element<C>>(element: E) -> bool {
     constant_time::<C, E>(element, -Scalar::from(1)) + element == E::default()
 }
 
+/// Up to 8 bits of a little-endian number.
+fn window(bytes: &[u8; 32], bit: usize, width: usize) -> usize {
+    let byte = |index: usize| bytes.get(index).copied().unwrap_or(0);
+    usize::from(u16::from_le_bytes([byte(bit / 8), byte(bit / 8 + 1)])) >> (bit % 8)
+        & ((1 << width) - 1)
+}
+
+/// Every multiple of one point that a 6-bit window of a scalar can stand for.
+pub(crate) struct Table<C: Curve>(Vec<[C::G1; 64]>);
+
+impl<C: Curve> Table<C> {
+    pub(crate) fn new(mut base: C::G1) -> Self {
+        let rows = (0..256).step_by(6).map(|_| {
+            let mut row = [C::G1::default(); 64];
+            (1..64).for_each(|i| row[i] = row[i - 1] + base);
+            base = row[32].double();
+            row
+        });
+        Self(rows.collect())
+    }
+
+    pub(crate) fn times_vartime(&self, scalar: Scalar<C>) -> C::G1 {
+        let bytes = scalar.little_endian();
+        (0..)
+            .step_by(6)
+            .zip(&self.0)
+            .fold(C::G1::default(), |sum, (bit, row)| sum + row[window(&bytes, bit, 6)])
+    }
+}
+
 /// The width-5 non-adjacent form. Scalars are below 2^255, so a carry never leaves it.
 fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
-    let bytes = scalar.little_endian();
-    let byte = |index: usize| bytes.get(index).copied().unwrap_or(0);
-    let (mut digits, mut bit, mut carry) = ([0; 256], 0, 0);
+    let (bytes, mut digits, mut bit, mut carry) = (scalar.little_endian(), [0; 256], 0, 0);
     while bit < 256 {
-        let window = (u16::from_le_bytes([byte(bit / 8), byte(bit / 8 + 1)]) >> (bit % 8)) & 31;
-        let value = window as i8 + carry;
+        let value = window(&bytes, bit, 5) as i8 + carry;
         if value % 2 == 0 {
             bit += 1;
         } else {
@@ -82,9 +111,11 @@ mod tests {
         let point = C::G1::generator() * Scalar::random(rng);
         let edges = [0, 1, 15, 16, 17, 31, u128::MAX].map(Scalar::from);
         let random = [(); 20].map(|()| Scalar::random(rng));
+        let table = Table::new(point);
         for scalar in edges.into_iter().chain(edges.map(|it| -it)).chain(random) {
             assert!(sum_vartime::<C, 1>([(scalar, point)]) == point * scalar);
             assert!(constant_time::<C, _>(point, scalar) == point * scalar);
+            assert!(table.times_vartime(scalar) == point * scalar);
             // Equal, opposite and identity terms, across two rounds of lanes.
             let terms = [point, point, -point, C::G1::default(), point].map(|it| (scalar, it));
             assert!(sum_vartime::<C, 3>(terms) == (point * scalar).double());

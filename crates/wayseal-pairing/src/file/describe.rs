@@ -6,7 +6,8 @@ use alloc::vec::Vec;
 
 use super::{Kind, MAGIC, Stored, VERSION, split};
 use crate::group::{self, Group, Pin, linkable};
-use crate::{Curve, CurveId, Encode, Result, bls, on_curve, plate, update};
+use crate::ring::SecurityModule;
+use crate::{Curve, CurveId, Encode, Result, bls, on_curve, plate, ring, update};
 
 /// A value that is no secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +62,13 @@ fn requested<C: Curve>(request: &linkable::JoinRequest<C>) -> Facts {
     ]
 }
 
+fn offered<C: Curve>(offer: &ring::Offer<C>) -> Facts {
+    vec![
+        ("name", Fact::text(&offer.name)),
+        ("epoch_seconds", Fact::Number(offer.epoch_length.0.get().into())),
+    ]
+}
+
 fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
     Ok(match kind {
         Kind::BlsSecretKey => {
@@ -104,6 +112,43 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
             vec![("epoch", Fact::Number(linkable::Grant::<C>::from_file(bytes)?.epoch.into()))]
         }
         Kind::Evidence => requested(&linkable::Evidence::<C>::from_file(bytes)?.entry.request),
+        Kind::RingOffer => offered(&ring::Offer::<C>::from_file(bytes)?),
+        Kind::RingParameters => {
+            let parameters = ring::Parameters::<C>::from_file(bytes)?;
+            [offered(&parameters.trc), vec![("digest", Fact::bytes(parameters.digest))]].concat()
+        }
+        Kind::RingVehicle => {
+            // The pids themselves would link the vehicle to its messages.
+            let keys = ring::VehicleKeys::<C>::from_file(bytes)?;
+            let last = keys.pseudonyms().map(|it| it.epoch).max().unwrap_or(0);
+            vec![
+                ("pseudonyms", Fact::Number(keys.pseudonyms().count() as u64)),
+                ("expires", Fact::Time(keys.parameters().epoch_length().end_of(last))),
+            ]
+        }
+        Kind::RingRoadside => {
+            let keys = ring::RoadsideKeys::<C>::from_file(bytes)?;
+            vec![
+                ("name", Fact::text(&keys.name)),
+                ("first_epoch", Fact::Number(keys.first_epoch.into())),
+                ("epochs", Fact::Number(keys.keys.0.len() as u64)),
+            ]
+        }
+        Kind::RingRequest => {
+            vec![("epoch", Fact::Number(ring::Request::<C>::from_file(bytes)?.epoch.into()))]
+        }
+        Kind::RingAnswer => ring::Answer::<C>::from_file(bytes).map(|_| Vec::new())?,
+        Kind::RingRevocations => {
+            let list = ring::SignedList::<C>::from_file(bytes)?.content;
+            vec![
+                ("number", Fact::Number(list.number)),
+                ("issued", Fact::Time(list.issued)),
+                ("pseudonyms", Fact::Number(list.pids.0.len() as u64)),
+            ]
+        }
+        Kind::RingShare => {
+            vec![("message_digest", Fact::bytes(ring::Share::<C>::from_file(bytes)?.context))]
+        }
         Kind::Update => {
             let update::Update { manifest, signature } = update::Update::<C>::from_file(bytes)?;
             let own = vec![

@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use crate::error::require;
 use crate::group::{self, linkable};
-use crate::{Curve, CurveId, Decode, Encode, Error, Result, bls, plate, update};
+use crate::{Curve, CurveId, Decode, Encode, Error, Result, bls, plate, ring, update};
 
 const MAGIC: [u8; 5] = *b"WSEAL";
 const VERSION: u8 = 1;
@@ -78,6 +78,14 @@ kinds! {
     11 Grant(linkable::Grant<C>), "group_grant", true, "a grant of membership";
     12 Evidence(linkable::Evidence<C>), "group_opening", false, "the proof of an opening";
     13 Update(update::Update<C>), "update_signature", false, "an update's signature";
+    14 RingOffer(ring::Offer<C>), "ring_offer", false, "a regulation centre's offer";
+    15 RingParameters(ring::Parameters<C>), "ring_parameters", false, "the ring scheme's parameters";
+    16 RingVehicle(ring::VehicleKeys<C>), "ring_vehicle_keys", true, "a vehicle's ring keys";
+    17 RingRoadside(ring::RoadsideKeys<C>), "ring_roadside_keys", true, "a roadside unit's keys";
+    18 RingRequest(ring::Request<C>), "ring_request", false, "a request for a ring list";
+    19 RingAnswer(ring::Answer<C>), "ring_answer", false, "an encrypted ring list";
+    20 RingRevocations(ring::SignedList<C>), "ring_revocation_list", false, "a pseudonym revocation list";
+    21 RingShare(ring::Share<C>), "ring_tracing_share", true, "a tracing share";
 }
 
 pub(crate) fn header<C: Curve>(kind: Kind) -> [u8; 8] {

@@ -83,16 +83,6 @@ encoded! {
     }
 }
 
-impl<C> Encode for PhantomData<C> {
-    fn encode(&self, _: &mut dyn FnMut(&[u8])) {}
-}
-
-impl<C> Decode for PhantomData<C> {
-    fn decode(_: &mut &[u8]) -> Result<Self> {
-        Ok(Self)
-    }
-}
-
 impl<C: Curve> PublicKey<C> {
     fn heading(&self) -> (Scheme, &Name, u32) {
         match self {

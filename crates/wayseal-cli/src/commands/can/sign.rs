@@ -45,12 +45,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 fn sign<C: Curve>(arguments: &Arguments, config: &Config) -> Result<Status> {
-    let signers = config.keys.iter().map(|(path, file)| {
-        let (key, counters): (bls::SecretKey<C>, _) =
-            (file.decode()?, path.with_added_extension("counters"));
-        let counters =
-            State::open(Some(&counters)).with_context(|| counters.display().to_string())?;
-        Ok(Signer { public: key.public_key().to_bytes(), key, counters })
+    let signers = config.keys.iter().map(|(_, file)| {
+        let key: bls::SecretKey<C> = file.decode()?;
+        Ok(Signer { public: key.public_key().to_bytes(), key, counters: file.beside("counters")? })
     });
     let signers = signers.collect::<Result<Vec<_>>>()?;
     let (mut out, mut any_signed) = (BufWriter::new(io::stdout()), false);

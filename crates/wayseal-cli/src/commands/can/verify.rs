@@ -82,11 +82,7 @@ fn verify<C: Curve>(arguments: &Arguments, config: &Config) -> Result<Status> {
             Ok(records.flush()?)
         })?);
     }
-    Ok(if status == Status::Unusable && records.is_empty() {
-        status
-    } else {
-        status.max(records.conclude()?)
-    })
+    Ok(records.conclude(status)?)
 }
 
 /// A frame to verify, with its encoded key.

@@ -1,0 +1,51 @@
+//! `wayseal ring lea`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wayseal_pairing::file::Kind;
+use wayseal_pairing::{Rng, on_curve};
+use wayseal_pki::files::{check_free, save};
+use wayseal_pki::ring::{LeaStore, curve_of};
+
+use super::{Release, wrote};
+use crate::commands::Clock;
+use crate::key_file::KeyFile;
+
+/// Law enforcement: consent to traces.
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Found it from the regulation centre's offer, and write FOLDER/ring.pub.
+    Init {
+        folder: PathBuf,
+        offer: PathBuf,
+        /// Replace an authority that is already there.
+        #[arg(long)]
+        force: bool,
+    },
+    /// Release its share for one message.
+    Share(Release),
+}
+
+pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<String> {
+    match action {
+        Action::Init { folder, offer, force } => {
+            let (file, path) = (KeyFile::read(offer, Kind::RingOffer)?, folder.join("ring.pub"));
+            on_curve!(file.curve, C => save(&path, LeaStore::<C>::create(folder, &file.decode()?, *force, rng)?.parameters(), true))?;
+            Ok(wrote(&path))
+        }
+        Action::Share(Release { folder, message, out, force }) => {
+            check_free(out, *force)?;
+            on_curve!(curve_of(folder)?, C => save(out, &LeaStore::<C>::open(folder)?.share(&message.read()?, clock.now, rng)?, *force))?;
+            Ok(wrote(out))
+        }
+    }
+}

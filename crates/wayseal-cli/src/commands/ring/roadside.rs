@@ -1,0 +1,50 @@
+//! `wayseal ring rsu`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wayseal_pairing::file::Kind;
+use wayseal_pairing::ring::{Roadside, RoadsideMemory};
+use wayseal_pairing::{Rng, on_curve};
+use wayseal_pki::files::save;
+
+use super::{revocations, wrote};
+use crate::commands::Clock;
+use crate::key_file::{KeyFile, load};
+
+/// A roadside unit: answer a vehicle's request with a list. The list is kept in KEY.state.
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// From `trc issue-rsu`.
+    #[arg(long, value_name = "FILE")]
+    key: PathBuf,
+    /// The revocation list. An older one than before is refused.
+    #[arg(long, value_name = "FILE")]
+    prl: PathBuf,
+    /// The answer.
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// From `vehicle request`.
+    request: PathBuf,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+pub(super) fn run(
+    Arguments { key, prl, out, request, clock }: &Arguments,
+    rng: Rng,
+) -> Result<String> {
+    let file = KeyFile::read(key, Kind::RingRoadside)?;
+    on_curve!(file.curve, C => {
+        let mut unit = Roadside::<C>::new(file.decode()?);
+        let (revoked, request) = (revocations(prl, unit.parameters())?, load(request)?);
+        let answer = file.beside("state")?.with("roadside", RoadsideMemory::default(), |memory| {
+            unit.memory = std::mem::take(memory);
+            let answer = unit.answer(&request, &revoked, clock.now, rng);
+            *memory = unit.memory;
+            answer
+        })??;
+        save(out, &answer, true)?;
+    });
+    Ok(wrote(out))
+}

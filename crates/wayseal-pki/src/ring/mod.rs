@@ -1,0 +1,84 @@
+//! The folders of the ring scheme's two authorities. They share no file, and each records its traces.
+//!
+//! Times are microseconds since 1970.
+
+pub(crate) mod lea;
+pub(crate) mod trc;
+
+use std::path::Path;
+
+pub use lea::LeaStore;
+use rusqlite::Connection;
+pub use trc::TrcStore;
+use wayseal_pairing::file::{self, Kind, Stored};
+use wayseal_pairing::ring::Parameters;
+use wayseal_pairing::{Curve, CurveId, Decode};
+use zeroize::Zeroizing;
+
+use crate::{Error, Result, store};
+
+/// A trace that an authority took part in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// When.
+    pub time: u64,
+    /// The whole message.
+    pub message: Vec<u8>,
+    /// `released a share`, `found nobody`, or `named` and the vehicle.
+    pub outcome: String,
+}
+
+const RELEASED: &str = "released a share";
+
+/// Opens whichever authority's store is in `folder`.
+fn open_either(folder: &Path) -> Result<Connection> {
+    if folder.join(lea::FILE).exists() {
+        lea::FORMAT.open(&folder.join(lea::FILE))
+    } else {
+        trc::FORMAT.open(&folder.join(trc::FILE))
+    }
+}
+
+/// The curve of the authority in `folder`.
+pub fn curve_of(folder: &Path) -> Result<CurveId> {
+    let (public,): (Vec<u8>,) =
+        store::row(&open_either(folder)?, "SELECT public FROM authority", [])?;
+    Ok(file::curve_of(&public, Kind::RingParameters)
+        .or_else(|_| file::curve_of(&public, Kind::RingOffer))?)
+}
+
+/// The traces of the authority in `folder`, from the first.
+pub fn traces(folder: &Path) -> Result<Vec<Trace>> {
+    let rows = store::rows(
+        &open_either(folder)?,
+        "SELECT time, message, outcome FROM traces ORDER BY rowid",
+        [],
+    )?;
+    Ok(rows
+        .into_iter()
+        .map(|(time, message, outcome): (i64, _, _)| Trace { time: time as u64, message, outcome })
+        .collect())
+}
+
+fn record(db: &Connection, now: u64, message: &[u8], outcome: &str) -> Result<()> {
+    store::execute(
+        db,
+        "INSERT INTO traces VALUES (?, ?, ?)",
+        rusqlite::params![now as i64, message, outcome],
+    )
+}
+
+/// An authority's keys, and the file of the parameters, or until then of its offer.
+fn load<K: Decode>(db: &Connection) -> Result<(K, Vec<u8>)> {
+    let (keys, public): (Vec<u8>, _) = store::row(db, "SELECT keys, public FROM authority", [])?;
+    Ok((K::from_bytes(&Zeroizing::new(keys))?, public))
+}
+
+fn load_complete<C: Curve, K: Decode>(db: &Connection) -> Result<(K, Parameters<C>)> {
+    let (keys, public) = load(db)?;
+    if file::kind_of(&public) == Some(Kind::RingOffer) {
+        return Err(Error::Invalid("the regulation centre has not yet accepted the parameters"));
+    }
+    Ok((keys, Parameters::from_file(&public)?))
+}

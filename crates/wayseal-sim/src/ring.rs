@@ -1,0 +1,189 @@
+//! Ring-signed traffic from vehicles that fetch their lists from roadside units.
+
+use std::path::Path;
+use std::time::Duration;
+
+use wayseal::ec::rand_core::CryptoRng;
+use wayseal::{HashedId8, Time, Verdict};
+use wayseal_capture::{Network, RING_PSID};
+use wayseal_pairing::file::Stored;
+use wayseal_pairing::ring::{
+    Answer, Profile, Request, RevocationList, Roadside, Vehicle, VehicleKeys,
+};
+use wayseal_pairing::{Curve, Name};
+use wayseal_pki::Error;
+use wayseal_pki::ring::TrcStore;
+
+use crate::faults::{self, STALE_AGE};
+use crate::motion::{Motion, motion};
+use crate::{Frame, Scenario, name, payload};
+
+/// One stands on each quarter of the roads.
+const UNITS: [&str; 4] = ["east", "south", "west", "north"];
+/// No vehicle reaches the next unit sooner.
+const SECONDS_BETWEEN_UNITS: u32 = 8;
+/// Well before a ring expires.
+const GATHERING_INTERVAL: u64 = 1_800_000_000;
+
+/// How the vehicles sign.
+#[derive(Clone, Copy, Debug)]
+pub struct Rings {
+    /// The kind of signature.
+    pub profile: Profile,
+    /// Each ring's size, if there are that many vehicles.
+    pub size: usize,
+}
+
+struct Car<C: Curve> {
+    vehicle: Vehicle<C, VehicleKeys<C>>,
+    unit: usize,
+    /// The MAC address and the BSM's id, which change with the ring and tell nothing of the pid.
+    station: HashedId8,
+}
+
+struct Road<'a, C: Curve> {
+    trc: &'a TrcStore<C>,
+    rings: Rings,
+    start: Time,
+    cars: Vec<Car<C>>,
+    honest: usize,
+    units: Vec<(Name, Roadside<C>)>,
+    revoked: RevocationList,
+    next_gathering: u64,
+}
+
+fn micros(time: Time) -> u64 {
+    time.to_unix_micros().max(0) as u64
+}
+
+fn unit_near(motion: &Motion) -> usize {
+    (motion.heading_degrees / 90.0) as usize % UNITS.len()
+}
+
+impl<C: Curve> Road<'_, C> {
+    fn motion(&self, car: usize, time: Time) -> Motion {
+        motion(wayseal_pki::Profile::Us, car, time.since(self.start).as_secs_f64())
+    }
+
+    fn ask(
+        &mut self,
+        car: usize,
+        unit: usize,
+        now: u64,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Answer<C>, Error> {
+        let (name, unit) = &mut self.units[unit];
+        let request =
+            Request::from_file(&self.cars[car].vehicle.request(name, now, rng)?.to_file())?;
+        Ok(Answer::from_file(&unit.answer(&request, &self.revoked, now, rng)?.to_file())?)
+    }
+
+    /// The car keeps its old ring if the unit has seen too few others.
+    fn visit(
+        &mut self,
+        car: usize,
+        unit: usize,
+        now: u64,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<(), Error> {
+        let (answer, size) = (self.ask(car, unit, now, rng)?, self.rings.size.min(self.honest));
+        match self.cars[car].vehicle.accept(&answer, size..=size, now, rng) {
+            Ok(()) => self.cars[car].station = HashedId8(rng.next_u64().to_be_bytes()),
+            Err(wayseal_pairing::Error::NoRing(_)) => {}
+            Err(other) => return Err(other.into()),
+        }
+        Ok(())
+    }
+
+    /// All honest cars pass the first unit twice: to get on its list, and then to fetch that.
+    fn gather(&mut self, now: u64, rng: &mut dyn CryptoRng) -> Result<(), Error> {
+        (0..self.honest).try_for_each(|car| self.ask(car, 0, now, rng).map(drop))?;
+        (0..self.honest).try_for_each(|car| self.visit(car, 0, now, rng))?;
+        let epochs = self.trc.parameters().epoch_length();
+        self.next_gathering = epochs.end_of(epochs.epoch_at(now)).min(now + GATHERING_INTERVAL);
+        Ok(())
+    }
+
+    fn frame(
+        &mut self,
+        car: usize,
+        time: Time,
+        verdict: Verdict,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Frame, Error> {
+        let (now, motion) = (micros(time), self.motion(car, time));
+        if now >= self.next_gathering {
+            self.gather(now, rng)?;
+        }
+        let unit = unit_near(&motion);
+        if car < self.honest && std::mem::replace(&mut self.cars[car].unit, unit) != unit {
+            self.visit(car, unit, now, rng)?;
+        }
+        let (Car { vehicle, station, .. }, tick) =
+            (&self.cars[car], time.since(self.start).as_millis() as u64 / 100);
+        let dated = if verdict == Verdict::Stale { micros(time - STALE_AGE) } else { now };
+        let mut spdu = match vehicle.sign(
+            self.rings.profile,
+            &payload::bsm(&motion, time, *station, tick),
+            dated,
+            rng,
+        ) {
+            // The fault needs a ring from another epoch, or one that a revoked car cannot renew.
+            Err(_) if matches!(verdict, Verdict::Stale | Verdict::Revoked) => {
+                return self.frame(car % self.honest, time, Verdict::BadSignature, rng);
+            }
+            other => other?,
+        };
+        if let (Verdict::BadSignature, Some(last)) = (verdict, spdu.last_mut()) {
+            *last ^= 1;
+        }
+        let (address, network) = (station.mac_address(), Network::Wsmp(RING_PSID));
+        Ok(Frame { time, address, network, spdu, vehicle: name(car), verdict })
+    }
+}
+
+/// Enrols at least two vehicles with `trc`, writes its revocation list, and hands `output` each
+/// frame in order. With faults and three or more, the last is revoked before the first frame.
+pub fn run<C: Curve>(
+    trc: &TrcStore<C>,
+    list_path: &Path,
+    scenario: &Scenario,
+    rings: Rings,
+    rng: &mut dyn CryptoRng,
+    mut output: impl FnMut(&Frame) -> std::io::Result<()>,
+) -> Result<(), Error> {
+    let (start, length) = (micros(scenario.start), trc.parameters().epoch_length());
+    let end = micros(scenario.start + Duration::from_secs(scenario.seconds.into()));
+    let epochs = length.epoch_at(start)..length.epoch_at(end).saturating_add(1);
+    let count = 4 + scenario.seconds / SECONDS_BETWEEN_UNITS + scenario.seconds / 1000;
+    let (all, mut kinds) =
+        (scenario.vehicles as usize, vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale]);
+    let honest = all - usize::from(scenario.faults > 0.0 && all > 2);
+    let (cars, units, revoked) = (Vec::new(), Vec::new(), RevocationList::default());
+    let mut road =
+        Road { trc, rings, start: scenario.start, cars, honest, units, revoked, next_gathering: 0 };
+    for car in 0..all {
+        let vehicle = Vehicle::new(trc.issue(&name(car), epochs.clone(), count, rng)?);
+        road.cars.push(Car {
+            vehicle,
+            unit: unit_near(&road.motion(car, scenario.start)),
+            station: HashedId8([0; 8]),
+        });
+    }
+    for name in UNITS {
+        let name = name.parse()?;
+        let unit = Roadside::new(trc.issue_roadside(&name, epochs.clone())?);
+        road.units.push((name, unit));
+    }
+    road.gather(start, rng)?;
+    if honest < all {
+        // Last, so that no honest ring holds its pid.
+        road.visit(honest, 0, start, rng)?;
+        trc.revoke(&name(honest))?;
+        kinds.push(Verdict::Revoked);
+    }
+    road.revoked = trc.publish(Some(list_path), start)?.verify(trc.parameters())?;
+    faults::drive(scenario, honest, &kinds, rng, &mut output, |car, time, verdict, rng| {
+        road.frame(car, time, verdict, rng)
+    })
+}
