@@ -59,8 +59,9 @@ pub(crate) fn run<C: Curve>(rng: Rng) {
     let manager = Manager::<C>::found(&name, Scheme::Linkable, rng);
     let file: Vec<_> = manager.publish(1).into_iter().map(published).collect();
     let group = Group::<C>::from_file(&file).expect("our own file is read");
-    let (invitation, identity) =
-        (sent(&manager.invite(&name, rng).expect("it is linkable")), bls::SecretKey::generate(rng));
+    let identity = bls::SecretKey::generate(rng);
+    let invitation =
+        sent(&manager.invite(&name, identity.public_key(), rng).expect("it is linkable"));
     let (secret, request) =
         wayseal_pairing::group::Member::request(&group, &invitation, &identity, rng)
             .expect("it is linkable");

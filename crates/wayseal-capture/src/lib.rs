@@ -19,10 +19,13 @@
 
 pub mod can;
 mod error;
+pub mod files;
 mod format;
 mod frame;
 mod link;
+pub mod live;
 mod reader;
+mod setup;
 mod source;
 mod verifier;
 mod window;
@@ -31,6 +34,7 @@ mod writer;
 pub use error::Error;
 pub use frame::{Body, Frame, RING_PSID, Skipped};
 pub use reader::{Kind, Reader};
+pub use setup::{Note, Setup, certificates};
 pub use source::MAX_RECORD_LEN;
 pub use verifier::{Clock, Row, Verifier};
 pub use window::LOOK_AHEAD_FRAMES;

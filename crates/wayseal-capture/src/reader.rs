@@ -67,6 +67,8 @@ impl<'r> Reader<'r> {
             Format::Pcapng(Pcapng::default())
         } else if let Some(pcap) = Pcap::open(&mut source)? {
             Format::Pcap(pcap)
+        } else if hex_text::begins_plainly(&mut source) {
+            Format::Hex(HexText::default())
         } else if hex_text::is_text(source.sniff()) {
             source = Source::new(Box::new(DecodeReaderBytes::new(source)));
             Format::Hex(HexText::open(source.sniff())?)

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 use wayseal::{Claims, Message, Receiver, Report, SignatureStatus, Time, Verdict, Warnings};
 
+use crate::live::Live;
 use crate::window::{Block, Feed, Held, Window};
 use crate::{Error, Reader, Skipped};
 
@@ -43,8 +44,14 @@ impl Clock {
 pub struct Row<'a> {
     /// From 1, as Wireshark numbers frames.
     pub item: u64,
+    /// When it was captured, if the input says.
+    pub captured: Option<Time>,
     /// The time that freshness was judged by.
     pub now: Option<Time>,
+    /// The frame's SPDU and any padding, or nothing.
+    pub spdu: &'a [u8],
+    /// The whole datagram, if it came from a socket, and otherwise the same as `spdu`.
+    pub received: &'a [u8],
     /// The receiver's report, or why the frame had no SPDU.
     pub report: Result<Report<'a>, Skipped>,
 }
@@ -116,12 +123,7 @@ impl<'s> Verifier<'s> {
         let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BLOCK_FRAMES));
         let (mut window, mut spare) = (Window::default(), Block::default());
         window.fill(&mut feed);
-        let is_certificate = |body: &Held| matches!(body, Held::Certificate(_));
-        if window.0.front().is_some_and(|it| {
-            !it.frames.is_empty() && it.frames.iter().all(|it| is_certificate(&it.body))
-        }) {
-            return Err(Error::WrongKind("a file of certificates, not of messages".into()));
-        }
+        window.0.front().map_or(Ok(()), Block::refuse_certificates)?;
         while let Some(block) = window.0.front() {
             let (parallel, is_short) = (self.parallel, window.is_short_after(1));
             let mut verify = || self.rows(block, &window);
@@ -135,6 +137,31 @@ impl<'s> Verifier<'s> {
             window.fill(&mut feed);
         }
         feed.finish()
+    }
+
+    /// As [`Self::verify`], for traffic that is still arriving. A digest is resolved only by the
+    /// frames that have come by the time that its own must be judged.
+    pub fn verify_live(
+        &mut self,
+        live: Live,
+        mut output: impl FnMut(&[Row]) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        self.channels.clear();
+        let (mut window, mut is_first) = (Window::default(), true);
+        for (block, is_due) in &live.blocks {
+            if std::mem::take(&mut is_first) {
+                block.refuse_certificates()?;
+            }
+            window.0.push_back(block);
+            while let Some(block) = window.0.front().filter(|_| is_due || !window.is_short_after(0))
+            {
+                if !block.frames.is_empty() {
+                    output(&self.rows(block, &window)).map_err(Error::Output)?;
+                }
+                window.0.pop_front();
+            }
+        }
+        live.finish()
     }
 
     fn channel(&mut self, interface: u64) -> u32 {
@@ -174,7 +201,21 @@ impl<'s> Verifier<'s> {
                 }
                 Held::Skipped(skipped) => skipped.clone(),
             };
-            rows.push(Row { item: frame.item, now, report: Err(skipped) });
+            let spdu = if let Held::Spdu { bytes, .. } = &frame.body {
+                &block.bytes[bytes.clone()]
+            } else {
+                &[]
+            };
+            let received =
+                if frame.datagram.is_empty() { spdu } else { &block.bytes[frame.datagram.clone()] };
+            rows.push(Row {
+                item: frame.item,
+                captured: frame.time,
+                now,
+                spdu,
+                received,
+                report: Err(skipped),
+            });
         }
         let mut next = indices.iter();
         self.receiver.verify_many_with(

@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use wayseal::Verdict;
 use wayseal::wire::{Certificate, Spdu};
-use wayseal::{HashedId8, Time};
+use wayseal::{HashedId8, Time, Verdict};
 
-use crate::{Body, Error, Reader, Skipped};
+use crate::{Body, Error, Frame, Reader, Skipped};
 
 /// How many frames later a message's certificate may come.
 pub const LOOK_AHEAD_FRAMES: u64 = 16_384;
@@ -28,6 +27,7 @@ pub(crate) struct HeldFrame {
     pub(crate) time: Option<Time>,
     pub(crate) interface: u64,
     pub(crate) body: Held,
+    pub(crate) datagram: Range<usize>,
 }
 
 /// Frames that are verified together.
@@ -46,29 +46,50 @@ impl Block {
         self.bytes.shrink_to(BLOCK_BYTES);
         self.frames.clear();
         self.certificates.take();
-        while self.frames.len() < frames && self.bytes.len() < BLOCK_BYTES {
+        while !self.is_full(frames) {
             let Some(frame) = reader.next_frame()? else { return Ok(false) };
-            let mut hold = |bytes: &[u8]| {
-                self.bytes.extend_from_slice(bytes);
-                self.bytes.len() - bytes.len()..self.bytes.len()
-            };
-            let body = match frame.body {
-                Body::Spdu { bytes, wsmp_psid } => Held::Spdu { bytes: hold(bytes), wsmp_psid },
-                Body::Certificate(bytes) => Held::Certificate(hold(bytes)),
-                Body::Ring(_) => Held::Skipped(Skipped::new(
-                    Verdict::Unsigned,
-                    "a WSM without an SPDU; `wayseal ring verify` checks ring signatures",
-                )),
-                Body::Skipped(skipped) => Held::Skipped(skipped),
-            };
-            self.frames.push(HeldFrame {
-                item: frame.item,
-                time: frame.time,
-                interface: frame.interface,
-                body,
-            });
+            self.push(frame, &[]);
         }
         Ok(true)
+    }
+
+    /// For an input's first block.
+    pub(crate) fn refuse_certificates(&self) -> Result<(), Error> {
+        if !self.frames.is_empty()
+            && self.frames.iter().all(|it| matches!(it.body, Held::Certificate(_)))
+        {
+            return Err(Error::WrongKind("a file of certificates, not of messages".into()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_full(&self, frames: usize) -> bool {
+        self.frames.len() >= frames || self.bytes.len() >= BLOCK_BYTES
+    }
+
+    /// `datagram` is what the frame came in, if it is to be kept.
+    pub(crate) fn push(&mut self, frame: Frame, datagram: &[u8]) {
+        let mut hold = |bytes: &[u8]| {
+            self.bytes.extend_from_slice(bytes);
+            self.bytes.len() - bytes.len()..self.bytes.len()
+        };
+        let datagram = hold(datagram);
+        let body = match frame.body {
+            Body::Spdu { bytes, wsmp_psid } => Held::Spdu { bytes: hold(bytes), wsmp_psid },
+            Body::Certificate(bytes) => Held::Certificate(hold(bytes)),
+            Body::Ring(_) => Held::Skipped(Skipped::new(
+                Verdict::Unsigned,
+                "a WSM without an SPDU; `wayseal ring verify` checks ring signatures",
+            )),
+            Body::Skipped(skipped) => Held::Skipped(skipped),
+        };
+        self.frames.push(HeldFrame {
+            item: frame.item,
+            time: frame.time,
+            interface: frame.interface,
+            body,
+            datagram,
+        });
     }
 
     fn certificate_in(&self, index: usize) -> Option<Certificate<'_>> {

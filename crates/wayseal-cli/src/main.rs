@@ -7,8 +7,9 @@ mod deadlines;
 mod input;
 mod key_file;
 mod output;
-mod policy_file;
+mod report;
 mod timing;
+mod udp;
 
 use std::io;
 use std::process::ExitCode;
@@ -42,6 +43,8 @@ enum Command {
     Ring(commands::ring::Arguments),
     Simulate(commands::simulate::Arguments),
     Bench(commands::bench::Arguments),
+    Completions(commands::manuals::Completions),
+    Man(commands::manuals::Man),
 }
 
 /// How a command ended. Of several, the greatest counts.
@@ -80,6 +83,8 @@ fn main() -> ExitCode {
         Command::Ring(arguments) => commands::ring::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Bench(arguments) => commands::bench::run(&arguments),
+        Command::Completions(arguments) => commands::manuals::completions(&arguments),
+        Command::Man(arguments) => commands::manuals::man(&arguments),
     };
     let status = result.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough, but the rest was not checked.

@@ -34,7 +34,7 @@ pub enum Error {
     Stale { age: u64 },
     #[error("it is dated {:.3} s ahead, and the limit is 30 s", seconds(*.ahead))]
     Future { ahead: u64 },
-    #[error("it is older than what the replay cache remembers")]
+    #[error("the replay cache is too full to vouch for its time")]
     Forgotten,
     #[error("it is a replay of something already accepted")]
     Replay,

@@ -74,9 +74,16 @@ impl ReplayCache {
         Self { capacity, horizon: 0, seen: BTreeSet::new() }
     }
 
-    pub(crate) fn admit(&mut self, time: u64, digest: [u8; 32]) -> Result {
-        require(time >= self.horizon, Error::Forgotten)?;
-        require(self.seen.insert((time, digest)), Error::Replay)?;
+    pub(crate) fn admit(&mut self, time: u64, digest: [u8; 32], now: u64) -> Result {
+        require(!self.seen.contains(&(time, digest)), Error::Replay)?;
+        // A post-dated message may displace only one that is stale, or a flood of them would push
+        // the horizon past everybody else's.
+        let is_stale = |&(oldest, _): &(u64, _)| oldest < now.saturating_sub(WINDOW);
+        let has_room = self.seen.len() < self.capacity as usize
+            || self.seen.first().is_some_and(is_stale)
+            || time <= now;
+        require(time >= self.horizon && has_room, Error::Forgotten)?;
+        self.seen.insert((time, digest));
         if self.seen.len() > self.capacity as usize
             && let Some((oldest, _)) = self.seen.pop_first()
         {

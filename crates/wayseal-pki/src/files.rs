@@ -1,12 +1,13 @@
 //! Writing files so that a reader sees the old one or the new, and no secret is lost.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 use wayseal_pairing::Curve;
 use wayseal_pairing::file::{self, Stored};
+use wayseal_pairing::update::{Image, ImageHasher};
 
 use crate::{Error, Result};
 
@@ -19,6 +20,8 @@ pub(crate) fn folder_of(path: &Path) -> io::Result<&Path> {
 
 pub(crate) fn persist(file: NamedTempFile, path: &Path, force: bool) -> Result<()> {
     match if force { file.persist(path) } else { file.persist_noclobber(path) } {
+        // The new name is safe from a power cut only once its folder is.
+        Ok(_) if cfg!(unix) => Ok(File::open(folder_of(path)?)?.sync_all()?),
         Ok(_) => Ok(()),
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
             Err(Error::Exists(path.into()))
@@ -54,7 +57,9 @@ pub(crate) fn start_of(path: &Path) -> Vec<u8> {
 /// Fails if `path` is a secret key or a store, which other output must not replace.
 pub fn protect_secrets(path: &Path) -> Result<()> {
     let start = start_of(path);
-    if start.starts_with(STORE_MAGIC) || file::kind_of(&start).is_some_and(file::Kind::is_secret) {
+    if start.starts_with(STORE_MAGIC)
+        || file::identify(&start).is_ok_and(|(kind, _)| kind.is_secret())
+    {
         return Err(io::Error::other(format!(
             "{} holds secrets; choose another name",
             path.display()
@@ -70,12 +75,17 @@ pub fn write_public(path: &Path, bytes: &[u8]) -> Result<()> {
     write(path, bytes, false, true)
 }
 
-/// Writes a value's file. A secret one gets mode 0600, and replaces a file only with `force`.
+/// Writes a value's file. See [`save_file`].
 pub fn save<C: Curve, T: Stored<C>>(path: &Path, value: &T, force: bool) -> Result<()> {
-    if T::KIND.is_secret() {
-        write(path, &value.to_file(), true, force)
+    save_file(path, &value.to_file(), force)
+}
+
+/// Writes a file of the pairing schemes. A secret one gets mode 0600, and replaces a file only with `force`.
+pub fn save_file(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
+    if file::identify(bytes)?.0.is_secret() {
+        write(path, bytes, true, force)
     } else {
-        write_public(path, &value.to_file())
+        write_public(path, bytes)
     }
 }
 
@@ -86,4 +96,16 @@ pub fn check_free(path: &Path, force: bool) -> Result<()> {
     } else {
         Ok(folder_of(path).map(drop)?)
     }
+}
+
+/// An image's hash and size, in constant memory.
+pub fn hash_image(image: impl Read) -> io::Result<Image> {
+    let (mut image, mut hasher) =
+        (BufReader::with_capacity(1 << 16, image), ImageHasher::default());
+    while let piece @ [_, ..] = image.fill_buf()? {
+        hasher.update(piece);
+        let len = piece.len();
+        image.consume(len);
+    }
+    Ok(hasher.finish())
 }

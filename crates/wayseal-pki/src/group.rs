@@ -8,7 +8,7 @@ use wayseal_pairing::file::{self, Kind, Stored};
 use wayseal_pairing::group::linkable::{Grant, JoinRequest};
 use wayseal_pairing::group::{Invitation, Manager, Member, Opening, Pin, Record};
 use wayseal_pairing::update::Update;
-use wayseal_pairing::{Curve, CurveId, Decode, Encode, Name};
+use wayseal_pairing::{Curve, CurveId, Decode, Encode, Name, bls};
 use zeroize::Zeroizing;
 
 use crate::store::{self, Format};
@@ -119,10 +119,16 @@ impl<C: Curve> GroupStore<C> {
     }
 
     /// Opens an invitation, in place of any earlier one to the same name.
-    pub fn invite(&self, member: &Name, is_again: bool, rng: Rng) -> Result<Invitation<C>> {
+    pub fn invite(
+        &self,
+        member: &Name,
+        identity: bls::PublicKey<C>,
+        is_again: bool,
+        rng: Rng,
+    ) -> Result<Invitation<C>> {
         store::transaction(&self.db, || {
             self.check_new(member, is_again)?;
-            let invitation = self.manager()?.invite(member, rng)?;
+            let invitation = self.manager()?.invite(member, identity, rng)?;
             store::execute(
                 &self.db,
                 "REPLACE INTO invitations VALUES (?, ?)",

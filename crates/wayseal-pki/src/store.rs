@@ -65,7 +65,8 @@ impl Format {
             });
         match header {
             Ok((id, _)) if id.to_be_bytes() != self.application_id => Err(wrong_file()),
-            Ok((_, VERSION)) => Ok(db),
+            // With less, a power cut can undo the last commit.
+            Ok((_, VERSION)) => Ok(db.pragma_update(None, "synchronous", "EXTRA").map(|()| db)?),
             Ok((_, version)) => Err(Error::Version { path: path.into(), version }),
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
                 Err(wrong_file())

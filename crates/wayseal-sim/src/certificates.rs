@@ -1,7 +1,5 @@
 //! IEEE 1609.2 traffic under pseudonym certificates.
 
-use std::time::Duration;
-
 use wayseal::ec::SecretKey;
 use wayseal::ec::rand_core::CryptoRng;
 use wayseal::{Draft, Outgoing, Sender, Time, Verdict};
@@ -76,8 +74,7 @@ fn provision(
     /// Vehicles whose requests are shuffled together.
     const TOGETHER: usize = 64;
     let first_week = week_of(scenario.start)?;
-    let weeks =
-        week_of(scenario.start + Duration::from_secs(scenario.seconds.into()))? - first_week + 1;
+    let weeks = week_of(scenario.end())? - first_week + 1;
     let (vehicles, mut held) = (scenario.vehicles as usize, Vec::new());
     for first in (0..vehicles).step_by(TOGETHER) {
         let wallets = (first..vehicles)
@@ -101,6 +98,7 @@ pub fn run(
     mut output: impl FnMut(&Frame) -> std::io::Result<()>,
 ) -> Result<(), Error> {
     let held = provision(pki, scenario, rng)?;
+    let scenario = &scenario.ready();
     let credentials = held
         .iter()
         .map(|held| held.iter().map(Held::credential).collect())

@@ -9,6 +9,8 @@ mod motion;
 mod payload;
 pub mod ring;
 
+use std::time::Duration;
+
 pub use certificates::run;
 use wayseal::{Time, Verdict};
 use wayseal_capture::Network;
@@ -25,12 +27,28 @@ pub struct Scenario {
     pub start: Time,
     /// The share of frames with a fault, from 0 to 1.
     pub faults: f64,
+    /// For traffic that is played in real time: `start` moves to this long after the keys are issued.
+    pub lead: Option<Duration>,
 }
 
 impl Scenario {
     /// Without faults.
     pub fn new(vehicles: u32, seconds: u32, start: Time) -> Self {
-        Self { vehicles, seconds, start, faults: 0.0 }
+        Self { vehicles, seconds, start, faults: 0.0, lead: None }
+    }
+
+    /// The latest that the traffic can end. Issuing keys takes less than an hour.
+    fn end(&self) -> Time {
+        let slack = self.lead.map_or(Duration::ZERO, |lead| lead + Duration::from_secs(3600));
+        self.start + Duration::from_secs(self.seconds.into()) + slack
+    }
+
+    /// With its final start, once the keys are issued.
+    fn ready(&self) -> Self {
+        Self {
+            start: self.lead.map_or(self.start, |lead| wayseal_capture::live::now() + lead),
+            ..*self
+        }
     }
 }
 

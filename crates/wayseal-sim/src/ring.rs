@@ -1,7 +1,6 @@
 //! Ring-signed traffic from vehicles that fetch their lists from roadside units.
 
 use std::path::Path;
-use std::time::Duration;
 
 use wayseal::ec::rand_core::CryptoRng;
 use wayseal::{HashedId8, Time, Verdict};
@@ -95,10 +94,13 @@ impl<C: Curve> Road<'_, C> {
         Ok(())
     }
 
-    /// All honest cars pass the first unit twice: to get on its list, and then to fetch that.
+    /// All honest cars pass the first unit twice: to get on its list, and then to fetch that. Then
+    /// each gets on the list of the unit that it is near.
     fn gather(&mut self, now: u64, rng: &mut dyn CryptoRng) -> Result<(), Error> {
         (0..self.honest).try_for_each(|car| self.ask(car, 0, now, rng).map(drop))?;
         (0..self.honest).try_for_each(|car| self.visit(car, 0, now, rng))?;
+        (0..self.honest)
+            .try_for_each(|car| self.ask(car, self.cars[car].unit, now, rng).map(drop))?;
         let epochs = self.trc.parameters().epoch_length();
         self.next_gathering = epochs.end_of(epochs.epoch_at(now)).min(now + GATHERING_INTERVAL);
         Ok(())
@@ -116,8 +118,11 @@ impl<C: Curve> Road<'_, C> {
             self.gather(now, rng)?;
         }
         let unit = unit_near(&motion);
-        if car < self.honest && std::mem::replace(&mut self.cars[car].unit, unit) != unit {
-            self.visit(car, unit, now, rng)?;
+        // It gets on a unit's list as it comes, and draws as it leaves, so as not to be the newest member.
+        let left = std::mem::replace(&mut self.cars[car].unit, unit);
+        if car < self.honest && left != unit {
+            self.visit(car, left, now, rng)?;
+            self.ask(car, unit, now, rng)?;
         }
         let (Car { vehicle, station, .. }, tick) =
             (&self.cars[car], time.since(self.start).as_millis() as u64 / 100);
@@ -153,7 +158,7 @@ pub fn run<C: Curve>(
     mut output: impl FnMut(&Frame) -> std::io::Result<()>,
 ) -> Result<(), Error> {
     let (start, length) = (micros(scenario.start), trc.parameters().epoch_length());
-    let end = micros(scenario.start + Duration::from_secs(scenario.seconds.into()));
+    let end = micros(scenario.end());
     let epochs = length.epoch_at(start)..length.epoch_at(end).saturating_add(1);
     let count = 4 + scenario.seconds / SECONDS_BETWEEN_UNITS + scenario.seconds / 1000;
     let (all, mut kinds) =
@@ -175,6 +180,9 @@ pub fn run<C: Curve>(
         let unit = Roadside::new(trc.issue_roadside(&name, epochs.clone())?);
         road.units.push((name, unit));
     }
+    let scenario = &scenario.ready();
+    let start = micros(scenario.start);
+    road.start = scenario.start;
     road.gather(start, rng)?;
     if honest < all {
         // Last, so that no honest ring holds its pid.

@@ -119,6 +119,7 @@ fn test_on_host(work: &Path) -> Result<()> {
         .arg(&build);
     output(cmake.env("CMAKE_PREFIX_PATH", &prefix))?;
     output(Command::new("cmake").arg("--build").arg(&build))?;
+    run(&mut cargo("build --quiet --locked --workspace --all-targets"))?;
     // The command's verdicts on the samples are themselves tested.
     for (capture, status) in [("samples/traffic.pcap", 0), ("samples/faults.pcap", 1)] {
         let ours = valgrind(build.join("verify-capture"))
@@ -129,11 +130,12 @@ fn test_on_host(work: &Path) -> Result<()> {
             "{capture}: {}",
             String::from_utf8_lossy(&ours.stderr)
         );
-        let rows = cargo(
-            "run --quiet -- verify --format jsonl --trust samples/root.oer --certs samples/ca.oer",
-        )
-        .arg(capture)
-        .output()?;
+        let rows = Command::new("target/debug/wayseal")
+            .args(
+                "verify --format jsonl --trust samples/root.oer --certs samples/ca.oer".split(' '),
+            )
+            .arg(capture)
+            .output()?;
         let rows =
             serde_json::Deserializer::from_slice(&rows.stdout).into_iter::<serde_json::Value>();
         let (rows, text) = (rows.collect::<Result<Vec<_>, _>>()?, String::from_utf8(ours.stdout)?);

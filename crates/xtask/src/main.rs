@@ -4,7 +4,10 @@ mod c_api;
 mod constant_time;
 mod cross;
 mod firmware;
+mod fuzz;
+mod live;
 mod peers;
+mod release;
 mod sample;
 mod throughput;
 
@@ -35,6 +38,12 @@ enum Task {
     CHeader,
     /// Build and run the C programs against the installed library, on the host and on a board.
     TestC,
+    /// Run the fuzz targets, two at a time. It needs cargo-fuzz.
+    Fuzz(fuzz::Arguments),
+    /// Send `wayseal verify` live traffic on loopback, and measure drops, latency and memory.
+    Live(live::Arguments),
+    /// Install from git and from the packaged crates, and verify the sample with each.
+    CheckRelease,
     /// Write the files in `samples/` again.
     Sample,
     /// Time `wayseal verify` beside `openssl speed`, and measure its memory.
@@ -53,6 +62,9 @@ fn main() -> Result<()> {
         Task::InstallC(arguments) => c_api::install(&arguments, &called_from),
         Task::CHeader => c_api::write_header(),
         Task::TestC => c_api::test(),
+        Task::Fuzz(arguments) => fuzz::run(&arguments),
+        Task::Live(arguments) => live::measure(&arguments),
+        Task::CheckRelease => release::check(),
         Task::Sample => sample::write(Path::new("samples")),
         Task::Throughput(arguments) => throughput::measure(&arguments),
     }
@@ -67,7 +79,7 @@ fn lint() -> Result<()> {
             "clippy --locked --package wayseal --no-default-features {features} -- --deny warnings"
         )))?;
     }
-    for folder in ["bench", "firmware"] {
+    for folder in ["bench", "firmware", "fuzz"] {
         run(&mut cargo(&format!("fmt --check --manifest-path {folder}/Cargo.toml")))?;
     }
     let board = &firmware::image::BOARDS[1];
@@ -76,9 +88,11 @@ fn lint() -> Result<()> {
         .args(deny))?;
     let library = "clippy --locked --package wayseal-c --no-default-features --features pairing";
     run(cross::cargo_for(board.target, library)?.args(deny))?;
-    run(&mut cargo(
-        "clippy --locked --manifest-path bench/Cargo.toml --target-dir target -- --deny warnings",
-    ))?;
+    for folder in ["bench", "fuzz"] {
+        let clippy =
+            format!("clippy --locked --manifest-path {folder}/Cargo.toml --target-dir target");
+        run(cargo(&clippy).args(deny))?;
+    }
     run(cargo("doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
 }
 

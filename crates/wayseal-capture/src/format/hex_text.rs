@@ -20,6 +20,16 @@ pub(crate) fn is_text(start: &[u8]) -> bool {
             .all(|&byte| !byte.is_ascii_control() || byte.is_ascii_whitespace() || byte == 0x1a)
 }
 
+/// Whether the first line is nothing but digits. A live pipe need then not be waited on for more.
+pub(crate) fn begins_plainly(source: &mut Source) -> bool {
+    const MAX_DIGITS: usize = 8192;
+    let mut next = |index: usize| source.peek(index + 1).get(index).copied();
+    let digits = (0..MAX_DIGITS)
+        .take_while(|&index| next(index).is_some_and(|it| it.is_ascii_hexdigit()))
+        .count();
+    digits >= 2 * MIN_PROOF_LEN && matches!(next(digits), Some(b'\n' | b'\r'))
+}
+
 fn words(line: &str) -> impl Iterator<Item = &str> {
     let content = line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or(line);
     content

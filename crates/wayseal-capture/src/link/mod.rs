@@ -1,7 +1,7 @@
 //! From a link-layer frame down to the SPDU.
 
 mod geonetworking;
-mod udp;
+pub(crate) mod udp;
 mod wlan;
 pub(crate) mod wsmp;
 

@@ -25,7 +25,7 @@ pub(super) fn in_ip(packet: &[u8]) -> Body<'_> {
 }
 
 /// Other protocols must not pass for damaged V2X, so this asks for more evidence than a file does.
-fn datagram(bytes: &[u8]) -> Option<Body<'_>> {
+pub(crate) fn datagram(bytes: &[u8]) -> Option<Body<'_>> {
     let fills =
         |len: usize, available: &[u8]| (len..=len + MAX_TRAILER_LEN).contains(&available.len());
     let holds_spdu = |bytes: &[u8]| {

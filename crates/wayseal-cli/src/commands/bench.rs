@@ -1,6 +1,7 @@
 //! `wayseal bench`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -11,8 +12,11 @@ use wayseal_pairing::{CurveId, on_curve};
 use super::BackendChoice;
 use crate::Status;
 use crate::deadlines::DEADLINES;
+use crate::report::{self, bench::Table};
 use crate::timing::elliptic::{self, Timings};
 use crate::timing::{Meter, pairing, ring};
+
+const MICROSECONDS: &str = "microseconds";
 
 /// Time ECQV, ECDSA and the pairing schemes on this machine, and show how many messages fit each safety deadline.
 #[derive(clap::Args)]
@@ -23,6 +27,9 @@ pub(crate) struct Arguments {
     /// The instructions for P-256.
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
     backend: BackendChoice,
+    /// Also draw the tables as charts, in one HTML page.
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// The median of this many rounds counts.
     #[arg(long, value_name = "N", default_value_t = 21, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -117,6 +124,7 @@ impl CurveResults {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
+    arguments.report.as_deref().map_or(Ok(()), report::check_place)?;
     let backend = arguments.backend.backend();
     let measure = |curve| {
         Ok(CurveResults::new(curve, elliptic::measure(curve, backend, arguments.rounds.into())?))
@@ -146,26 +154,81 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&results)?)?,
         Format::Table => write_tables(out, &results)?,
     }
+    if let Some(path) = &arguments.report {
+        report::bench::write(path, results.backend, &results.tables())?;
+    }
     Ok(Status::Passed)
 }
 
-fn write_tables(out: &mut impl Write, results: &Results) -> io::Result<()> {
-    let Results { backend, curves, pairing, ring, ring_baseline } = results;
-    let names: String = curves.iter().map(|it| format!("{:>12}", it.curve)).collect();
-    writeln!(out, "{:42}{names}", format!("Microseconds on one core ({backend})"))?;
-    for (row, (label, _)) in curves[0].times().into_iter().enumerate() {
-        let times: String = curves.iter().map(|it| format!("{:12.1}", it.times()[row].1)).collect();
-        writeln!(out, "  {label:40}{times}")?;
+impl Results {
+    fn tables(&self) -> Vec<Table> {
+        let times: Vec<_> = self.curves.iter().map(CurveResults::times).collect();
+        let rows = times[0]
+            .iter()
+            .enumerate()
+            .map(|(row, (name, _))| (name.to_string(), times.iter().map(|it| it[row].1).collect()));
+        let columns = self.curves.iter().map(|it| it.curve.clone()).collect();
+        let mut tables = vec![Table {
+            title: "ECQV and ECDSA".into(),
+            unit: MICROSECONDS,
+            columns,
+            rows: rows.collect(),
+        }];
+        tables.extend(self.curves.iter().map(|CurveResults { curve, deadlines, .. }| {
+            let row = |it: &Deadline| {
+                let counts = [it.full_sender, it.direct_sender, it.receiver, it.cold, it.warm];
+                (format!("{} ms", it.milliseconds), counts.map(|count| count as f64).into())
+            };
+            let columns =
+                ["full sender", "direct sender", "receiver", "cold", "warm"].map(Into::into).into();
+            Table {
+                title: format!("Within a deadline, on {curve}"),
+                unit: "messages",
+                columns,
+                rows: deadlines.iter().map(row).collect(),
+            }
+        }));
+        let baseline = std::slice::from_ref(&self.ring_baseline);
+        for (title, meters) in [
+            ("Pairing schemes", &self.pairing[..]),
+            ("Ring signatures", &self.ring),
+            ("ECDSA beside rings", baseline),
+        ] {
+            let (times, sizes) =
+                (meters.iter().map(|it| &it.operations_us), meters.iter().map(|it| &it.bytes));
+            for (unit, figures) in
+                [(MICROSECONDS, times.collect::<Vec<_>>()), ("bytes", sizes.collect())]
+            {
+                let row = |name: &String| {
+                    (
+                        name.replace('_', " "),
+                        figures.iter().filter_map(|it| it[name].as_f64()).collect(),
+                    )
+                };
+                let columns = meters.iter().map(|it| it.curve.clone()).collect();
+                tables.push(Table {
+                    title: title.into(),
+                    unit,
+                    columns,
+                    rows: figures[0].keys().map(row).collect(),
+                });
+            }
+        }
+        tables
     }
-    for results in curves {
-        writeln!(out, "\nMessages within a deadline, on {}", results.curve)?;
-        writeln!(out, "  deadline  full sender  direct sender   receiver       cold       warm")?;
-        for Deadline { milliseconds, full_sender, direct_sender, receiver, cold, warm, .. } in
-            &results.deadlines
-        {
+}
+
+fn write_tables(out: &mut impl Write, results: &Results) -> io::Result<()> {
+    writeln!(out, "On one core, with P-256 on the {} back end", results.backend)?;
+    for Table { title, unit, columns, rows } in results.tables() {
+        let names: String = columns.iter().map(|name| format!("{name:>14}")).collect();
+        writeln!(out, "\n{:42}{names}", format!("{title}, {unit}"))?;
+        let decimals = usize::from(unit == MICROSECONDS);
+        for (name, values) in rows {
             writeln!(
                 out,
-                "  {milliseconds:5} ms{full_sender:13}{direct_sender:15}{receiver:11}{cold:11}{warm:11}"
+                "  {name:40}{}",
+                values.iter().map(|it| format!("{it:14.decimals$}")).collect::<String>()
             )?;
         }
     }
@@ -178,24 +241,6 @@ fn write_tables(out: &mut impl Write, results: &Results) -> io::Result<()> {
             lines.join(",\n            ")
         };
         writeln!(out, "  {milliseconds:5} ms  {names}")?;
-    }
-    write_meters(out, "Pairing schemes", pairing)?;
-    write_meters(out, "Ring signatures", ring)?;
-    write_meters(out, "ECDSA and ECQV", std::slice::from_ref(ring_baseline))
-}
-
-fn write_meters(out: &mut impl Write, title: &str, meters: &[Meter]) -> io::Result<()> {
-    let names: String = meters.iter().map(|it| format!("{:>12}", it.curve)).collect();
-    let (times, sizes) =
-        (meters.iter().map(|it| &it.operations_us), meters.iter().map(|it| &it.bytes));
-    for (unit, columns) in [("microseconds", times.collect::<Vec<_>>()), ("bytes", sizes.collect())]
-    {
-        writeln!(out, "\n{:42}{names}", format!("{title}, {unit}"))?;
-        for name in columns[0].keys() {
-            let cells =
-                columns.iter().map(|it| format!("{:12.0}", it[name].as_f64().unwrap_or(f64::NAN)));
-            writeln!(out, "  {:40}{}", name.replace('_', " "), cells.collect::<String>())?;
-        }
     }
     Ok(())
 }

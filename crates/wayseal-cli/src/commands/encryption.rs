@@ -44,7 +44,7 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
         RecipientKey::of_certificate(&certificate)
             .with_context(|| format!("certificate {}", certificate.id()))
     };
-    let recipients = input::certificates(&arguments.to, None)?
+    let recipients = wayseal_capture::certificates(&arguments.to, &output::complain)?
         .iter()
         .map(recipient)
         .collect::<Result<Vec<_>>>()?;

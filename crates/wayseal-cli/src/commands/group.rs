@@ -89,7 +89,13 @@ enum Action {
     /// Make a member's long-term key pair, for the join in steps.
     Keygen(Keygen),
     /// Join, step 1: the manager writes an invitation.
-    Invite(Newcomer),
+    Invite {
+        #[command(flatten)]
+        newcomer: Newcomer,
+        /// The member's long-term public key, from a trusted source. Only it can answer.
+        #[arg(long, value_name = "FILE")]
+        identity: PathBuf,
+    },
     /// Join, step 2: the member draws its secret, and answers the invitation.
     Request {
         /// The group's public file.
@@ -151,7 +157,9 @@ pub(crate) fn run(Arguments { action, clock }: &Arguments) -> Result<Status> {
         Judge { group, .. } | Request { group, .. } | Accept { group, .. } => {
             KeyFile::read(group, Kind::Group)?.curve
         }
-        Join(Newcomer { folder, .. }) | Invite(Newcomer { folder, .. }) => group_curve(folder)?,
+        Join(Newcomer { folder, .. }) | Invite { newcomer: Newcomer { folder, .. }, .. } => {
+            group_curve(folder)?
+        }
         Revoke { folder, .. } | Renew { folder, .. } | Open { folder, .. } => group_curve(folder)?,
         Link { folder, .. } | Admit { folder, .. } => group_curve(folder)?,
     };
@@ -193,9 +201,11 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
             check_free(out, *force)?;
             save(out, &open(folder)?.join(member, *force, rng)?, *force).map(|()| wrote(out))?
         }
-        Action::Invite(Newcomer { folder, member, output: Output { out, force } }) => {
-            save(out, &open(folder)?.invite(member, *force, rng)?, *force).map(|()| wrote(out))?
-        }
+        Action::Invite {
+            newcomer: Newcomer { folder, member, output: Output { out, force } },
+            identity,
+        } => save(out, &open(folder)?.invite(member, load(identity)?, *force, rng)?, *force)
+            .map(|()| wrote(out))?,
         Action::Request { group, identity, invitation, output: Output { out, force } } => {
             let file = KeyFile::read(group, Kind::Group)?;
             let (secret, request) =
@@ -236,7 +246,7 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
 }
 
 fn verdict_on<C: Curve>(request: &JoinRequest<C>, accused: Option<&Path>) -> Result<String> {
-    let (member, identity) = (&request.invitation().member, request.identity());
+    let (member, identity) = (&request.invitation().member, &request.invitation().identity);
     match accused.map(load::<C, bls::PublicKey<C>>).transpose()? {
         Some(key) if key == *identity => Ok(format!("{member} signed it.")),
         Some(_) => Err(Error::BadProof("the accusation of this identity").into()),

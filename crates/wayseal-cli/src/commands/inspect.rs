@@ -49,7 +49,7 @@ struct Inspector<W> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let mut describer = Describer::default();
-    for bytes in input::certificates(&arguments.certs, None)? {
+    for bytes in wayseal_capture::certificates(&arguments.certs, &crate::output::complain)? {
         describer.learn(&Certificate::parse(&bytes)?);
     }
     let file = arguments.file.to_string_lossy();

@@ -5,6 +5,7 @@ pub(crate) mod can;
 pub(crate) mod encryption;
 pub(crate) mod group;
 pub(crate) mod inspect;
+pub(crate) mod manuals;
 pub(crate) mod pki;
 pub(crate) mod plate;
 pub(crate) mod ring;

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
@@ -17,6 +19,7 @@ use wayseal_sim::ring::Rings;
 use wayseal_sim::{Frame, Scenario};
 
 use super::{ProfileChoice, parse_time};
+use crate::udp::{self, Outlet};
 use crate::{Status, system_rng};
 
 /// With a seed the clock may not matter, or two runs would differ.
@@ -26,8 +29,14 @@ const SEEDED_START: &str = "2026-06-01T12:00:00Z";
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// The folder for traffic.pcap, truth.jsonl, and what verifies them.
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    #[arg(long, value_name = "DIR", required_unless_present = "send")]
+    out: Option<PathBuf>,
+    /// Also send each message as a datagram, in real time.
+    #[arg(long, value_name = "udp://HOST:PORT", value_parser = udp::parse_address)]
+    send: Option<SocketAddr>,
+    /// Wait this long between writing the certificates and sending, to start a verifier in.
+    #[arg(long, value_name = "S", default_value_t = 0, requires = "send")]
+    delay: u16,
     /// IEEE 1609.2 with certificates, or traceable ring signatures.
     #[arg(long, value_enum, default_value_t = Scheme::Certificates, ignore_case = true)]
     scheme: Scheme,
@@ -66,23 +75,36 @@ enum Scheme {
     Ring,
 }
 
-/// The capture and the truth about it. They are created with the first frame, after any refusal.
+/// Where frames go. The files are created with the first frame, after any refusal.
 struct Recorder<'a> {
-    folder: &'a Path,
+    folder: Option<&'a Path>,
     files: Option<(PcapWriter<BufWriter<File>>, BufWriter<File>)>,
+    /// With the time that passes before the first frame is due.
+    outlet: Option<(Outlet, Duration)>,
+    /// When the first frame was sent, and its time.
+    first: Option<(Instant, Time)>,
     items: u64,
 }
 
 impl Recorder<'_> {
     fn add(&mut self, frame: &Frame) -> io::Result<()> {
-        let create = |name| File::create(self.folder.join(name)).map(BufWriter::new);
+        self.items += 1;
+        if let Some((outlet, delay)) = &self.outlet {
+            let (start, time) =
+                *self.first.get_or_insert_with(|| (Instant::now() + *delay, frame.time));
+            std::thread::sleep(
+                (start + frame.time.since(time)).saturating_duration_since(Instant::now()),
+            );
+            outlet.send(&frame.spdu)?;
+        }
+        let Some(folder) = self.folder else { return Ok(()) };
+        let create = |name| File::create(folder.join(name)).map(BufWriter::new);
         let (capture, truth) = match &mut self.files {
             Some(files) => files,
             none => {
                 none.insert((PcapWriter::new(create("traffic.pcap")?)?, create("truth.jsonl")?))
             }
         };
-        self.items += 1;
         writeln!(
             truth,
             "{}",
@@ -93,25 +115,30 @@ impl Recorder<'_> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let folder = &arguments.out;
     ensure!(
         (0.0..=1.0).contains(&arguments.faults),
         "--faults is a share from 0 to 1, such as 0.05"
     );
-    ensure!(
-        !folder.join(Pki::FILE).exists(),
-        "{} holds a PKI, whose files would be overwritten",
-        folder.display()
-    );
-    let start = arguments
-        .start
-        .map_or_else(|| parse_time(arguments.seed.map_or("now", |_| SEEDED_START)), Ok)?;
+    if let Some(folder) = &arguments.out {
+        ensure!(
+            !folder.join(Pki::FILE).exists(),
+            "{} holds a PKI, whose files would be overwritten",
+            folder.display()
+        );
+        fs::create_dir_all(folder)?;
+    }
     let rng =
         &mut arguments.seed.map_or_else(system_rng, |seed| Ok(ChaCha20Rng::seed_from_u64(seed)))?;
-    let mut scenario = Scenario::new(arguments.vehicles, arguments.seconds, start);
+    let mut scenario =
+        Scenario::new(arguments.vehicles, arguments.seconds, arguments.founding_time()?);
+    let delay = Duration::from_secs(arguments.delay.into());
     scenario.faults = arguments.faults;
-    fs::create_dir_all(folder)?;
-    let mut recorder = Recorder { folder, files: None, items: 0 };
+    if arguments.send.is_some() && arguments.start.is_none() {
+        (scenario.start, scenario.lead) = (parse_time("now")?, Some(delay));
+    }
+    let outlet = arguments.send.map(Outlet::new).transpose()?.map(|outlet| (outlet, delay));
+    let mut recorder =
+        Recorder { folder: arguments.out.as_deref(), files: None, outlet, first: None, items: 0 };
     match arguments.scheme {
         Scheme::Certificates => arguments.with_certificates(&scenario, &mut recorder, rng)?,
         Scheme::Ring => {
@@ -123,11 +150,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     if let Some((capture, truth)) = &mut recorder.files {
         capture.flush().and(truth.flush())?;
     }
+    let verb = if arguments.send.is_some() { "Sent" } else { "Wrote" };
     let marker =
         if arguments.seed.is_some() { " The keys are seeded, and for tests only." } else { "" };
     writeln!(
         io::stdout(),
-        "Wrote {} frames from {} vehicles.{marker}",
+        "{verb} {} frames from {} vehicles.{marker}",
         recorder.items,
         arguments.vehicles
     )?;
@@ -135,6 +163,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 impl Arguments {
+    /// One seed gives the same authorities, with or without --send.
+    fn founding_time(&self) -> Result<Time> {
+        self.start.map_or_else(|| parse_time(self.seed.map_or("now", |_| SEEDED_START)), Ok)
+    }
+
     fn with_certificates(
         &self,
         scenario: &Scenario,
@@ -148,11 +181,16 @@ impl Arguments {
             profile: profile.context("the profiles are us and eu")?,
             curve: curve.context("the curves are p256 and brainpool")?,
         };
-        let mut settings = Settings::new(choice.profile()?, scenario.start);
+        let mut settings = Settings::new(choice.profile()?, self.founding_time()?);
         settings.is_seeded = self.seed.is_some();
         let pki = Pki::create(None, false, &settings, rng)?;
-        wayseal_sim::run(&pki, scenario, rng, |frame| recorder.add(frame))?;
-        Ok(pki.export(&self.out)?)
+        Ok(wayseal_sim::run(&pki, scenario, rng, |frame| {
+            // After any revocation, and in time for a live verifier.
+            if let (0, Some(folder)) = (recorder.items, &self.out) {
+                pki.export(folder).map_err(io::Error::other)?;
+            }
+            recorder.add(frame)
+        })?)
     }
 
     fn with_rings<C: Curve>(
@@ -161,24 +199,21 @@ impl Arguments {
         recorder: &mut Recorder,
         rng: Rng,
     ) -> Result<()> {
+        let folder =
+            self.out.as_deref().context("--scheme ring needs --out, for the authorities")?;
         ensure!(self.vehicles >= 2, "a ring needs at least 2 vehicles");
         let profile = self.profile.as_deref().unwrap_or("A").parse()?;
         let rings = Rings { profile, size: self.ring_size.unwrap_or(4).into() };
         let name = if self.seed.is_some() { "seeded, for tests only" } else { "simulation" };
-        let trc = super::ring::found_both::<C>(
-            &self.out,
+        let trc = wayseal_pki::ring::found_both::<C>(
+            folder,
             &name.parse()?,
             EpochLength::DAY,
             self.force,
             rng,
         )?;
-        Ok(wayseal_sim::ring::run(
-            &trc,
-            &self.out.join("prl.bin"),
-            scenario,
-            rings,
-            rng,
-            |frame| recorder.add(frame),
-        )?)
+        Ok(wayseal_sim::ring::run(&trc, &folder.join("prl.bin"), scenario, rings, rng, |frame| {
+            recorder.add(frame)
+        })?)
     }
 }

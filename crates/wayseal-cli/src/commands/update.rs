@@ -1,15 +1,15 @@
 //! `wayseal update`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use wayseal_pairing::file::{Kind, Stored};
-use wayseal_pairing::update::{Image, ImageHasher, Manifest, Update};
+use wayseal_pairing::update::{Image, Manifest, Update};
 use wayseal_pairing::{Curve, Name, on_curve};
-use wayseal_pki::files::save;
+use wayseal_pki::files::{hash_image, save};
 use wayseal_pki::{Error, State};
 
 use super::{Clock, TextOrJson, parse_seconds, refuse};
@@ -101,23 +101,9 @@ impl Subject {
     }
 
     fn hash_image(&self) -> Result<Image> {
-        struct Sink(ImageHasher);
-        impl Write for Sink {
-            fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-                self.0.update(piece);
-                Ok(piece.len())
-            }
-
-            fn flush(&mut self) -> io::Result<()> {
-                Ok(())
-            }
-        }
-        let mut sink = Sink(ImageHasher::default());
-        let copy = |mut image: Box<dyn Read + Send>| io::copy(&mut image, &mut sink);
         input::open(&self.image)
-            .and_then(copy)
-            .with_context(|| self.image.display().to_string())?;
-        Ok(sink.0.finish())
+            .and_then(hash_image)
+            .with_context(|| self.image.display().to_string())
     }
 }
 

@@ -1,28 +1,29 @@
 //! `wayseal verify`.
 
 use std::io::{self, IsTerminal};
+use std::net::{SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
-use wayseal::{Capacity, ListError, Receiver, Verdict};
-use wayseal_capture::{Clock, Error, Reader, Row, Verifier};
+use wayseal::Verdict;
+use wayseal_capture::live::{Control, DEFAULT_WAIT, Live};
+use wayseal_capture::{Clock, Error, Reader, Row, Setup, Verifier};
 
 use super::{BackendChoice, parse_clock};
+use crate::output::complain;
 use crate::output::records::Format;
 use crate::output::rows::{RowFormat, Style};
 use crate::output::spool::Spool;
 use crate::output::summary::Summary;
-use crate::{Status, input, output, policy_file};
+use crate::report::traffic::Traffic;
+use crate::udp::{self, Outlet};
+use crate::{Status, input};
 
 /// Runs shorter than this show no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-/// Room for the intermediates that messages carry.
-const LEARNED_AUTHORITIES: usize = 64;
-/// Room for the entries of each trust list.
-const LISTED_AUTHORITIES: usize = 256;
 const ROWS_PER_TASK: usize = 128;
 
 /// Say for every frame whether it is authentic and, if not, why.
@@ -62,60 +63,61 @@ pub(crate) struct Arguments {
     /// The size of each sender's table, rounded down to a power of two. 0 turns tables off.
     #[arg(long, value_name = "KIB", default_value_t = 32, value_parser = clap::value_parser!(u16).range(..=512))]
     table_size: u16,
-    /// pcap, pcapng, hex text, binary SPDUs or on-board-unit logs, gzipped or not. `-` is standard input.
+    /// Also write a report to this file, as one HTML page that works offline.
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Send each valid message on, as it came.
+    #[arg(long, value_name = "udp://HOST:PORT", value_parser = udp::parse_address)]
+    forward: Option<SocketAddr>,
+    /// How long live traffic waits for a batch to fill [default: 5ms].
+    #[arg(long, value_name = "DURATION", value_parser = parse_wait)]
+    max_wait: Option<Duration>,
+    /// pcap, pcapng, hex text, binary SPDUs or on-board-unit logs, gzipped or not. `-` is standard
+    /// input, and udp://HOST:PORT listens until Ctrl-C.
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 }
 
-impl Arguments {
-    fn receiver(&self) -> Result<Receiver<'static>> {
-        let mut lists = Vec::new();
-        let (anchors, others) = (
-            input::certificates(&self.trust, None)?,
-            input::certificates(&self.certs, Some(&mut lists))?,
-        );
-        let mut capacity = Capacity::default();
-        capacity.authorities = anchors.len()
-            + others.len()
-            + LEARNED_AUTHORITIES
-            + lists.len().min(16) * LISTED_AUTHORITIES;
-        // Larger tables are fewer, so that they take the same memory.
-        let table_bytes = usize::from(self.table_size) << 10;
-        capacity.sender_tables =
-            capacity.sender_tables * capacity.sender_table_bytes / table_bytes.max(8 << 10);
-        capacity.sender_table_bytes = table_bytes;
+fn parse_wait(text: &str) -> Result<Duration> {
+    let wait: jiff::SignedDuration =
+        text.parse().context("a duration needs its unit, such as 5ms")?;
+    Ok(wait.try_into()?)
+}
 
-        let mut receiver = Receiver::new(capacity)?;
-        anchors.iter().try_for_each(|anchor| receiver.add_anchor(anchor).map(drop))?;
-        others.iter().try_for_each(|other| receiver.add_certificate(other).map(drop))?;
-        // A list that is left out grants nothing, so the run can go on.
-        for (path, list) in &lists {
-            if let Err(error) = receiver.add_trust_list(list) {
-                let hint = if matches!(error, ListError::Unverified(_)) {
-                    "; its signer must be in --trust"
-                } else {
-                    ""
-                };
-                output::complain(format_args!(
-                    "ignoring the trust list {}: {error}{hint}",
-                    path.display()
-                ));
-            }
+impl Arguments {
+    fn setup(&self) -> Setup {
+        let mut setup = Setup::default();
+        (setup.trust, setup.certs, setup.crl) =
+            (self.trust.clone(), self.certs.clone(), self.crl.clone());
+        (setup.policy, setup.table_bytes) =
+            (self.policy.clone(), usize::from(self.table_size) << 10);
+        setup
+    }
+
+    /// `None` for a file that is all there.
+    fn live(&self, path: &Path, control: &Control) -> Result<Option<Live>> {
+        let name = path.to_string_lossy();
+        let is_pipe = path == "-" && !Path::new("/dev/stdin").is_file();
+        if !is_pipe && !udp::is_address(&name) {
+            return Ok(None);
         }
-        // Going on without a CRL would pass revoked senders, so only an outdated one is left out.
-        input::for_each_file(&self.crl, |path| match receiver.add_crl(&input::crl_file(path)?) {
-            Err(error @ ListError::Older) => {
-                output::complain(format_args!("ignoring a list in {}: {error}", path.display()));
-                Ok(())
-            }
-            other => Ok(other?),
-        })?;
-        if let Some(path) = &self.policy {
-            receiver
-                .set_policy(policy_file::read(path).with_context(|| path.display().to_string())?);
+        // A second signal is for when output is stuck. A second live input finds this set.
+        let (stopper, mut signals) = (control.clone(), 0);
+        let _ = ctrlc::set_handler(move || {
+            signals += 1;
+            if signals > 1 { std::process::exit(130) } else { stopper.stop() }
+        });
+        if is_pipe {
+            return Ok(Some(Live::pipe(io::stdin(), self.max_wait, control)));
         }
-        receiver.set_backend(self.backend.backend());
-        Ok(receiver)
+        let socket =
+            UdpSocket::bind(udp::parse_address(&name)?).with_context(|| name.to_string())?;
+        let (address, live) = (
+            socket.local_addr()?,
+            Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?,
+        );
+        complain(format_args!("listening on udp://{address}"));
+        Ok(Some(live))
     }
 
     fn row_format(&self) -> Option<RowFormat> {
@@ -133,22 +135,37 @@ impl Arguments {
 struct Results {
     row_format: Option<RowFormat>,
     spool: Spool,
-    summary: Summary,
+    /// Left out where nobody would see it.
+    summary: Option<Summary>,
+    traffic: Option<Traffic>,
+    outlet: Option<Outlet>,
     files: usize,
+    is_in_file: bool,
     any_valid: bool,
     any_failure: bool,
 }
 
 impl Results {
     fn add(&mut self, file: &str, rows: &[Row]) -> io::Result<()> {
-        for verdict in rows.iter().map(Row::verdict) {
+        if !std::mem::replace(&mut self.is_in_file, true) {
+            self.files += 1;
+            if let Some(format) = self.row_format {
+                format.write_heading(&mut io::stdout().lock(), file, self.files == 1)?;
+                self.spool = Spool::new(rayon::current_num_threads() > 1);
+            }
+        }
+        for row in rows {
+            let verdict = row.verdict();
             self.any_valid |= verdict == Verdict::Valid;
             self.any_failure |= verdict.is_failure();
+            self.summary.iter_mut().for_each(|summary| summary.add(file, row));
+            self.traffic.iter_mut().for_each(|traffic| traffic.add(file, row));
+            self.outlet
+                .iter()
+                .filter(|_| verdict == Verdict::Valid)
+                .try_for_each(|it| it.send(row.received))?;
         }
-        let Some(format) = self.row_format else {
-            rows.iter().for_each(|row| self.summary.add(file, row));
-            return Ok(());
-        };
+        let Some(format) = self.row_format else { return Ok(()) };
         let parts: io::Result<Vec<_>> =
             rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(file, rows)).collect();
         self.spool.write(parts?)
@@ -158,29 +175,74 @@ impl Results {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    let mut verifier = Verifier::new(arguments.receiver()?, arguments.at);
+    let (setup, control, row_format) =
+        (arguments.setup(), Control::default(), arguments.row_format());
+    let mut receiver = setup.receiver(&complain)?;
+    receiver.set_backend(arguments.backend.backend());
+    let mut verifier = Verifier::new(receiver, arguments.at);
     verifier.set_parallel(rayon::current_num_threads() > 1);
-    let row_format = arguments.row_format();
     let mut results = Results {
         row_format,
         spool: Spool::new(false),
-        summary: Summary::default(),
+        summary: (row_format.is_none() || arguments.report.is_some()).then(Summary::default),
+        traffic: arguments.report.as_deref().map(|path| Traffic::new(path, &setup)).transpose()?,
+        outlet: arguments.forward.map(Outlet::new).transpose()?,
         files: 0,
+        is_in_file: false,
         any_valid: false,
         any_failure: false,
     };
 
     let mut status = Status::Passed;
     for path in &arguments.inputs {
-        status =
-            status.max(input::status_of(path, verify_file(&mut verifier, path, &mut results))?);
+        results.is_in_file = false;
+        let ending = match arguments.live(path, &control)? {
+            Some(live) => verify_live(&mut verifier, live, &control, path, &mut results),
+            None => verify_file(&mut verifier, path, &mut results),
+        };
+        status = status.max(input::status_of(
+            path,
+            results.spool.finish().map_err(Error::Output).and(ending),
+        )?);
     }
-    if row_format.is_none() && results.files > 0 {
-        results.summary.write(&mut io::stdout().lock(), arguments.inputs.len())?;
-    } else if status == Status::Passed && !results.any_valid && !results.any_failure {
-        output::complain("there is no signed message to verify");
+    let is_shown = results.files > 0 || control.is_stopped();
+    match results.summary.as_mut() {
+        Some(summary) if is_shown && (row_format.is_none() || control.is_stopped()) => {
+            // Rows are all that standard output may hold.
+            let out: &mut dyn io::Write =
+                if row_format.is_none() { &mut io::stdout() } else { &mut io::stderr() };
+            summary.dropped = Some(control.dropped()).filter(|_| control.is_stopped());
+            summary.write(out, arguments.inputs.len())?;
+        }
+        _ if status == Status::Passed && !results.any_valid && !results.any_failure => {
+            complain("there is no signed message to verify");
+        }
+        _ => {}
     }
-    Ok(status.max(Status::passed_if(results.any_valid && !results.any_failure)))
+    if let (Some(traffic), Some(summary)) = (results.traffic, &results.summary) {
+        traffic.write(summary, &arguments.inputs, status != Status::Passed)?;
+    }
+    Ok(status.max(Status::passed_if(
+        results.any_valid && !results.any_failure && control.dropped() == 0,
+    )))
+}
+
+fn verify_live(
+    verifier: &mut Verifier,
+    live: Live,
+    control: &Control,
+    path: &Path,
+    results: &mut Results,
+) -> Result<(), Error> {
+    results.summary.get_or_insert_default();
+    let (mut shown, mut last_look) = (0, Instant::now());
+    verifier.verify_live(live, |rows| {
+        if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
+            (shown, last_look) = (control.dropped(), Instant::now());
+            complain(format_args!("overloaded: {shown} datagrams dropped so far"));
+        }
+        results.add(&path.to_string_lossy(), rows)
+    })
 }
 
 fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> Result<(), Error> {
@@ -189,22 +251,14 @@ fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> R
     let shows_progress = results.row_format.is_none() || !io::stdout().is_terminal();
     let progress = progress_bar(path);
     let mut reader = Reader::new(progress.wrap_read(input::open(path)?))?;
-    let mut is_started = false;
     let ending = verifier.verify(&mut reader, |rows| {
-        if !std::mem::replace(&mut is_started, true) {
-            results.files += 1;
-            if let Some(format) = results.row_format {
-                format.write_heading(&mut io::stdout().lock(), &file, results.files == 1)?;
-                results.spool = Spool::new(rayon::current_num_threads() > 1);
-            }
-        }
         if shows_progress && progress.is_hidden() && progress.elapsed() > PROGRESS_DELAY {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
         results.add(&file, rows)
     });
     progress.finish_and_clear();
-    results.spool.finish().map_err(Error::Output).and(ending)
+    ending
 }
 
 fn progress_bar(path: &Path) -> ProgressBar {

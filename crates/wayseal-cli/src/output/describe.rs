@@ -31,7 +31,7 @@ impl Describer {
         }
     }
 
-    fn find(&self, id: HashedId8) -> Option<Certificate<'_>> {
+    pub(crate) fn find(&self, id: HashedId8) -> Option<Certificate<'_>> {
         Certificate::parse(self.known.get(&id)?).ok()
     }
 
@@ -48,7 +48,7 @@ impl Describer {
     }
 
     /// From `first` up, as far as the certificates are known.
-    fn chain(&self, first: HashedId8) -> Vec<Value> {
+    pub(crate) fn chain(&self, first: HashedId8) -> Vec<Value> {
         let ids = std::iter::successors(Some(first), |&id| self.find(id)?.issuer().id());
         let describe = |id: HashedId8| {
             let certificate = self.find(id);
@@ -171,7 +171,7 @@ fn utc(time: Time) -> String {
     time.to_string()
 }
 
-fn name(certificate: &Certificate) -> Option<String> {
+pub(crate) fn name(certificate: &Certificate) -> Option<String> {
     if let CertificateId::Name(name) = certificate.subject() { Some(name.into()) } else { None }
 }
 

@@ -75,6 +75,8 @@ pub(crate) struct Summary {
     senders: HashSet<HashedId8>,
     /// The clock minus the generation time, in seconds, of messages that failed freshness.
     skews: Vec<f64>,
+    /// For live traffic.
+    pub(crate) dropped: Option<u64>,
 }
 
 impl Summary {
@@ -103,7 +105,7 @@ impl Summary {
         }
     }
 
-    pub(crate) fn write(&self, out: &mut impl Write, files: usize) -> io::Result<()> {
+    pub(crate) fn write(&self, out: &mut dyn Write, files: usize) -> io::Result<()> {
         let (frames, signed): (u64, u64) =
             (self.verdicts.0.values().sum(), self.signatures.0.values().sum());
         let at_least = if self.senders.len() >= MAX_SENDERS { "at least " } else { "" };
@@ -119,6 +121,7 @@ impl Summary {
                 });
             writeln!(out, "  {verdict:16} {count:>8}{example}")?;
         }
+        self.dropped.iter().try_for_each(|count| writeln!(out, "  {:16} {count:>8}", "dropped"))?;
         if signed == 0 {
             return writeln!(out, "\nThere is no signed message to verify.");
         }
@@ -142,7 +145,12 @@ impl Summary {
         Ok(())
     }
 
-    fn hints(&self) -> Vec<String> {
+    /// Each verdict and its count, the commonest first.
+    pub(crate) fn verdicts(&self) -> Vec<(Verdict, u64)> {
+        self.verdicts.most_first()
+    }
+
+    pub(crate) fn hints(&self) -> Vec<String> {
         let missing = self.missing.most_first();
         let mut hints: Vec<_> = (missing.iter().take(SHOWN_ISSUERS))
             .map(|&(missing, count)| (missing, counted(count, "message")))

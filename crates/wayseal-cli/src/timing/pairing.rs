@@ -98,8 +98,9 @@ fn bbs04<C: Curve>(meter: &mut Meter, name: &Name, rng: Rng) -> Result {
 #[inline(never)]
 fn linkable<C: Curve>(meter: &mut Meter, name: &Name, rng: Rng) -> Result {
     let (public, issuer, ..) = measure!(meter, "linkable_setup", linkable::setup::<C>(name, rng));
-    let invitation = Manager::found(name, Scheme::Linkable, rng).invite(name, rng)?;
     let identity = bls::SecretKey::generate(rng);
+    let invitation =
+        Manager::found(name, Scheme::Linkable, rng).invite(name, identity.public_key(), rng)?;
     let member = measure!(meter, "linkable_join", {
         let (secret, request) = linkable::JoinSecret::request(&public, &invitation, &identity, rng);
         secret.accept(&public, &issuer.admit(&public, &public, &request, rng)?.0)

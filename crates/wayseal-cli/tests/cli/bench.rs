@@ -38,5 +38,9 @@ fn roles_and_deadlines_follow_from_the_operations() {
     assert!(
         results["ring_baseline"]["bytes"]["overhead_with_certificate"].as_u64() > Some(65 + 33)
     );
-    folder.run("bench --rounds 1 --backend portable").assert(0, "20 ms  pre-crash sensing");
+    folder
+        .run("bench --rounds 1 --backend portable --report out.html")
+        .assert(0, "20 ms  pre-crash sensing");
+    let page = String::from_utf8(folder.read("out.html")).unwrap();
+    assert!(page.matches("<svg").count() == 9 && page.contains("bbs04 verify"));
 }

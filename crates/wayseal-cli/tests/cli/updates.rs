@@ -76,7 +76,7 @@ fn the_manager_refuses_mistakes_and_inspect_knows_every_file() {
     run("revoke oem --member cog").assert(2, "not registered");
     for step in [
         "keygen --out cog",
-        "invite oem --member cog --out invitation",
+        "invite oem --member cog --identity cog.pub --out invitation",
         "request --group oem/group.pub --identity cog.key --out request invitation",
         "admit oem --out grant request",
     ] {

@@ -55,11 +55,8 @@ fn pinned(Pin { issuer, epoch }: Pin) -> Facts {
     vec![("issuer", Fact::bytes(issuer)), ("epoch", Fact::Number(epoch.into()))]
 }
 
-fn requested<C: Curve>(request: &linkable::JoinRequest<C>) -> Facts {
-    vec![
-        ("member", Fact::text(&request.invitation.member)),
-        ("identity", Fact::bytes(request.identity)),
-    ]
+fn invited<C: Curve>(invitation: &group::Invitation<C>) -> Facts {
+    vec![("member", Fact::text(&invitation.member)), ("identity", Fact::bytes(invitation.identity))]
 }
 
 fn offered<C: Curve>(offer: &ring::Offer<C>) -> Facts {
@@ -103,15 +100,15 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
         }
         Kind::GroupManager => pinned(group::Manager::<C>::from_file(bytes)?.pin()),
         Kind::GroupMember => pinned(group::Member::<C>::from_file(bytes)?.pin),
-        Kind::Invitation => {
-            vec![("member", Fact::text(group::Invitation::<C>::from_file(bytes)?.member))]
-        }
+        Kind::Invitation => invited(&group::Invitation::<C>::from_file(bytes)?),
         Kind::JoinSecret => linkable::JoinSecret::<C>::from_file(bytes).map(|_| Vec::new())?,
-        Kind::JoinRequest => requested(&linkable::JoinRequest::<C>::from_file(bytes)?),
+        Kind::JoinRequest => invited(linkable::JoinRequest::<C>::from_file(bytes)?.invitation()),
         Kind::Grant => {
             vec![("epoch", Fact::Number(linkable::Grant::<C>::from_file(bytes)?.epoch.into()))]
         }
-        Kind::Evidence => requested(&linkable::Evidence::<C>::from_file(bytes)?.entry.request),
+        Kind::Evidence => {
+            invited(linkable::Evidence::<C>::from_file(bytes)?.entry.request.invitation())
+        }
         Kind::RingOffer => offered(&ring::Offer::<C>::from_file(bytes)?),
         Kind::RingParameters => {
             let parameters = ring::Parameters::<C>::from_file(bytes)?;
@@ -149,6 +146,11 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
         Kind::RingShare => {
             vec![("message_digest", Fact::bytes(ring::Share::<C>::from_file(bytes)?.context))]
         }
+        Kind::IbsPublic | Kind::BfPublic | Kind::Bb1Public => {
+            vec![("public_key", Fact::bytes(super::body::<C>(bytes, kind)?))]
+        }
+        Kind::IbsMaster | Kind::BfMaster | Kind::Bb1Master => Vec::new(),
+        Kind::IbsIdentity | Kind::BfIdentity | Kind::Bb1Identity => Vec::new(),
         Kind::Update => {
             let update::Update { manifest, signature } = update::Update::<C>::from_file(bytes)?;
             let own = vec![

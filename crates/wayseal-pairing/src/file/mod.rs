@@ -9,7 +9,8 @@ use zeroize::Zeroizing;
 
 use crate::error::require;
 use crate::group::{self, linkable};
-use crate::{Curve, CurveId, Decode, Encode, Error, Result, bls, plate, ring, update};
+use crate::ibe::{bb1, bf};
+use crate::{Curve, CurveId, Decode, Encode, Error, Result, bls, ibs, plate, ring, update};
 
 const MAGIC: [u8; 5] = *b"WSEAL";
 const VERSION: u8 = 1;
@@ -44,7 +45,8 @@ macro_rules! kinds {
                 [$(Self::$kind),*].into_iter().find(|&kind| kind as u8 == code)
             }
 
-            fn name(self) -> &'static str {
+            /// The name that `wayseal inspect` shows.
+            pub fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name),* }
             }
 
@@ -86,6 +88,15 @@ kinds! {
     19 RingAnswer(ring::Answer<C>), "ring_answer", false, "an encrypted ring list";
     20 RingRevocations(ring::SignedList<C>), "ring_revocation_list", false, "a pseudonym revocation list";
     21 RingShare(ring::Share<C>), "ring_tracing_share", true, "a tracing share";
+    22 IbsMaster(ibs::MasterKey<C>), "ibs_master_key", true, "a Cha–Cheon master key";
+    23 IbsPublic(ibs::PublicKey<C>), "ibs_public_key", false, "a Cha–Cheon public key";
+    24 IbsIdentity(ibs::IdentityKey<C>), "ibs_identity_key", true, "an identity's Cha–Cheon key";
+    25 BfMaster(bf::MasterKey<C>), "bf_master_key", true, "a Boneh–Franklin master key";
+    26 BfPublic(bf::PublicKey<C>), "bf_public_key", false, "a Boneh–Franklin public key";
+    27 BfIdentity(bf::IdentityKey<C>), "bf_identity_key", true, "an identity's Boneh–Franklin key";
+    28 Bb1Master(bb1::MasterKey<C>), "bb1_master_key", true, "a Boneh–Boyen master key";
+    29 Bb1Public(bb1::PublicKey<C>), "bb1_public_key", false, "a Boneh–Boyen public key";
+    30 Bb1Identity(bb1::IdentityKey<C>), "bb1_identity_key", true, "an identity's Boneh–Boyen key";
 }
 
 pub(crate) fn header<C: Curve>(kind: Kind) -> [u8; 8] {
@@ -113,9 +124,9 @@ fn open(bytes: &[u8], expected: Kind) -> Result<(CurveId, &[u8])> {
     Ok((curve, body))
 }
 
-/// What a file holds, from its first 8 bytes.
-pub fn kind_of(bytes: &[u8]) -> Option<Kind> {
-    split(bytes, "").ok().map(|(kind, ..)| kind)
+/// What a file holds, and its curve, from its first 8 bytes.
+pub fn identify(bytes: &[u8]) -> Result<(Kind, CurveId)> {
+    split(bytes, "a file of the pairing schemes").map(|(kind, curve, _)| (kind, curve))
 }
 
 /// The curve of a file, if it is of this kind.

@@ -2,7 +2,6 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::marker::PhantomData;
 
 use super::linkable::{Evidence, Grant, JoinRequest, JoinSecret, Registration};
 use super::member::MemberKey;
@@ -127,8 +126,8 @@ impl<C: Curve> Manager<C> {
                 (MemberKey::Bbs04(key), Record { member: member.clone(), details })
             }
             (_, public) => {
-                let (invitation, identity) =
-                    (self.invite(member, rng)?, bls::SecretKey::generate(rng));
+                let identity = bls::SecretKey::generate(rng);
+                let invitation = self.invite(member, identity.public_key(), rng)?;
                 let (secret, request) =
                     JoinSecret::request(self.key(0)?.linkable()?, &invitation, &identity, rng);
                 let (grant, record) = self.admit(&request, rng)?;
@@ -139,12 +138,13 @@ impl<C: Curve> Manager<C> {
     }
 
     /// The first step of a join that keeps the member's secret from the manager.
-    pub fn invite(&self, member: &Name, rng: Rng) -> Result<Invitation<C>> {
-        self.linkable().map(|_| Invitation {
-            member: member.clone(),
-            nonce: random(rng),
-            curve: PhantomData,
-        })
+    pub fn invite(
+        &self,
+        member: &Name,
+        identity: bls::PublicKey<C>,
+        rng: Rng,
+    ) -> Result<Invitation<C>> {
+        self.linkable().map(|_| Invitation { member: member.clone(), nonce: random(rng), identity })
     }
 
     /// Answers a request. The caller checks that its invitation is open, and closes it.
@@ -205,7 +205,13 @@ impl<C: Curve> Manager<C> {
                     Details::Linkable(entry) => Some(entry),
                     Details::Bbs04(_) => None,
                 });
-                let evidence = roles.opener.open(key, message, signature, entries, rng)?;
+                let evidence = roles.opener.open(
+                    [self.key(0)?.linkable()?, key],
+                    message,
+                    signature,
+                    entries,
+                    rng,
+                )?;
                 Ok(Opening {
                     member: evidence.entry.request.invitation.member.clone(),
                     evidence: Some(evidence),

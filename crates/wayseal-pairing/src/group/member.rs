@@ -24,6 +24,10 @@ impl<C: Curve> Member<C> {
         identity: &bls::SecretKey<C>,
         rng: Rng,
     ) -> Result<(JoinSecret<C>, JoinRequest<C>)> {
+        require(
+            identity.public_key() == invitation.identity,
+            Error::Invalid("the invitation is for another long-term key"),
+        )?;
         Ok(JoinSecret::request(group.entry(0)?.key.linkable()?, invitation, identity, rng))
     }
 

@@ -12,15 +12,13 @@ mod manager;
 mod member;
 mod published;
 
-use core::marker::PhantomData;
-
 pub use manager::{Manager, Opening, Record};
 pub use member::Member;
 pub use published::{Group, Pin};
 use zeroize::Zeroizing;
 
 use crate::curve::Scalar;
-use crate::{Curve, Decode, Encode, Error, Name, Result};
+use crate::{Curve, Decode, Encode, Error, Name, Result, bls};
 
 const BAD_GENERATORS: Error = Error::BadProof("the group's choice of generators");
 const BAD_ENTRY: Error = Error::BadProof("a revocation entry");
@@ -79,7 +77,8 @@ encoded! {
         /// Who is invited.
         pub member: Name,
         nonce: [u8; 32],
-        curve: PhantomData<C>,
+        /// The member's long-term key, which must sign the request.
+        pub identity: bls::PublicKey<C>,
     }
 }
 

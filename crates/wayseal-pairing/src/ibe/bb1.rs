@@ -67,9 +67,9 @@ impl<C: Curve> PublicKey<C> {
         )
     }
 
-    /// A new key, and the ciphertext that gives it to `identity`.
+    /// A new key, and the ciphertext that gives it to `identity`. `rng` must never repeat.
     pub fn encapsulate(&self, identity: &[u8], rng: Rng) -> (SharedKey, Ciphertext<C>) {
-        let seed = draw_seed::<C>(self, identity, rng);
+        let seed = draw_seed::<C>(&framed![self, identity], rng);
         let (k, c0, c1) = self.derive(identity, &seed);
         let ciphertext =
             Ciphertext { c0, c1, masked_seed: *mask::<C>("BB1-MASK", &seed, self.v * *k) };

@@ -6,7 +6,7 @@ use super::{Seed, SharedKey, draw_seed, mask};
 use crate::curve::Point;
 use crate::error::require;
 use crate::secret::{Secret, draw};
-use crate::{Curve, Error, Result, Rng, hash};
+use crate::{Curve, Encode, Error, Result, Rng, hash};
 
 encoded! {
     /// The authority's key.
@@ -28,7 +28,7 @@ encoded! {
     pub struct Ciphertext<C> { point: C::G1, masked_seed: [u8; 32] }
 }
 
-fn identity_point<C: Curve>(identity: &[u8]) -> C::G2 {
+pub(crate) fn identity_point<C: Curve>(identity: &[u8]) -> C::G2 {
     hash::point("BF-ID", framed![identity])
 }
 
@@ -54,19 +54,20 @@ impl<C: Curve> PublicKey<C> {
         hash::scalar("BF-R", framed![self, identity, seed]).into()
     }
 
-    /// A new key, and the ciphertext that gives it to `identity`.
+    /// A new key, and the ciphertext that gives it to `identity`. `rng` must never repeat.
     pub fn encapsulate(&self, identity: &[u8], rng: Rng) -> (SharedKey, Ciphertext<C>) {
-        self.encapsulate_to(identity, identity_point::<C>(identity), rng)
+        self.encapsulate_to(identity, identity_point::<C>(identity), &"", rng)
     }
 
-    /// For schemes that hash identities under their own label.
+    /// With the sender's secret and the plaintext as `hedge`, a generator that repeats does no harm.
     pub(crate) fn encapsulate_to(
         &self,
         identity: &[u8],
         identity_point: C::G2,
+        hedge: &dyn Encode,
         rng: Rng,
     ) -> (SharedKey, Ciphertext<C>) {
-        let seed = draw_seed::<C>(self, identity, rng);
+        let seed = draw_seed::<C>(&framed![self, identity, hedge], rng);
         let k = self.randomness(identity, &seed);
         let masked_seed =
             *mask::<C>("BF-MASK", &seed, C::pair(&[(self.point * *k, identity_point)]));

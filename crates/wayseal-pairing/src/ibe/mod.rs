@@ -16,8 +16,8 @@ pub type SharedKey = Zeroizing<[u8; 32]>;
 
 type Seed = Zeroizing<[u8; 32]>;
 
-fn draw_seed<C: Curve>(public: &dyn Encode, identity: &[u8], rng: Rng) -> Seed {
-    Nonces::new::<C>("KEM", framed![public, identity], rng).bytes::<C, 32>().into()
+fn draw_seed<C: Curve>(input: &dyn Encode, rng: Rng) -> Seed {
+    Nonces::new::<C>("KEM", input, rng).bytes::<C, 32>().into()
 }
 
 /// Hides a seed, or brings it back.

@@ -8,7 +8,7 @@ use crate::aead::{self, ONCE};
 use crate::error::limit;
 use crate::file::{Fact, Facts};
 use crate::freshness::WINDOW;
-use crate::ibe::bf::Ciphertext;
+use crate::ibe::bf::{Ciphertext, identity_point};
 use crate::{Curve, Decode, Encode, Error, ReplayCache, Result, Rng, hash};
 
 /// The longest payload of a warning, or of a channel's record.
@@ -41,7 +41,13 @@ impl<C: Curve> VehicleKey<C> {
         if to.is_none() {
             return Ok(joined![BROADCAST, &inner[..]].to_bytes());
         }
-        let (key, ciphertext) = self.encryption.encapsulate(&recipient, rng);
+        // The signature in `inner` is itself hedged, and unknown to all but the recipient.
+        let (key, ciphertext) = self.encryption.encapsulate_to(
+            &recipient,
+            identity_point::<C>(&recipient),
+            &&inner[..],
+            rng,
+        );
         let head = joined![ADDRESSED, ciphertext].to_bytes();
         Ok([&head[..], &aead::seal(&key, ONCE, &head, &inner)?].concat())
     }
@@ -57,7 +63,7 @@ impl<C: Curve> VehicleKey<C> {
         let stamp = Stamp::decode(&mut payload)?;
         limit("a payload", payload.len(), MAX_PAYLOAD_LEN)?;
         let message = self.check(PURPOSE, &recipient, &stamp, payload, now)?;
-        seen.admit(stamp.time, hash::bytes::<C, 32>("PLATE-SEEN", &message[..]))?;
+        seen.admit(stamp.time, hash::bytes::<C, 32>("PLATE-SEEN", &message[..]), now)?;
         let (sender, is_broadcast) = (stamp.sender.plate, recipient.is_empty());
         Ok(Warning { sender, time: stamp.time, is_broadcast, payload: payload.to_vec() })
     }

@@ -120,10 +120,12 @@ impl<C: Curve> Receiver<C> {
             claims.profile == Profile::A || self.settings.accepts_profile_h,
             Error::Profile(claims.profile),
         )?;
-        check_window(claims.time, incoming.now.unwrap_or(claims.time))?;
+        let now = incoming.now.unwrap_or(claims.time);
+        check_window(claims.time, now)?;
         self.seen.admit(
             claims.time,
             hash::bytes::<C, 32>("RING-SEEN", framed![context, incoming.channel]),
+            now,
         )
     }
 }

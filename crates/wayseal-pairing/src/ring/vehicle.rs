@@ -43,6 +43,9 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
     }
 
     /// Asks a roadside unit for its list, under the next pseudonym that has no ring yet.
+    ///
+    /// A ring that is drawn from the first answer has the signer as its newest member. So ask once
+    /// to get on the list, wait for others to come, and ask again before [`Self::accept`].
     pub fn request(&mut self, roadside: &Name, now: u64, rng: Rng) -> Result<Request<C>> {
         let (parameters, used) = (self.module.parameters(), &self.memory.used.0);
         let epoch = parameters.epoch_length().epoch_at(now);
@@ -60,6 +63,7 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
         let (key, ciphertext) = public.encapsulate_to(
             &identity(epoch, roadside),
             roadside_point::<C>(epoch, roadside),
+            &framed![shared, now],
             rng,
         );
         let exchange = Exchange::<C> { key: &key, shared: &shared, pseudonym, roadside };

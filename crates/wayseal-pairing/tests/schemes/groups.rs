@@ -60,9 +60,17 @@ fn bbs04_signatures<C: Curve>() {
 fn linkable_signatures<C: Curve>() {
     let rng = &mut rng();
     let (public, issuer, ..) = linkable::setup::<C>(&name("oem"), rng);
-    let invitation = found::<C>(Scheme::Linkable).0.invite(&name("a"), rng).unwrap();
-    let (secret, request) =
+    let identity = bls::SecretKey::generate(rng);
+    let invitation =
+        found::<C>(Scheme::Linkable).0.invite(&name("a"), identity.public_key(), rng).unwrap();
+    let (secret, request) = linkable::JoinSecret::request(&public, &invitation, &identity, rng);
+    // Someone else has seen the invitation.
+    let (_, stolen) =
         linkable::JoinSecret::request(&public, &invitation, &bls::SecretKey::generate(rng), rng);
+    assert_eq!(
+        issuer.admit(&public, &public, &stolen, rng).err(),
+        Some(Error::BadProof("the join request"))
+    );
     let member =
         secret.accept(&public, &issuer.admit(&public, &public, &request, rng).unwrap().0).unwrap();
     let signature = member.sign(&public, &"m", rng);
@@ -161,6 +169,18 @@ fn a_signature_from_the_entry_is_refused<C: Curve>() {
             Err(Error::OlderEpoch { found: 0, current: 1 })
         );
         assert_eq!(old.verify(&"m", &signature, NOW + 1), Err(Error::GroupExpired { ago: 0 }));
+        if scheme == Scheme::Linkable {
+            // With the y that an opening of another member shows: A = g1 - y·g2.
+            let y = &members[1].to_bytes()[37 + C::G1::LEN + 32..][..32];
+            let g2 = C::G1::decode(&mut &key[1 + HEADING + skipped + C::G1::LEN..]).unwrap();
+            let a = with(a, 0, |g1: C::G1| g1 - g2 * Scalar::from_bytes(y).unwrap());
+            let framing = [&forged[..37], &a, x, y, &[0; 32]].concat();
+            let signature = Member::from_bytes(&framing).unwrap().sign(&old, &"m", rng).unwrap();
+            assert_eq!(
+                manager.open(&"m", &signature, &records, rng).err(),
+                Some(Error::Untraceable)
+            );
+        }
         assert!(old.pin().admits(new.pin()).is_ok() && new.pin().admits(old.pin()).is_err());
     }
 }
@@ -168,13 +188,13 @@ fn a_signature_from_the_entry_is_refused<C: Curve>() {
 fn joining_in_steps<C: Curve>() {
     let ((mut manager, _, records), rng) = (found::<C>(Scheme::Linkable), &mut rng());
     let (file, identity) = (manager.publish(NOW + 1), bls::SecretKey::generate(rng));
-    let invitation = manager.invite(&name("d"), rng).unwrap();
+    let invitation = manager.invite(&name("d"), identity.public_key(), rng).unwrap();
     let (secret, request) =
         Member::request(&Group::from_file(&file).unwrap(), &invitation, &identity, rng).unwrap();
     for changed in [
         flipped(&request.to_bytes(), 1),
         flipped(&request.to_bytes(), 2),
-        with(&request.to_bytes(), 34, C::G1::double),
+        with(&request.to_bytes(), 34 + C::G2::LEN, C::G1::double),
     ] {
         assert!(matches!(
             manager.admit(&Decode::from_bytes(&changed).unwrap(), rng),
@@ -198,10 +218,10 @@ fn joining_in_steps<C: Curve>() {
         Member::accept(&group, &secret, &grant).unwrap().sign(&group, &"m", rng).unwrap();
     let evidence = manager.open(&"m", &signature, &[record], rng).unwrap().evidence.unwrap();
     assert_eq!(
-        *group.judge(&"m", &signature, &evidence).unwrap().identity(),
+        group.judge(&"m", &signature, &evidence).unwrap().invitation().identity,
         identity.public_key()
     );
-    assert!(found::<C>(Scheme::Bbs04).0.invite(&name("d"), rng).is_err());
+    assert!(found::<C>(Scheme::Bbs04).0.invite(&name("d"), identity.public_key(), rng).is_err());
 }
 
 fn the_judge_is_not_fooled<C: Curve>() {

@@ -54,6 +54,9 @@ fn warnings<C: Curve>() {
     let ([a, b, near], rng) = (vehicles::<C>(1), &mut rng());
     let addressed = a.send(Some(&plate("de:m xy 99")), b"ice", NOW, rng).unwrap();
     let broadcast = a.send(None, b"ice", NOW, rng).unwrap();
+    let repeating =
+        |payload| a.send(Some(b.plate()), payload, NOW, &mut crate::rng()).unwrap()[..33].to_vec();
+    assert_ne!(repeating(b"one"), repeating(b"two"));
     let identity_len = 16 + "DEB-AB-12".len();
     assert_eq!(
         [addressed.len(), broadcast.len()].map(|len| len - identity_len - 3),
@@ -137,7 +140,9 @@ fn times_and_epochs<C: Curve>() {
 
     // A cache that is full forgets nothing that could then be replayed.
     let (seen, all) = (&mut ReplayCache::new(1), [NOW, NOW + 1].map(|time| send(time).unwrap()));
-    assert!(all.iter().all(|it| b.receive(it, NOW, seen).is_ok()));
+    assert!(b.receive(&all[0], NOW, seen).is_ok());
+    assert_eq!(b.receive(&send(NOW + 30 * SECOND).unwrap(), NOW, seen), Err(Error::Forgotten));
+    assert!(b.receive(&all[1], NOW + 1, seen).is_ok());
     let seen = &mut ReplayCache::from_bytes(&seen.to_bytes()).unwrap();
     assert_eq!(
         all.map(|it| b.receive(&it, NOW, seen)),

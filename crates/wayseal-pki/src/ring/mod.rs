@@ -12,10 +12,11 @@ use rusqlite::Connection;
 pub use trc::TrcStore;
 use wayseal_pairing::file::{self, Kind, Stored};
 use wayseal_pairing::ring::Parameters;
-use wayseal_pairing::{Curve, CurveId, Decode};
+use wayseal_pairing::{Curve, CurveId, Decode, EpochLength, Name};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result, store};
+use crate::files::{check_free, save};
+use crate::{Error, Result, Rng, store};
 
 /// A trace that an authority took part in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +32,22 @@ pub struct Trace {
 
 const RELEASED: &str = "released a share";
 
+/// Founds both authorities on one machine, in `trc` and `lea` of `folder`, and writes `ring.pub`.
+pub fn found_both<C: Curve>(
+    folder: &Path,
+    name: &Name,
+    epoch: EpochLength,
+    force: bool,
+    rng: Rng,
+) -> Result<TrcStore<C>> {
+    check_free(&folder.join("lea").join(lea::FILE), force)?;
+    let offer = TrcStore::create(&folder.join("trc"), name, epoch, force, rng)?;
+    let lea = LeaStore::create(&folder.join("lea"), &offer, force, rng)?;
+    let trc = TrcStore::accept(&folder.join("trc"), lea.parameters())?;
+    save(&folder.join("ring.pub"), trc.parameters(), true)?;
+    Ok(trc)
+}
+
 /// Opens whichever authority's store is in `folder`.
 fn open_either(folder: &Path) -> Result<Connection> {
     if folder.join(lea::FILE).exists() {
@@ -44,8 +61,7 @@ fn open_either(folder: &Path) -> Result<Connection> {
 pub fn curve_of(folder: &Path) -> Result<CurveId> {
     let (public,): (Vec<u8>,) =
         store::row(&open_either(folder)?, "SELECT public FROM authority", [])?;
-    Ok(file::curve_of(&public, Kind::RingParameters)
-        .or_else(|_| file::curve_of(&public, Kind::RingOffer))?)
+    Ok(file::identify(&public)?.1)
 }
 
 /// The traces of the authority in `folder`, from the first.
@@ -77,7 +93,7 @@ fn load<K: Decode>(db: &Connection) -> Result<(K, Vec<u8>)> {
 
 fn load_complete<C: Curve, K: Decode>(db: &Connection) -> Result<(K, Parameters<C>)> {
     let (keys, public) = load(db)?;
-    if file::kind_of(&public) == Some(Kind::RingOffer) {
+    if file::identify(&public)?.0 == Kind::RingOffer {
         return Err(Error::Invalid("the regulation centre has not yet accepted the parameters"));
     }
     Ok((keys, Parameters::from_file(&public)?))

@@ -14,9 +14,8 @@ use serde_json::json;
 use wayseal_capture::{Body, Reader};
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::ring::{Parameters, RevocationList, SignedList};
-use wayseal_pairing::{Curve, Encode, EpochLength, Name, Rng, on_curve};
-use wayseal_pki::files::{check_free, save};
-use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, traces};
+use wayseal_pairing::{Curve, Encode, EpochLength, Name, on_curve};
+use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both, traces};
 
 use super::{Clock, PairingCurve, parse_seconds};
 use crate::key_file::{KeyFile, load};
@@ -148,21 +147,6 @@ fn revocations<C: Curve>(path: &Path, parameters: &Parameters<C>) -> Result<Revo
 
 fn wrote(path: &Path) -> String {
     format!("Wrote {}.", path.display())
-}
-
-pub(super) fn found_both<C: Curve>(
-    folder: &Path,
-    name: &Name,
-    epoch: EpochLength,
-    force: bool,
-    rng: Rng,
-) -> Result<TrcStore<C>> {
-    check_free(&folder.join("lea/lea.db"), force)?;
-    let offer = TrcStore::create(&folder.join("trc"), name, epoch, force, rng)?;
-    let lea = LeaStore::create(&folder.join("lea"), &offer, force, rng)?;
-    let trc = TrcStore::accept(&folder.join("trc"), lea.parameters())?;
-    save(&folder.join("ring.pub"), trc.parameters(), true)?;
-    Ok(trc)
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {

@@ -21,7 +21,6 @@ encoded! {
         pub(crate) invitation: Invitation<C>,
         pub(super) commitment: C::G1,
         proof: Proof<C>,
-        pub(crate) identity: bls::PublicKey<C>,
         signature: bls::Signature<C>,
     }
 }
@@ -42,7 +41,7 @@ encoded! {
 }
 
 fn context<C: Curve>(origin: &PublicKey<C>, invitation: &Invitation<C>) -> alloc::vec::Vec<u8> {
-    framed![origin, invitation.member.as_str(), invitation.nonce].to_bytes()
+    framed![origin, invitation.member.as_str(), invitation.nonce, invitation.identity].to_bytes()
 }
 
 fn statement<'a, C: Curve>(
@@ -65,8 +64,7 @@ impl<C: Curve> JoinSecret<C> {
         let commitment = origin.w * *z;
         let proof = statement(origin, &context, commitment).prove(&z, rng);
         let signature = identity.sign(&framed!["V2X-V1-JOIN", context, commitment, proof]);
-        let (invitation, identity) = (invitation.clone(), identity.public_key());
-        (Self { z }, JoinRequest { invitation, commitment, proof, identity, signature })
+        (Self { z }, JoinRequest { invitation: invitation.clone(), commitment, proof, signature })
     }
 
     /// The member's key, if the grant is right. `public` is the key of the grant's epoch.
@@ -84,15 +82,10 @@ impl<C: Curve> JoinRequest<C> {
         &self.invitation
     }
 
-    /// The long-term key that signed it.
-    pub fn identity(&self) -> &bls::PublicKey<C> {
-        &self.identity
-    }
-
     pub(super) fn check(&self, origin: &PublicKey<C>) -> Result {
         let context = &context(origin, &self.invitation)[..];
         let signed = framed!["V2X-V1-JOIN", context, self.commitment, self.proof].to_bytes();
-        let is_valid = self.identity.verify(&signed[..], &self.signature).is_ok()
+        let is_valid = self.invitation.identity.verify(&signed[..], &self.signature).is_ok()
             && statement(origin, &context, self.commitment).holds(&self.proof);
         require(is_valid, Error::BadProof("the join request"))
     }

@@ -1,4 +1,4 @@
-//! Opening, judging and linking. `public` is the key of the signature's epoch.
+//! Opening, judging and linking. `origin` is the key of epoch 0, and `public` that of the signature's.
 
 use zeroize::Zeroizing;
 
@@ -33,11 +33,19 @@ fn statement<'a, C: Curve>(
     Statement { label: "CL-OPEN", context, bases: [public.u, d1], multiples: [public.w, mask] }
 }
 
+impl<C: Curve> Registration<C> {
+    /// Whether `a` is this member's A in the epoch of `public`.
+    fn fits(&self, origin: &PublicKey<C>, public: &PublicKey<C>, a: C::G1) -> bool {
+        cancel::<C>(&[(-a, public.issuer_plus(&self.x)), (self.certified(origin), public.q)])
+    }
+}
+
 impl<C: Curve> OpenerKey<C> {
-    /// Verifies, and finds the signer among `entries`.
+    /// Verifies, and finds the signer among `entries`. The tag alone is not enough: an earlier
+    /// opening shows a member's y, which a revocation entry lets anyone sign with.
     pub fn open<'a>(
         &self,
-        public: &PublicKey<C>,
+        [origin, public]: [&PublicKey<C>; 2],
         message: &dyn Encode,
         signature: &Signature<C>,
         mut entries: impl Iterator<Item = &'a Registration<C>>,
@@ -45,7 +53,10 @@ impl<C: Curve> OpenerKey<C> {
     ) -> Result<Evidence<C>> {
         public.verify(message, signature)?;
         let (tag, mask) = (signature.d3 - signature.d1 * *self.xi, signature.d1 * *self.eta);
-        let entry = entries.find(|entry| entry.tag == tag).ok_or(Error::Untraceable)?.clone();
+        let is_signer = |entry: &&Registration<C>| {
+            entry.tag == tag && entry.fits(origin, public, signature.d2 - mask)
+        };
+        let entry = entries.find(is_signer).ok_or(Error::Untraceable)?.clone();
         let proof = statement(public, &framed![public, message, signature], signature.d1, mask)
             .prove(&self.eta, rng);
         Ok(Evidence { entry, mask, proof })
@@ -68,10 +79,7 @@ impl<C: Curve> Evidence<C> {
         let is_proven =
             statement(public, &framed![public, message, signature], signature.d1, *mask)
                 .holds(proof)
-                && cancel::<C>(&[
-                    (*mask - signature.d2, public.issuer_plus(&entry.x)),
-                    (entry.certified(origin), public.q),
-                ]);
+                && entry.fits(origin, public, signature.d2 - *mask);
         require(is_proven, Error::BadProof("the opening")).map(|()| &entry.request)
     }
 }

@@ -1,4 +1,4 @@
-//! The TOML file behind `--policy`.
+//! The policy file.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -59,8 +59,8 @@ impl Changes {
     }
 }
 
-pub(crate) fn read(path: &Path) -> Result<Policy> {
-    let text = crate::input::text(path)?;
+pub(super) fn read(path: &Path) -> Result<Policy> {
+    let text = crate::files::text(path)?;
     ensure!(text.len() <= MAX_LEN, "a policy file may have at most {MAX_LEN} bytes");
     let file: PolicyFile = toml::from_str(&text)?;
     ensure!(

@@ -1,0 +1,52 @@
+//! Reading files that a user names. `-` is standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::MAX_RECORD_LEN;
+
+/// A file, or standard input for `-`.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+fn naming(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+/// A file's first 16 MiB and one byte more, and the rest. Errors name the file.
+pub fn start_and_rest(path: &Path) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    // With room for a key from the start, growing leaves no copy of it behind.
+    let mut bytes = Vec::with_capacity(64 << 10);
+    let read = |mut file: Box<dyn Read + Send>| {
+        file.by_ref().take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes).map(|_| file)
+    };
+    let rest = open(path).and_then(read).map_err(|error| naming(path, error))?;
+    Ok((bytes, rest))
+}
+
+/// All of a file of at most 16 MiB.
+pub fn whole(path: &Path) -> io::Result<Vec<u8>> {
+    let (bytes, _) = start_and_rest(path)?;
+    if bytes.len() > MAX_RECORD_LEN {
+        let limit = MAX_RECORD_LEN >> 20;
+        return Err(io::Error::other(format!(
+            "{} is longer than the limit of {limit} MiB",
+            path.display()
+        )));
+    }
+    Ok(bytes)
+}
+
+/// A text file of at most 16 MiB, in UTF-8 or with a byte order mark.
+pub fn text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(&whole(path)?[..])
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,148 @@
+//! Datagrams, as radios forward them.
+
+use std::io::{self, ErrorKind};
+use std::net::UdpSocket;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{SyncSender, TrySendError};
+use std::time::{Duration, Instant};
+
+use wayseal::Verdict;
+
+use super::{BLOCK_FRAMES, Batch, Control, Live, STOP_CHECK, now};
+use crate::window::Block;
+use crate::{Body, Frame, link};
+
+/// The system may grant less.
+const SOCKET_BUFFER: usize = 16 << 20;
+/// While a batch fills, the socket is emptied this often, instead of waking for each datagram.
+const NAP: Duration = Duration::from_millis(1);
+const KERNEL_CHECK: Duration = Duration::from_millis(500);
+
+impl Live {
+    /// Each datagram is an SPDU, a WSM or a GeoNetworking packet, and is timed by the system's
+    /// clock. All senders share one replay history. Under overload, whole batches are dropped.
+    pub fn socket(socket: UdpSocket, max_wait: Duration, control: &Control) -> io::Result<Self> {
+        // A smaller buffer only means earlier drops, which are counted.
+        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER);
+        socket.set_read_timeout(Some(STOP_CHECK))?;
+        let (control, buffer) = (control.clone(), vec![0; 1 << 16]);
+        let mut listener = Listener {
+            socket,
+            control,
+            buffer,
+            block: Block::default(),
+            items: 0,
+            kernel_drops: 0,
+        };
+        Ok(Self::spawn(move |batches| Ok(listener.run(max_wait, &batches)?)))
+    }
+}
+
+struct Listener {
+    socket: UdpSocket,
+    control: Control,
+    buffer: Vec<u8>,
+    block: Block,
+    items: u64,
+    kernel_drops: u64,
+}
+
+impl Listener {
+    fn run(&mut self, max_wait: Duration, batches: &SyncSender<Batch>) -> io::Result<()> {
+        let mut last_check = Instant::now();
+        while !self.control.is_stopped() {
+            if last_check.elapsed() > KERNEL_CHECK {
+                self.count_kernel_drops();
+                last_check = Instant::now();
+            }
+            // What the queue had no room for is overdue, and is offered again after a nap.
+            let mut wait = NAP;
+            if self.block.frames.is_empty() {
+                self.socket.set_nonblocking(false)?;
+                if !self.receive()? {
+                    continue;
+                }
+                wait = max_wait;
+            }
+            self.fill(wait)?;
+            match batches.try_send((std::mem::take(&mut self.block), true)) {
+                Ok(()) => {}
+                Err(TrySendError::Disconnected(_)) => return Ok(()),
+                Err(TrySendError::Full((block, _))) if block.is_full(BLOCK_FRAMES) => {
+                    self.control.dropped.fetch_add(block.frames.len() as u64, Relaxed);
+                }
+                Err(TrySendError::Full((block, _))) => self.block = block,
+            }
+        }
+        self.fill(Duration::ZERO)?;
+        self.count_kernel_drops();
+        // If nobody listens any more, there is nobody to tell.
+        let _ = batches.send((std::mem::take(&mut self.block), true));
+        Ok(())
+    }
+
+    fn fill(&mut self, wait: Duration) -> io::Result<()> {
+        let start = Instant::now();
+        self.socket.set_nonblocking(true)?;
+        while !self.block.is_full(BLOCK_FRAMES) && start.elapsed() < wait.max(NAP) {
+            if !self.receive()? {
+                let left = wait.saturating_sub(start.elapsed());
+                if left < NAP / 2 || self.control.is_stopped() {
+                    break;
+                }
+                std::thread::sleep(left.min(NAP) - NAP / 4);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether there was a datagram.
+    fn receive(&mut self) -> io::Result<bool> {
+        let datagram = match self.socket.recv(&mut self.buffer) {
+            Ok(len) => &self.buffer[..len],
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
+                ) =>
+            {
+                return Ok(false);
+            }
+            Err(error) => return Err(error),
+        };
+        self.items += 1;
+        let body = link::udp::datagram(datagram);
+        let kept = if matches!(body, Some(Body::Spdu { .. })) { datagram } else { &[] };
+        let body = body
+            .unwrap_or_else(|| Body::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
+        self.block.push(Frame { item: self.items, ..Frame::new(Some(now()), body) }, kept);
+        Ok(true)
+    }
+
+    fn count_kernel_drops(&mut self) {
+        let total = kernel_drops(&self.socket).unwrap_or(0).max(self.kernel_drops);
+        self.control
+            .dropped
+            .fetch_add(total - std::mem::replace(&mut self.kernel_drops, total), Relaxed);
+    }
+}
+
+/// The last column of the socket's line in the kernel's table.
+#[cfg(target_os = "linux")]
+fn kernel_drops(socket: &UdpSocket) -> Option<u64> {
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::MetadataExt;
+
+    let inode =
+        std::fs::metadata(format!("/proc/self/fd/{}", socket.as_raw_fd())).ok()?.ino().to_string();
+    let table =
+        if socket.local_addr().ok()?.is_ipv4() { "/proc/net/udp" } else { "/proc/net/udp6" };
+    let table = std::fs::read_to_string(table).ok()?;
+    let line = table.lines().find(|line| line.split_whitespace().nth(9) == Some(&inode))?;
+    line.split_whitespace().next_back()?.parse().ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn kernel_drops(_: &UdpSocket) -> Option<u64> {
+    None
+}

@@ -1,0 +1,134 @@
+//! Certificates and lists, from files and folders.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use wayseal::psid;
+use wayseal::wire::{Certificate, Crl, Spdu};
+
+use super::Note;
+use crate::files::{open, whole};
+use crate::{Body, Error, Reader};
+
+/// The most certificates that one option may load.
+const MAX_CERTIFICATES: usize = 4096;
+
+/// The files in a folder and its subfolders, without hidden ones, in the order of their names.
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        // Links to folders are not followed, so there can be no loop.
+        if entry.file_type()?.is_dir() {
+            files.extend(files_in(&entry.path())?);
+        } else if entry.path().is_file() {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
+/// another kind, as long as one is right.
+pub(super) fn for_each_file(
+    paths: &[PathBuf],
+    note: Note,
+    mut load: impl FnMut(&Path) -> Result<()>,
+) -> Result<()> {
+    for path in paths {
+        let name = || path.display().to_string();
+        if !path.is_dir() {
+            load(path).with_context(name)?;
+            continue;
+        }
+        let mut loaded = 0;
+        for file in files_in(path).with_context(name)? {
+            match load(&file) {
+                Ok(()) => loaded += 1,
+                Err(error) if matches!(error.downcast_ref(), Some(Error::WrongKind(_))) => {
+                    note(format!("skipping {}: {error}", file.display()));
+                }
+                Err(error) => return Err(error.context(file.display().to_string())),
+            }
+        }
+        ensure!(loaded > 0, "{}: the folder holds nothing to load", name());
+    }
+    Ok(())
+}
+
+/// The contents of a CRL file, as the receiver takes them.
+pub(super) fn crl_file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = whole(path)?;
+    if Crl::split_composite(&bytes).is_some() {
+        return Ok(bytes);
+    }
+    let (mut reader, mut spdus) = (Reader::new(&bytes[..])?, Vec::new());
+    while let Some(frame) = reader.next_frame()? {
+        let Body::Spdu { bytes, .. } = frame.body else {
+            bail!("item {} is not a revocation list", frame.item)
+        };
+        spdus.extend(Spdu::parse(bytes)?.bytes);
+    }
+    Ok(spdus)
+}
+
+/// The certificates in files, binary or hex, and in folders of those. With `lists`, ETSI trust
+/// lists are taken too.
+pub(super) fn certificates(
+    paths: &[PathBuf],
+    note: Note,
+    mut lists: Option<&mut Vec<(PathBuf, Vec<u8>)>>,
+) -> Result<Vec<Vec<u8>>> {
+    let mut all = Vec::new();
+    for_each_file(paths, note, |path| {
+        let mut reader = Reader::new(open(path)?)?;
+        let mut is_empty = true;
+        while let Some(frame) = reader.next_frame()? {
+            let item = frame.item;
+            is_empty = false;
+            match frame.body {
+                Body::Certificate(bytes) => {
+                    let certificate =
+                        Certificate::parse(bytes).with_context(|| format!("certificate {item}"))?;
+                    ensure!(
+                        certificate.as_bytes() == bytes,
+                        "certificate {item} is followed by other bytes on its line"
+                    );
+                    ensure!(
+                        all.len() < MAX_CERTIFICATES,
+                        "more than {MAX_CERTIFICATES} certificates"
+                    );
+                    all.push(bytes.to_vec());
+                }
+                Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
+                    let hint =
+                        "this is a trust list: pass it with --certs, and its signer with --trust";
+                    lists.as_mut().context(hint)?.push((path.into(), bytes.to_vec()));
+                }
+                Body::Skipped(skipped) if skipped.verdict().is_failure() => {
+                    bail!("item {item} is no certificate: {skipped}")
+                }
+                _ if item == 1 => {
+                    bail!(Error::WrongKind("a file of messages, not of certificates".into()))
+                }
+                _ => bail!("item {item} is no certificate"),
+            }
+        }
+        ensure!(!is_empty, Error::WrongKind("an empty file".into()));
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn is_trust_list(bytes: &[u8]) -> bool {
+    Spdu::parse(bytes)
+        .ok()
+        .and_then(Spdu::signed)
+        .is_some_and(|signed| signed.header.psid == psid::TRUST_LIST)
+}

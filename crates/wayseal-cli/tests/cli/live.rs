@@ -1,0 +1,187 @@
+//! No test here measures time. Each waits for what must come, and fails if it never does.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::UdpSocket;
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::{Folder, command};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Verifier {
+    child: Child,
+    rows: Receiver<Value>,
+    errors: BufReader<ChildStderr>,
+}
+
+impl Verifier {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut command = command(folder.path(), &format!("verify --format jsonl {arguments}"));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let ((sender, rows), out) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+        std::thread::spawn(move || {
+            out.lines()
+                .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+        });
+        Self { errors: BufReader::new(child.stderr.take().unwrap()), child, rows }
+    }
+
+    fn address(&mut self) -> String {
+        let mut line = String::new();
+        self.errors.read_line(&mut line).unwrap();
+        line.trim().split_once("listening on udp://").unwrap().1.into()
+    }
+
+    fn verdicts(&self, count: usize) -> Vec<Value> {
+        (0..count).map(|_| self.rows.recv_timeout(PATIENCE).unwrap()["verdict"].clone()).collect()
+    }
+
+    fn signal(&self, name: &str) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{name} {}", self.child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// The exit status and the summary, after Ctrl-C.
+    fn interrupt(&mut self) -> (i32, String) {
+        let mut summary = String::new();
+        self.signal("INT");
+        self.errors.read_to_string(&mut summary).unwrap();
+        (self.child.wait().unwrap().code().unwrap(), summary)
+    }
+}
+
+impl Drop for Verifier {
+    fn drop(&mut self) {
+        self.child.kill().and(self.child.wait()).unwrap();
+    }
+}
+
+fn socket() -> UdpSocket {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).map(|()| socket).unwrap()
+}
+
+fn datagram(socket: &UdpSocket) -> Vec<u8> {
+    let mut buffer = [0; 2048];
+    socket.recv(&mut buffer).map(|len| buffer[..len].to_vec()).unwrap()
+}
+
+#[test]
+fn only_valid_datagrams_are_forwarded() {
+    let (folder, radio, behind) = (Folder::new(), socket(), socket());
+    folder.run("simulate --out earlier --vehicles 1 --seconds 1 --seed 5").assert(0, "");
+    let send = format!(
+        "simulate --vehicles 1 --seconds 1 --seed 5 --send udp://{}",
+        radio.local_addr().unwrap()
+    );
+    folder.run(&send).assert(0, "Sent 10 frames");
+    let messages: Vec<_> = (0..10).map(|_| datagram(&radio)).collect();
+
+    let forward = format!("--forward udp://{}", behind.local_addr().unwrap());
+    folder.write("policy.toml", "[psid.32]\npast = '10m'");
+    let mut verifier = Verifier::start(
+        &folder,
+        &format!(
+            "--trust earlier/root.oer --certs earlier/certs --policy policy.toml {forward} udp://127.0.0.1:0"
+        ),
+    );
+    let (address, mut changed) = (verifier.address(), messages[1].clone());
+    *changed.last_mut().unwrap() ^= 1;
+    let in_wsmp = [&[3, 0, 0x20, 0x80, messages[2].len() as u8][..], &messages[2]].concat();
+    for (bytes, verdict) in [
+        (&messages[0][..], "valid"),
+        (b"junk", "not_v2x"),
+        (b"", "not_v2x"),
+        (&changed, "bad_signature"),
+        (&messages[0], "replay"),
+        (&in_wsmp, "valid"),
+    ] {
+        // Each from another port, which must not hide a replay.
+        socket().send_to(bytes, &address).unwrap();
+        assert_eq!(verifier.verdicts(1), [verdict]);
+    }
+    assert_eq!([datagram(&behind), datagram(&behind)], [messages[0].clone(), in_wsmp]);
+    let (status, summary) = verifier.interrupt();
+    assert!(
+        status == 1
+            && summary.contains("6 frames")
+            && summary.contains("dropped                 0"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn simulated_faults_get_their_verdicts_by_the_system_clock() {
+    let folder = Folder::new();
+    let simulate = "simulate --profile eu --out s --vehicles 3 --seconds 1 --faults 0.2 --seed 5";
+    folder.run(simulate).assert(0, "");
+    folder.write("policy.toml", "[psid.36]\npast = '50s'");
+    let mut verifier = Verifier::start(
+        &folder,
+        "--trust s/root.oer --certs s/certs --policy policy.toml udp://127.0.0.1:0",
+    );
+    folder.run(&format!("{simulate} --send udp://{}", verifier.address())).assert(0, "");
+    let truth = String::from_utf8(folder.read("s/truth.jsonl")).unwrap();
+    let truth: Vec<_> = truth
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].clone())
+        .collect();
+    assert_eq!(verifier.verdicts(30), truth);
+}
+
+#[test]
+fn every_datagram_of_a_flood_is_judged_or_counted() {
+    const COUNT: usize = 3000;
+    let folder = Folder::new();
+    let mut verifier = Verifier::start(&folder, "udp://127.0.0.1:0");
+    let (address, radio) = (verifier.address(), socket());
+    verifier.signal("STOP");
+    (0..COUNT).for_each(|_| assert!(radio.send_to(&[0; 60_000], &address).is_ok()));
+    verifier.signal("CONT");
+    let (status, summary) = verifier.interrupt();
+    let dropped: usize = summary
+        .split("dropped")
+        .last()
+        .unwrap()
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert!(status == 1 && dropped > 0, "{summary}");
+    assert_eq!(verifier.rows.iter().count() + dropped, COUNT);
+}
+
+#[test]
+fn a_pipe_gives_rows_before_it_ends() {
+    let folder = Folder::new();
+    let capture = folder.read("traffic.pcap");
+    let first_len = 40 + u32::from_le_bytes(capture[32..36].try_into().unwrap()) as usize;
+    let line = format!("{}\n", hex::encode(&capture[40..first_len]));
+    for (first, rest, count) in
+        [(&capture[..first_len + 9], &capture[first_len + 9..], 29), (line.as_bytes(), b"\n", 0)]
+    {
+        let mut verifier = Verifier::start(&folder, "--trust root.oer --certs ca.oer -");
+        let mut pipe = verifier.child.stdin.take().unwrap();
+        pipe.write_all(first).unwrap();
+        assert_eq!(verifier.verdicts(1), ["valid"]);
+        pipe.write_all(rest).unwrap();
+        assert_eq!(verifier.verdicts(count), vec!["valid"; count]);
+        let (status, summary) = verifier.interrupt();
+        assert!(status == 0 && summary.contains("Signatures:"), "{summary}");
+    }
+}

@@ -1,0 +1,28 @@
+"""Verify IEEE 1609.2 and ETSI TS 103 097 messages, and say why one fails."""
+
+from . import bls, can, ecqv, group, ibe, ibs, plate, ring, update
+from ._errors import Error, InputError, Rejected
+from ._native import Key, Pki, Sender, Wallet
+from ._verify import Receiver, Row, verify_file
+
+__all__ = [
+    "Error",
+    "InputError",
+    "Key",
+    "Pki",
+    "Receiver",
+    "Rejected",
+    "Row",
+    "Sender",
+    "Wallet",
+    "bls",
+    "can",
+    "ecqv",
+    "group",
+    "ibe",
+    "ibs",
+    "plate",
+    "ring",
+    "update",
+    "verify_file",
+]

@@ -1,0 +1,9 @@
+"""ECQV implicit certificates, and ECDSA on digests."""
+
+from . import _native
+
+SecretKey = _native.SecretKey
+extract = _native.ecqv_extract
+issue = _native.ecqv_issue
+validate = _native.ecqv_validate
+verify = _native.ecdsa_verify

@@ -1,0 +1,73 @@
+//! `wayseal._native`. The Python package gives these their public names, and `_native.pyi` their types.
+
+mod authorities;
+mod ecqv;
+mod error;
+mod groups;
+mod key;
+mod rings;
+mod schemes;
+mod verify;
+
+use std::sync::Mutex;
+
+use pyo3::prelude::*;
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::SeedableRng;
+use wayseal::Time;
+
+use crate::error::Result;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        authorities::{Pki, Sender, Wallet},
+        ecqv::{SecretKey, ecdsa_verify, ecqv_extract, ecqv_issue, ecqv_validate},
+        groups::{GroupManager, update_sign, update_verify},
+        key::Key,
+        rings::{RingAuthorities, RingReceiver, Roadside, Vehicle},
+        schemes::{
+            PlateReceiver, bls_aggregate, bls_generate, bls_sign, bls_verify, bls_verify_aggregate,
+            bls_verify_batch, can_sign, can_verify, extract, ibe_decapsulate, ibe_encapsulate,
+            ibe_setup, ibs_setup, ibs_sign, ibs_verify, plate_issue, plate_send, plate_setup,
+            public_key,
+        },
+        verify::{Blocks, Receiver},
+    };
+}
+
+/// A new one for each call, so that forked processes do not share a stream.
+fn rng() -> Result<ChaCha20Rng> {
+    let mut seed = [0; 32];
+    getrandom::fill(&mut seed).map_err(std::io::Error::from)?;
+    Ok(ChaCha20Rng::from_seed(seed))
+}
+
+/// Seconds since 1970, as `time.time()` gives them. `None` is the system's clock.
+fn time(now: Option<f64>) -> Result<Time> {
+    match now {
+        None => Ok(wayseal_capture::live::now()),
+        Some(seconds @ 0.0..1e11) => Ok(Time::from_unix_micros((seconds * 1e6).round() as i64)),
+        Some(_) => Err(error::invalid("a time is in seconds since 1970")),
+    }
+}
+
+fn micros(now: Option<f64>) -> Result<u64> {
+    time(now).map(|time| time.to_unix_micros().max(0) as u64)
+}
+
+/// Takes turns with other threads, without holding the GIL.
+fn with<S: Send, T: Send>(
+    py: Python,
+    shared: &Mutex<S>,
+    work: impl FnOnce(&mut S) -> Result<T> + Send,
+) -> Result<T> {
+    py.detach(|| {
+        work(
+            &mut *shared
+                .lock()
+                .map_err(|_| error::invalid("an earlier call failed inside the library"))?,
+        )
+    })
+}

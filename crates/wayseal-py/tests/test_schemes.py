@@ -1,0 +1,128 @@
+import hashlib
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+from wayseal import InputError, Key, Rejected, bls, can, ecqv, group, ibe, ibs, plate, ring, update
+
+both_curves = pytest.mark.parametrize("curve", ["bls12-381", "bn254"])
+
+
+def verdict(check, *arguments, **options):
+    with pytest.raises(Rejected) as raised:
+        check(*arguments, **options)
+    return raised.value.verdict
+
+
+@pytest.mark.parametrize(
+    "curve, theirs", [("nistP256", ec.SECP256R1()), ("secp256k1", ec.SECP256K1())]
+)
+def test_ecqv_keys_sign_for_another_library(curve, theirs):
+    ca, mine = ecqv.SecretKey(curve=curve), ecqv.SecretKey(curve=curve)
+    certificate, contribution = ecqv.issue(ca, mine.public_key(), b"car")
+    secret = ecqv.validate(ca.public_key(), mine, certificate, contribution)
+    public = ecqv.extract(ca.public_key(), certificate, curve=curve)
+    digest = hashlib.sha256(b"hello").digest()
+    signature = secret.sign(digest)
+    ecqv.verify(public, digest, signature, curve=curve)
+    numbers = [int.from_bytes(half, "big") for half in (signature[:32], signature[32:])]
+    key = ec.EllipticCurvePublicKey.from_encoded_point(theirs, public)
+    key.verify(utils.encode_dss_signature(*numbers), b"hello", ec.ECDSA(hashes.SHA256()))
+    assert verdict(ecqv.verify, public, bytes(32), signature, curve=curve) == "bad_signature"
+    assert (
+        verdict(ecqv.validate, ca.public_key(), mine, certificate + b"!", contribution)
+        == "bad_certificate"
+    )
+    assert secret.expose().hex() not in repr(secret)
+
+
+@both_curves
+def test_bls_and_frames(curve, cli):
+    key = bls.generate(curve)
+    public = bls.public_key(key)
+    one, two = bls.sign(key, b"1"), bls.sign(key, b"2")
+    bls.verify(public, b"1", one)
+    assert verdict(bls.verify, public, b"2", one) == "bad_signature"
+    assert bls.verify_batch(public, [(b"1", b"junk"), (b"1", one), (b"1", two)]) == [
+        False,
+        True,
+        False,
+    ]
+    bls.verify_aggregate([(public, b"1"), (public, b"2")], bls.aggregate([one, two], curve))
+    with pytest.raises(InputError, match="not a BLS secret key"):
+        bls.sign(public, b"")
+
+    key.save("ecu.key")
+    assert repr(Key.load("ecu.key")) == f"<Key bls_secret_key on {curve}>"
+    with pytest.raises(InputError, match="holds secrets"):
+        key.save("ecu.key")
+    Path("drive.log").write_text("(1.0) can0 123#0102")
+    frame = bytes.fromhex(cli("can", "sign", "--key", "ecu.key", "drive.log").split("##1")[1])
+    assert frame == can.sign(key, "can0", 0x123, 1, b"\1\2")
+    assert can.verify(public, "can0", 0x123, 0, frame, length=2) == (1, b"\1\2")
+    assert verdict(can.verify, public, "can0", 0x123, 1, frame) == "replay"
+
+
+@both_curves
+def test_identities_and_plates(curve):
+    master = ibs.setup(curve)
+    public = ibs.public_key(master)
+    signature = ibs.sign(ibs.extract(master, b"a"), public, b"a", b"m")
+    ibs.verify(public, b"a", b"m", signature)
+    assert verdict(ibs.verify, public, b"b", b"m", signature) == "bad_signature"
+    for scheme in ["bf", "bb1"]:
+        master = ibe.setup(scheme, curve)
+        public = ibe.public_key(master)
+        shared, ciphertext = ibe.encapsulate(public, b"a")
+        assert ibe.decapsulate(ibe.extract(master, b"a"), public, b"a", ciphertext) == shared
+        assert (
+            verdict(ibe.decapsulate, ibe.extract(master, b"b"), public, b"b", ciphertext)
+            == "encrypted"
+        )
+
+    authority = plate.setup(curve)
+    a, b = (plate.issue(authority, name, epochs=2) for name in ["DE:A 1", "DE:B 2"])
+    receiver, warning = plate.Receiver(b), plate.send(a, b"ice", to="de:b-2")
+    assert receiver.receive(warning) == ("DE:A-1", b"ice")
+    assert verdict(receiver.receive, warning) == "replay"
+
+
+@both_curves
+def test_updates(curve):
+    oem, image = (
+        group.Manager.create("oem", "oem", scheme="linkable", curve=curve),
+        "samples/ca.oer",
+    )
+    acme, public = oem.join("acme"), oem.renew()
+    first, second = (update.sign(acme, public, image, target="brake", version=n) for n in (1, 2))
+    assert update.verify(public, image, second, target="brake", installed=1) == 2
+    assert verdict(update.verify, public, image, first, target="brake", installed=2) == "rollback"
+    assert (oem.open(first), oem.link(first, second)) == ("acme", True)
+    for file in [oem.revoke("acme"), public]:
+        assert (
+            verdict(update.verify, file, image, first, target="brake", state="pin") == "older_epoch"
+        )
+
+
+@both_curves
+def test_rings(curve):
+    authorities, now = ring.Authorities.create("ring", curve=curve), 1_780_315_200
+    unit, none = (
+        ring.Roadside(authorities.issue_roadside("bridge", now=now)),
+        authorities.revocations(),
+    )
+    for name in ["a", "b"]:
+        vehicle = ring.Vehicle(authorities.issue(name, pseudonyms=1, now=now))
+        answer = unit.answer(vehicle.request("bridge", now=now), none, now=now)
+    vehicle.accept(answer, now=now)
+    message = vehicle.sign(b"ice", now=now)
+    outcomes = ring.Receiver(authorities.parameters()).verify([message, message], now=now)
+    assert [(name, payload) for name, _, payload in outcomes] == [
+        ("valid", b"ice"),
+        ("replay", None),
+    ]
+    assert authorities.trace(message) == "b"
+    authorities.revoke("a")
+    receiver = ring.Receiver(authorities.parameters(), authorities.revocations(now=now))
+    assert receiver.verify([message], now=now)[0][0] == "revoked"

@@ -1,0 +1,121 @@
+//! Plays simulated traffic at `wayseal verify` on loopback, and times each message from its sending
+//! to its coming back through `--forward`. That includes more than arrival to verdict.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::net::UdpSocket;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result, ensure};
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+use wayseal::Time;
+use wayseal_capture::{Body, Reader};
+
+use crate::{cargo, output, run};
+
+const WAYSEAL: &str = "target/release/wayseal";
+const WORK: &str = "target/live";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Each sends ten messages a second.
+    #[arg(long, default_value_t = 2000)]
+    vehicles: u64,
+    #[arg(long, default_value_t = 30)]
+    seconds: u64,
+    /// Send a junk datagram with each message: random bytes, or every other time a message cut short.
+    #[arg(long)]
+    junk: bool,
+}
+
+fn now() -> Result<i64> {
+    Ok(SystemTime::now().duration_since(UNIX_EPOCH)?.as_micros() as i64)
+}
+
+/// Messages and their times, which start once they have all been made.
+fn traffic(&Arguments { vehicles, seconds, .. }: &Arguments) -> Result<Vec<(i64, Vec<u8>)>> {
+    let start =
+        Time::from_unix_micros(now()? + (3_000_000 + vehicles * (10_000 + 400 * seconds)) as i64);
+    let options =
+        format!("simulate --out {WORK} --vehicles {vehicles} --seconds {seconds} --start {start}");
+    output(Command::new(WAYSEAL).args(options.split(' ')))?;
+    let (mut reader, mut all) =
+        (Reader::new(File::open(format!("{WORK}/traffic.pcap"))?)?, Vec::new());
+    while let Some(frame) = reader.next_frame()? {
+        if let (Some(time), Body::Spdu { bytes, .. }) = (frame.time, frame.body) {
+            all.push((time.to_unix_micros(), bytes.to_vec()));
+        }
+    }
+    Ok(all)
+}
+
+pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
+    run(&mut cargo("build --quiet --locked --release"))?;
+    let (messages, back) = (traffic(arguments)?, UdpSocket::bind("127.0.0.1:0")?);
+    socket2::SockRef::from(&back).set_recv_buffer_size(8 << 20)?;
+    let options = format!(
+        "verify --trust {WORK}/root.oer --certs {WORK}/certs --forward udp://{} udp://127.0.0.1:0",
+        back.local_addr()?
+    );
+    let mut verifier = Command::new(WAYSEAL)
+        .args(options.split(' '))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let (mut errors, mut line) =
+        (BufReader::new(verifier.stderr.take().context("no pipe")?), String::new());
+    errors.read_line(&mut line)?;
+    let radio = UdpSocket::bind("127.0.0.1:0")?;
+    radio.connect(line.trim().rsplit("udp://").next().unwrap_or_default()).context(line)?;
+
+    // A machine that took too long to sign plays the traffic a little late.
+    let lead = Duration::from_micros((messages[0].0 - now()?).max(0) as u64);
+    let (start, count) = (Instant::now() + lead, messages.len());
+    back.set_read_timeout(Some(lead + Duration::from_secs(2)))?;
+    let listener = thread::spawn(move || {
+        let mut buffer = [0; 2048];
+        let arrivals = std::iter::from_fn(|| back.recv(&mut buffer).ok().map(|_| Instant::now()));
+        arrivals.take(count).collect::<Vec<_>>()
+    });
+    let (mut sent, mut memory, mut rng) =
+        (Vec::with_capacity(count), Vec::new(), ChaCha20Rng::seed_from_u64(1));
+    for (index, (time, bytes)) in messages.iter().enumerate() {
+        let wait = (start + Duration::from_micros((time - messages[0].0) as u64))
+            .saturating_duration_since(Instant::now());
+        if !wait.is_zero() {
+            thread::sleep(wait.max(Duration::from_micros(500)));
+        }
+        sent.push(Instant::now());
+        radio.send(bytes)?;
+        if arguments.junk {
+            let mut junk = bytes[..1 + rng.next_u32() as usize % (bytes.len() - 1)].to_vec();
+            if index % 2 == 0 {
+                rng.fill_bytes(&mut junk);
+            }
+            radio.send(&junk)?;
+        }
+        if (index + 1) % (count / 6) == 0 {
+            let status = fs::read_to_string(format!("/proc/{}/status", verifier.id()))?;
+            memory.extend(
+                status.lines().filter_map(|it| Some(it.strip_prefix("VmRSS:")?.trim().to_owned())),
+            );
+        }
+    }
+    let arrivals = listener.join().ok().context("the listener failed")?;
+    run(Command::new("kill").args(["-INT", &verifier.id().to_string()]))?;
+    let mut said = String::from_utf8(verifier.wait_with_output()?.stdout)?;
+    errors.read_to_string(&mut said)?;
+    println!("{said}\nMemory at each sixth of the run: {}", memory.join(", "));
+    ensure!(arrivals.len() == count, "{} of {count} messages came back", arrivals.len());
+    let mut delays: Vec<_> = arrivals.iter().zip(&sent).map(|(back, sent)| *back - *sent).collect();
+    delays.sort();
+    let [median, high, most] = [count / 2, count * 99 / 100, count - 1].map(|rank| delays[rank]);
+    let span = sent[count - 1] - sent[0];
+    println!(
+        "All {count} came back, sent in {span:.1?}: median {median:.1?}, 99th percentile {high:.1?}, longest {most:.1?}"
+    );
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Checks that both ways of shipping the command work outside the checkout.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::{cargo, files_in, output, run};
+
+const SHIPPED: [&str; 7] = [
+    "wayseal",
+    "wayseal-capture",
+    "wayseal-cli",
+    "wayseal-ec",
+    "wayseal-pairing",
+    "wayseal-pki",
+    "wayseal-sim",
+];
+
+/// The installation from git sees committed work only. Both builds are unoptimised, to save time.
+pub(crate) fn check() -> Result<()> {
+    let (outside, target) = (tempfile::tempdir()?, std::path::absolute("target/release-check")?);
+    let install = |name: &str, source: &[String]| -> Result<()> {
+        let root = outside.path().join(name);
+        let mut install = cargo("install --quiet --debug");
+        run(install
+            .args(source)
+            .arg("--root")
+            .arg(&root)
+            .arg("--target-dir")
+            .arg(&target)
+            .current_dir(&outside))?;
+        let mut verify = Command::new(root.join("bin/wayseal"));
+        let summary = output(
+            verify
+                .args("verify --trust root.oer --certs ca.oer traffic.pcap".split(' '))
+                .current_dir(&outside),
+        )?;
+        ensure!(summary.contains("Signatures:  30 valid"), "{name} gave:\n{summary}");
+        println!("{name}: verifies the sample");
+        Ok(())
+    };
+    for name in ["root.oer", "ca.oer", "traffic.pcap"] {
+        fs::copy(Path::new("samples").join(name), outside.path().join(name))?;
+    }
+    let url = format!("--git=file://{}", std::env::current_dir()?.display());
+    install("git", &["--locked".into(), url, "wayseal-cli".into()])?;
+
+    let mut package = cargo("package --quiet --locked --no-verify --allow-dirty");
+    run(package
+        .args(SHIPPED.map(|name| format!("--package={name}")))
+        .arg("--target-dir")
+        .arg(&target))?;
+    for archive in files_in(&target.join("package"), ".crate")? {
+        run(Command::new("tar").arg("xf").arg(archive).current_dir(&outside))?;
+    }
+    // The crates are in no registry, so each is taken from its unpacked archive.
+    let unpacked = |name: &str| {
+        outside.path().join(format!("{name}-{}", env!("CARGO_PKG_VERSION"))).display().to_string()
+    };
+    let libraries = SHIPPED.iter().filter(|&&name| name != "wayseal-cli");
+    let patches =
+        libraries.map(|name| format!("--config=patch.crates-io.{name}.path={:?}", unpacked(name)));
+    install(
+        "package",
+        &patches.chain([format!("--path={}", unpacked("wayseal-cli"))]).collect::<Vec<_>>(),
+    )
+}

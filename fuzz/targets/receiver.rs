@@ -1,0 +1,70 @@
+//! A small receiver that hears the sample messages changed, repeated, out of order and at odd times.
+#![no_main]
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use wayseal::ec::Backend;
+use wayseal::wire::Spdu;
+use wayseal::{Capacity, Message, Receiver, Time, Verdict, Warning};
+use wayseal_capture::{Body, Reader};
+
+static SAMPLES: LazyLock<Vec<(i64, Vec<u8>)>> = LazyLock::new(|| {
+    let mut all = Vec::new();
+    for capture in [
+        &include_bytes!("../../samples/traffic.pcap")[..],
+        include_bytes!("../../samples/faults.pcap"),
+    ] {
+        let mut reader = Reader::new(capture).unwrap();
+        while let Some(frame) = reader.next_frame().unwrap() {
+            if let Body::Spdu { bytes, .. } = frame.body {
+                all.push((frame.time.unwrap().to_unix_micros(), bytes.to_vec()));
+            }
+        }
+    }
+    all
+});
+
+fn receiver(room: u8, backend: Backend) -> Receiver<'static> {
+    let mut capacity = Capacity::default();
+    (capacity.authorities, capacity.senders, capacity.sender_tables) =
+        (4, 1 + usize::from(room % 4), usize::from(room / 4 % 3));
+    (capacity.sender_table_bytes, capacity.issuer_table_bytes) = (2 << 10, 2 << 10);
+    (capacity.histories, capacity.history_len, capacity.issuer_tables) =
+        (1 + usize::from(room >> 6), 4, usize::from(room >> 5 & 1));
+    (capacity.crl_bytes, capacity.crl_index_bytes) = (0, 0);
+    let mut receiver = Receiver::new(capacity).unwrap();
+    receiver.set_backend(backend);
+    receiver.add_anchor(include_bytes!("../../samples/root.oer")).unwrap();
+    receiver.add_certificate(include_bytes!("../../samples/ca.oer")).unwrap();
+    receiver
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&room, steps)) = input.split_first() else { return };
+    let heard = steps.as_chunks().0.iter().take(24).map(|&[which, late, place, change]| {
+        let (time, original) = &SAMPLES[usize::from(which) % SAMPLES.len()];
+        let mut bytes = original.clone();
+        bytes[usize::from(place) * original.len() / 256] ^= change;
+        (Time::from_unix_micros(time + i64::from(late as i8).pow(3) * 100), bytes, original)
+    });
+    let heard: Vec<_> = heard.collect();
+    let messages: Vec<_> =
+        heard.iter().map(|(now, bytes, _)| Message::new(bytes, Some(*now))).collect();
+    let (mut alone, mut together, mut accepted) =
+        (receiver(room, Backend::PORTABLE), Vec::new(), HashSet::new());
+    receiver(room, Backend::detect()).verify_many(&messages, |report| together.push(report));
+    for ((message, in_batch), (.., original)) in messages.iter().zip(together).zip(&heard) {
+        let report = alone.verify(*message);
+        assert_eq!(report, in_batch);
+        if let (Verdict::Valid, Some(claims)) = (report.verdict(), report.claims()) {
+            let sent = Spdu::parse(original).unwrap().signed().unwrap();
+            assert_eq!(
+                (claims.payload, claims.psid, claims.time),
+                (sent.payload, sent.header.psid, sent.header.generation_time)
+            );
+            let is_new = accepted.insert((claims.signer, claims.time, claims.payload.bytes()));
+            assert!(is_new || report.warnings().iter().any(|it| it == Warning::ReplayUnchecked));
+        }
+    }
+});
