@@ -47,6 +47,18 @@ fn a_candump_log_is_written_as_it_was_read_however_it_was_saved() {
 }
 
 #[test]
+fn an_interface_name_is_written_unchanged_or_refused() {
+    for bus in [r"\\.\COM3", "driver's", "Tür"] {
+        let line = format!("(1.000000) {bus} 123#01");
+        assert_eq!(read(line.as_bytes()).unwrap(), [line]);
+    }
+    for bus in ["can\u{1b}[2J", "can\0", "can\u{202e}"] {
+        let lines = read(format!("(1.0) can0 123#01\n(1.0) {bus} 123#01").as_bytes()).unwrap();
+        assert_eq!(lines[1], "line 2 has an interface name that is not printable");
+    }
+}
+
+#[test]
 fn asc_logs_give_their_frames() {
     let log = "date Mon Jun 1 12:00:00 2026
 base hex  timestamps absolute

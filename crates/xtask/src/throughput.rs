@@ -12,6 +12,9 @@ use wayseal_testkit::{Pki, RForm};
 
 const FOLDER: &str = "target/throughput";
 const WAYSEAL: &str = "target/release/wayseal";
+const COUNT_VALID: &str = "import sys, wayseal
+rows = wayseal.verify_file(sys.argv[1], 'samples/root.oer', 'samples/ca.oer', threads=int(sys.argv[2]))
+print(sum(row.verdict == 'valid' for row in rows))";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,6 +24,9 @@ pub(crate) struct Arguments {
     /// Also compare peak memory with that for captures ten times as long. It needs GNU time.
     #[arg(long)]
     memory: bool,
+    /// Instead, compare the command with the package that this Python interpreter has.
+    #[arg(long, value_name = "INTERPRETER")]
+    python: Option<PathBuf>,
 }
 
 struct Capture {
@@ -96,6 +102,11 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
         Capture::new("new senders, whole R", all_new)?,
         Capture::new("new senders, all bad", Traffic { every_signature_bad: true, ..all_new })?,
     ];
+    if let Some(python) = &arguments.python {
+        return captures[..2]
+            .iter()
+            .try_for_each(|it| measure_python(python, it, arguments.rounds));
+    }
     let settings = [
         "--threads 1",
         "--threads 2",
@@ -138,6 +149,29 @@ fn measure_memory(short: &Capture) -> Result<()> {
             capture.name,
             capture.traffic.seconds,
             kib / 1024.0
+        );
+    }
+    Ok(())
+}
+
+/// Both sides are whole processes, so Python's start counts against it.
+fn measure_python(python: &Path, capture: &Capture, rounds: usize) -> Result<()> {
+    for threads in ["1", "2"] {
+        let (mut command, mut package) = (f64::MAX, f64::MAX);
+        for _ in 0..rounds {
+            let options = format!("--threads {threads}");
+            command = command.min(capture.verify(Command::new(WAYSEAL), &options)?.0);
+            let (start, mut script) = (Instant::now(), Command::new(python));
+            let valid =
+                crate::output(script.args(["-c", COUNT_VALID]).arg(&capture.path).arg(threads))?;
+            package = package.min(start.elapsed().as_secs_f64());
+            ensure!(valid.trim().parse() == Ok(capture.traffic.count()), "{valid} rows are valid");
+        }
+        let rate = capture.traffic.count() as f64 / package;
+        let share = 100.0 * command / package;
+        println!(
+            "{}, threads={threads}: {rate:.0} messages/s, {share:.0}% of the command's",
+            capture.name
         );
     }
     Ok(())

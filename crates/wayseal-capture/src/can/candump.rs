@@ -17,6 +17,10 @@ pub(super) fn parse(words: &[&str]) -> Parsed<Frame> {
     let [bus, frame, ref rest @ ..] = words[usize::from(stamp.is_some())..] else {
         return Err(NO_FRAME);
     };
+    // The name is signed, so it cannot be escaped when the log goes to a terminal.
+    if bus.chars().any(|c| c.is_control() || (!c.is_ascii() && c.escape_debug().len() > 1)) {
+        return Err("has an interface name that is not printable");
+    }
     let (id, (kind, data)) = match frame.split_once('#') {
         Some((id, content)) if rest.iter().all(|it| ["R", "T", "r", "t"].contains(it)) => {
             (id, logged(content)?)
@@ -65,13 +69,7 @@ fn printed(words: &[&str]) -> Parsed<(Kind, Vec<u8>)> {
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (id, data) = (format_id(self.id), hex::encode_upper(&self.data));
-        write!(
-            f,
-            "({}.{:06}) {} ",
-            self.time.as_secs(),
-            self.time.subsec_micros(),
-            self.bus.escape_debug()
-        )?;
+        write!(f, "({}.{:06}) {} ", self.time.as_secs(), self.time.subsec_micros(), self.bus)?;
         match self.kind {
             Kind::Classic => write!(f, "{id}#{data}"),
             Kind::Fd(flags) => write!(f, "{id}##{flags:X}{data}"),

@@ -149,7 +149,7 @@ impl Senders {
 
 impl Details {
     fn of(certificate: &Certificate) -> Self {
-        let (name, validity) = (name(certificate).map(Into::into), certificate.validity());
+        let (name, validity) = (name(certificate), certificate.validity());
         Self { name, issuer: certificate.issuer().id(), validity: [validity.start, validity.end] }
     }
 }

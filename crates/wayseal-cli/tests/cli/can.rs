@@ -71,9 +71,10 @@ fn mistakes_are_named_and_lose_nothing() {
         .assert(2, "frame 5: can0 7FF has 16 bytes, and only 12 fit");
     assert_eq!(folder.read("ecu.key"), key);
 
-    folder.write("odd.log", "(1.0) =cmd|\x1b[2J 100#01\n");
+    folder.write("odd.log", "(1.0) =cmd|x 100#01\n(1.0) =cmd|\x1b[2J 100#01\n");
     let csv = folder.run("can verify --public ecu.pub --format csv odd.log").out;
     assert!(csv.contains(",'=cmd|") && !csv.contains('\x1b'), "{csv}");
+    assert!(csv.contains("line 2 has an interface name that is not printable"), "{csv}");
 }
 
 #[test]
