@@ -84,8 +84,10 @@ fn lint() -> Result<()> {
     }
     let board = &firmware::image::BOARDS[1];
     let deny = ["--", "--deny", "warnings"];
-    run(firmware::image::firmware_cargo(board.target, "clippy", "--features peers,pairing")?
-        .args(deny))?;
+    // Only the pairing image brings the allocator symbol that its dependencies ask for.
+    for images in ["--features peers", "--features pairing --bin pairing"] {
+        run(firmware::image::firmware_cargo(board.target, "clippy", images)?.args(deny))?;
+    }
     let library = "clippy --locked --package wayseal-c --no-default-features --features pairing";
     run(cross::cargo_for(board.target, library)?.args(deny))?;
     for folder in ["bench", "fuzz"] {
