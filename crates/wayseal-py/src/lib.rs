@@ -35,6 +35,14 @@ mod _native {
         },
         verify::{Blocks, Receiver},
     };
+
+    /// Python aligns an object to two words, and the engine's types ask for a cache line. A class that
+    /// holds one must box it.
+    macro_rules! assert_python_can_hold {
+        ($($class:ty),*) => { $(const _: () = assert!(align_of::<$class>() <= 2 * size_of::<usize>());)* };
+    }
+    assert_python_can_hold!(Blocks, GroupManager, Key, Pki, PlateReceiver, Receiver, RingAuthorities);
+    assert_python_can_hold!(RingReceiver, Roadside, SecretKey, Sender, Vehicle, Wallet);
 }
 
 /// A new one for each call, so that forked processes do not share a stream.

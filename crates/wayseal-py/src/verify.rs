@@ -201,13 +201,13 @@ impl Blocks {
 }
 
 #[pyclass(frozen)]
-pub(crate) struct Receiver(Mutex<wayseal::Receiver<'static>>);
+pub(crate) struct Receiver(Box<Mutex<wayseal::Receiver<'static>>>);
 
 #[pymethods]
 impl Receiver {
     #[new]
     fn new(py: Python, paths: Paths) -> Result<Self> {
-        load(py, paths).map(Mutex::new).map(Self)
+        load(py, paths).map(|receiver| Self(Box::new(Mutex::new(receiver))))
     }
 
     fn add_anchor(&self, py: Python, certificate: &[u8]) -> Result {

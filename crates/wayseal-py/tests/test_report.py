@@ -24,6 +24,8 @@ def test_the_report_works_offline_and_keeps_text_as_text(cli, folder):
         assert HOSTILE in page.inner_text("main") and page.locator("script, img").count() == 0
         assert page.inner_text("#headline") == "160 frames: 144 valid, 16 failed."
         assert page.locator("#senders tr").count() == 6
+        # Stale messages claim to be a minute old, which must not stretch a lifetime.
+        assert " min" not in page.inner_text("#senders")
         assert page.locator(".failures td.number").count() == 16
         assert [chart.bounding_box()["height"] > 100 for chart in page.locator("svg").all()] == [
             True

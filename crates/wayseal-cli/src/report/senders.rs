@@ -31,7 +31,7 @@ struct Details {
 struct Sender {
     messages: u64,
     failed: u64,
-    /// The first and the last generation time that it really signed.
+    /// Its first and last authentic message: by arrival if known, since its own clock may jump.
     in_use: Option<(Time, Time)>,
     /// Their sum in seconds, and their count.
     offsets: (f64, u64),
@@ -80,7 +80,7 @@ impl Senders {
         let sender = self.all.entry(id).or_default();
         sender.messages += 1;
         sender.failed += u64::from(row.verdict().is_failure());
-        if let Some(time) = signed {
+        if let Some(time) = signed.map(|time| row.captured.unwrap_or(time)) {
             sender.in_use = Some(
                 sender
                     .in_use

@@ -41,7 +41,9 @@ fn a_report_has_the_failures_the_chains_and_the_advice() {
 fn hostile_names_stay_text() {
     const NAME: &str = "=cmd|<script>alert(1)</script>\x1b[2J";
     let (folder, pki, file) = (Folder::new(), Pki::default(), "=cmd|<img>\x1b.hex");
-    let sender = pki.ca.issue(Draft::end_entity(NAME, &[32]));
+    let mut draft = Draft::end_entity("hostile", &[32]);
+    draft.fields.id = Draft::authority(NAME).fields.id;
+    let sender = pki.ca.issue(draft);
     folder.write("root.oer", &pki.root.bytes);
     folder.write("ca.oer", &pki.ca.bytes);
     folder.write(file, hex::encode(sender.message(32, NOW).sign()));
