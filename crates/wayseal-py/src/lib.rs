@@ -41,7 +41,15 @@ mod _native {
     macro_rules! assert_python_can_hold {
         ($($class:ty),*) => { $(const _: () = assert!(align_of::<$class>() <= 2 * size_of::<usize>());)* };
     }
-    assert_python_can_hold!(Blocks, GroupManager, Key, Pki, PlateReceiver, Receiver, RingAuthorities);
+    assert_python_can_hold!(
+        Blocks,
+        GroupManager,
+        Key,
+        Pki,
+        PlateReceiver,
+        Receiver,
+        RingAuthorities
+    );
     assert_python_can_hold!(RingReceiver, Roadside, SecretKey, Sender, Vehicle, Wallet);
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn install(
 ) -> Result<()> {
     let is_bare = target.as_ref().is_some_and(|target| target.contains("-none-"));
     let (profile, kinds) =
-        if is_bare { ("c-small", "staticlib") } else { ("c", "staticlib,cdylib") };
+        if is_bare { ("c-small", "staticlib") } else { ("release", "staticlib,cdylib") };
     let mut arguments = format!(
         "rustc --locked --package wayseal-c --target-dir target --profile {profile} --crate-type {kinds}"
     );

@@ -10,6 +10,9 @@ use crate::{cargo, output, run};
 
 const SYSROOT: &str = "target/sysroot";
 
+const ENGINE_AND_RECEIVER: &str =
+    "--lib --test against_p256 --test batches --test secrets --test wycheproof --test receiver";
+
 /// A Linux target, with Debian's name for its tools, and its emulator.
 const ARM_LINUX: [(&str, &str, &str); 2] = [
     ("aarch64-unknown-linux-gnu", "aarch64-linux-gnu", "qemu-aarch64"),
@@ -92,12 +95,16 @@ fn build_libraries(target: &str, version: &str, folder: &Path) -> Result<()> {
 }
 
 /// Runs the tests of the libraries under qemu-user.
-pub(crate) fn test_arm_linux() -> Result<()> {
+pub(crate) fn test_arm_linux(all: bool) -> Result<()> {
     for (target, ..) in ARM_LINUX {
-        // The boards run the pairing schemes on 32 bits.
-        let pairing = if target.starts_with("aarch64") { "--package wayseal-pairing" } else { "" };
-        let packages = format!("--package wayseal-ec --package wayseal {pairing}");
-        run(&mut cargo_for(target, &format!("test --locked --tests {packages}"))?)?;
+        let tests = match (all, target.starts_with("aarch64")) {
+            (false, _) => ENGINE_AND_RECEIVER,
+            (true, true) => "--tests --package wayseal-pairing",
+            // The boards run the pairing schemes on 32 bits.
+            (true, false) => "--tests",
+        };
+        let test = format!("test --locked --package wayseal-ec --package wayseal {tests}");
+        run(&mut cargo_for(target, &test)?)?;
     }
     Ok(())
 }

@@ -28,8 +28,12 @@ enum Task {
         /// The number of rounds, then words that pick contenders by name.
         arguments: Vec<String>,
     },
-    /// Run the libraries' tests for aarch64 and armv7, under qemu-user.
-    ArmLinux,
+    /// Run the engine's and the receiver's tests for aarch64 and armv7, under qemu-user.
+    ArmLinux {
+        /// Also the codec's tests, and on aarch64 the pairing schemes'. That is much slower.
+        #[arg(long)]
+        all: bool,
+    },
     /// Run the firmware on QEMU's Cortex-M boards, and report instructions, flash and stack.
     Firmware(firmware::Arguments),
     /// Build the C libraries, and install them with the header and the pkg-config and CMake files.
@@ -57,7 +61,7 @@ fn main() -> Result<()> {
         Task::Lint => lint(),
         Task::ConstantTime => constant_time::check(),
         Task::Bench { arguments } => peers::bench(&arguments),
-        Task::ArmLinux => cross::test_arm_linux(),
+        Task::ArmLinux { all } => cross::test_arm_linux(all),
         Task::Firmware(arguments) => firmware::run(&arguments),
         Task::InstallC(arguments) => c_api::install(&arguments, &called_from),
         Task::CHeader => c_api::write_header(),
@@ -72,7 +76,9 @@ fn main() -> Result<()> {
 
 fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
-    run(&mut cargo("check --locked --workspace"))?;
+    // No test is checked here. Naming the examples gives the dependencies the features that they
+    // have in the next step, so that they are checked once.
+    run(&mut cargo("check --locked --workspace --lib --bins --examples"))?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- --deny warnings"))?;
     for features in ["", "--features alloc"] {
         run(&mut cargo(&format!(
@@ -93,7 +99,8 @@ fn lint() -> Result<()> {
     for folder in ["bench", "fuzz"] {
         let clippy =
             format!("clippy --locked --manifest-path {folder}/Cargo.toml --target-dir target");
-        run(cargo(&clippy).args(deny))?;
+        // Nothing is linked, so libFuzzer need not be compiled.
+        run(cargo(&clippy).args(deny).env("CUSTOM_LIBFUZZER_PATH", "/dev/null"))?;
     }
     run(cargo("doc --locked --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))
 }
