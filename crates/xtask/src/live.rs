@@ -111,6 +111,9 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     println!("{said}\nMemory at each sixth of the run: {}", memory.join(", "));
     ensure!(arrivals.len() == count, "{} of {count} messages came back", arrivals.len());
     let mut delays: Vec<_> = arrivals.iter().zip(&sent).map(|(back, sent)| *back - *sent).collect();
+    let each_second = delays.chunks(count / arguments.seconds as usize);
+    let longest = each_second.filter_map(|it| Some(it.iter().max()?.as_millis()));
+    println!("Longest in each second, in ms: {:?}", longest.collect::<Vec<_>>());
     delays.sort();
     let [median, high, most] = [count / 2, count * 99 / 100, count - 1].map(|rank| delays[rank]);
     let span = sent[count - 1] - sent[0];
