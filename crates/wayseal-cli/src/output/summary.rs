@@ -1,7 +1,7 @@
 //! One screen about a whole run, kept in bounded memory.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use wayseal::{HashedId8, Reason, SignatureStatus, Verdict, Warning};
@@ -72,9 +72,11 @@ pub(crate) struct Summary {
     types: Counts<u32>,
     warnings: Counts<Warning>,
     missing: Counts<Missing>,
-    senders: HashSet<HashedId8>,
-    /// The clock minus the generation time, in seconds, of messages that failed freshness.
-    skews: Vec<f64>,
+    /// Whether each has sent a valid message.
+    senders: HashMap<HashedId8, bool>,
+    /// The clock minus the generation time, in seconds, and the sender of messages that failed
+    /// freshness.
+    skews: Vec<(f64, Option<HashedId8>)>,
     /// For live traffic.
     pub(crate) dropped: Option<u64>,
 }
@@ -92,15 +94,19 @@ impl Summary {
         self.signatures.add(report.signature());
         self.types.add(claims.psid);
         report.warnings().iter().for_each(|warning| self.warnings.add(warning));
-        if self.senders.len() < MAX_SENDERS {
-            self.senders.extend(claims.signer);
+        if let Some(signer) = claims.signer.filter(|_| self.senders.len() < MAX_SENDERS) {
+            *self.senders.entry(signer).or_default() |= verdict == Verdict::Valid;
         }
         let has_room = self.skews.len() < MAX_SKEWS;
         match report.verified() {
             Err(Reason::UnknownIssuer { id }) => self.missing.add(Missing::Issuer(id)),
             Err(Reason::UntrustedRoot { id }) => self.missing.add(Missing::Root(id)),
-            Err(Reason::Stale { age, .. }) if has_room => self.skews.push(age.as_secs_f64()),
-            Err(Reason::Future { ahead, .. }) if has_room => self.skews.push(-ahead.as_secs_f64()),
+            Err(Reason::Stale { age, .. }) if has_room => {
+                self.skews.push((age.as_secs_f64(), claims.signer))
+            }
+            Err(Reason::Future { ahead, .. }) if has_room => {
+                self.skews.push((-ahead.as_secs_f64(), claims.signer))
+            }
             _ => {}
         }
     }
@@ -186,14 +192,21 @@ impl Summary {
         hints
     }
 
-    /// The offset that most freshness failures share, unless they are a few among valid messages.
+    /// The offset that most freshness failures share, unless they are a few among the same senders'
+    /// valid messages: a wrong clock spoils all of a sender's.
     fn clock_offset(&self) -> Option<f64> {
-        let mut skews = self.skews.clone();
+        let mut skews: Vec<_> = self.skews.iter().map(|&(skew, _)| skew).collect();
         skews.sort_by(f64::total_cmp);
         let median = *skews.get(skews.len() / 2)?;
         let close = skews.iter().filter(|skew| (*skew - median).abs() <= SKEW_SPREAD).count();
         let failures = self.verdicts.get(Verdict::Stale) + self.verdicts.get(Verdict::Future);
-        let is_common = failures >= 10 || failures > self.verdicts.get(Verdict::Valid);
+        let valid = self.verdicts.get(Verdict::Valid);
+        let was_valid =
+            |signer: Option<HashedId8>| signer.and_then(|it| self.senders.get(&it)) == Some(&true);
+        let never_valid = self.skews.iter().filter(|&&(_, signer)| !was_valid(signer)).count();
+        // A clock that is set during the capture spoils a large share of it.
+        let is_common =
+            failures > valid || never_valid >= 10 || (failures >= 10 && failures * 5 > valid);
         (is_common && close * 10 >= skews.len() * 8).then_some(median)
     }
 }

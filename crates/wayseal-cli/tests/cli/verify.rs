@@ -119,6 +119,28 @@ fn the_summary_explains_clocks() {
 }
 
 #[test]
+fn one_wrong_clock_is_an_offset_and_one_late_message_from_each_is_not() {
+    let folder = Folder::new();
+    let traffic: Vec<_> = Traffic::steady(20, 2).seconds(&Pki::default()).flatten().collect();
+    let signers = {
+        folder.write("all.pcap", framing::bsm_pcap(&traffic));
+        folder.verify("--format jsonl all.pcap").column("signer")
+    };
+    let with_late = |is_late: &dyn Fn(usize) -> bool| {
+        let mut traffic = traffic.clone();
+        let late = traffic.iter_mut().enumerate().filter(|(index, _)| is_late(*index));
+        late.for_each(|(_, (time, _))| *time += 60 * SECOND);
+        folder.write("late.pcap", framing::bsm_pcap(&traffic));
+        folder.verify("late.pcap")
+    };
+    with_late(&|index| signers[index] == signers[0]).assert(1, "60.0 s behind the clock");
+    with_late(&|index| index >= 300).assert(1, "60.0 s behind the clock");
+    let one_each = with_late(&|index| index >= 380);
+    one_each.assert(1, "stale");
+    assert!(!one_each.out.contains("clock offset"));
+}
+
+#[test]
 fn a_policy_file_changes_the_rules() {
     let folder = Folder::new();
     let with = |policy: &str| {
