@@ -100,6 +100,15 @@ fn faults_name_their_line() {
 }
 
 #[test]
+fn a_request_with_data_is_a_fault() {
+    let log = b"base hex\n0.1 CANFD 1 Rx 4EE 0 0 1 0 100 200 10\n0.2 CANFD 1 Rx 4EE 0 0 1 1 7f 100 200 10";
+    assert_eq!(
+        read(log).unwrap(),
+        ["(0.100000) can0 4EE#R1", "line 3 has a data length that its kind of frame cannot have"]
+    );
+}
+
+#[test]
 fn frame_times_are_the_known_worst_cases() {
     let text = "VERSION \"\"\nNS_ :\nBS_:\nBU_: A\nBO_ 1 Short: 8 A\nBO_ 2147483650 Long: 8 A\n\
         BA_DEF_ BO_ \"GenMsgCycleTime\" INT 0 1000;\nBA_DEF_DEF_ \"GenMsgCycleTime\" 0;\nBA_ \"GenMsgCycleTime\" BO_ 1 10;\n";

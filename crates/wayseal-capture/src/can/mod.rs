@@ -58,7 +58,11 @@ impl Frame {
 
     fn checked(self) -> Parsed<Self> {
         let len = self.data.len();
-        let fits = len <= 8 || (matches!(self.kind, Kind::Fd(_)) && FD_LENGTHS.contains(&len));
+        let fits = match self.kind {
+            Kind::Classic | Kind::Error => len <= 8,
+            Kind::Fd(_) => len <= 8 || FD_LENGTHS.contains(&len),
+            Kind::Remote(_) => len == 0,
+        };
         if fits { Ok(self) } else { Err("has a data length that its kind of frame cannot have") }
     }
 }
