@@ -51,7 +51,9 @@ pub(crate) fn run(Arguments { seconds, targets }: &Arguments) -> Result<()> {
         TARGETS.iter().filter(|&name| targets.is_empty() || targets.iter().any(|it| it == name));
     let run_one = |name: &&str| {
         let log = Path::new(WORK).join(name).with_extension("log");
-        let limits = format!("{name} -- -max_total_time={seconds} -timeout=10 -max_len=4096");
+        // Left to grow its inputs by degrees, a slow target never reaches long ones.
+        let limits =
+            format!("{name} -- -max_total_time={seconds} -timeout=10 -max_len=4096 -len_control=0");
         let status =
             fuzz("run").args(limits.split(' ')).stderr(fs::File::create(&log)?).status()?;
         println!("{name}: {}", fs::read_to_string(&log)?.lines().next_back().unwrap_or_default());
