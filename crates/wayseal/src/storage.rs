@@ -66,7 +66,7 @@ impl<T: Copy> Buffer<'_, T> {
         match self {
             Self::Borrowed(items) => debug_assert!(len <= items.len()),
             #[cfg(feature = "alloc")]
-            Self::Owned { items, blank, .. } => items.resize(len, *blank),
+            Self::Owned { items, blank, .. } => items.resize(len.max(items.len()), *blank),
         }
     }
 }
@@ -111,6 +111,11 @@ impl<'s, T: Copy, E: Copy> Store<'s, T, E> {
             Buffer::Owned { items: Vec::with_capacity(capacity), capacity, blank }
         }
         Self { slots: buffer(slots, slot), room: buffer(slots.saturating_mul(share), blank) }
+    }
+
+    #[cfg(feature = "alloc")]
+    fn touch(&mut self) {
+        self.room.grow_to(self.room.capacity());
     }
 }
 
@@ -194,6 +199,9 @@ pub struct Capacity {
     pub crl_bytes: usize,
     /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
     pub crl_index_bytes: usize,
+    /// Takes the memory for senders and tables at once, so that no message waits for the system to
+    /// supply it. That suits live traffic.
+    pub preallocate: bool,
 }
 
 #[cfg(feature = "alloc")]
@@ -211,6 +219,7 @@ impl Default for Capacity {
             issuer_table_bytes: 128 << 10,
             crl_bytes: 32 << 20,
             crl_index_bytes: 72 << 20,
+            preallocate: false,
         }
     }
 }
@@ -222,7 +231,7 @@ impl From<Capacity> for Storage<'static> {
             let entries = TableSize::at_most(bytes).map_or(0, TableSize::entries);
             Store::owned(count, TableSlot::EMPTY, entries, TableEntry::EMPTY)
         };
-        Self {
+        let mut storage = Self {
             authorities: Store::owned(
                 capacity.authorities,
                 AuthoritySlot::EMPTY,
@@ -251,6 +260,13 @@ impl From<Capacity> for Storage<'static> {
                     blank: 0,
                 },
             },
+        };
+        if capacity.preallocate {
+            storage.senders.touch();
+            storage.histories.touch();
+            storage.sender_tables.touch();
+            storage.issuer_tables.touch();
         }
+        storage
     }
 }

@@ -32,12 +32,21 @@ pub struct Setup {
     pub policy: Option<PathBuf>,
     /// The size of each sender's table.
     pub table_bytes: usize,
+    /// See [`Capacity::preallocate`].
+    pub preallocate: bool,
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        let table_bytes = Capacity::default().sender_table_bytes;
-        Self { trust: Vec::new(), certs: Vec::new(), crl: Vec::new(), policy: None, table_bytes }
+        let Capacity { sender_table_bytes: table_bytes, preallocate, .. } = Capacity::default();
+        Self {
+            trust: Vec::new(),
+            certs: Vec::new(),
+            crl: Vec::new(),
+            policy: None,
+            table_bytes,
+            preallocate,
+        }
     }
 }
 
@@ -77,6 +86,7 @@ impl Setup {
         capacity.sender_tables =
             capacity.sender_tables * capacity.sender_table_bytes / table_bytes.max(8 << 10);
         capacity.sender_table_bytes = table_bytes;
+        capacity.preallocate = self.preallocate;
 
         let mut receiver = Receiver::new(capacity)?;
         anchors.iter().try_for_each(|anchor| receiver.add_anchor(anchor).map(drop))?;

@@ -91,6 +91,7 @@ impl Arguments {
             (self.trust.clone(), self.certs.clone(), self.crl.clone());
         (setup.policy, setup.table_bytes) =
             (self.policy.clone(), usize::from(self.table_size) << 10);
+        setup.preallocate = self.inputs.iter().any(|it| udp::is_address(&it.to_string_lossy()));
         setup
     }
 

@@ -99,7 +99,9 @@ proptest! {
         (capacity.senders, capacity.histories, capacity.history_len, capacity.sender_tables, capacity.authorities) = sizes;
         (capacity.sender_table_bytes, capacity.issuer_tables) = (4096, per_call % 3);
         let pki = Pki::default();
-        let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+        let mut tested = capacity;
+        tested.preallocate = per_call % 5 < 2;
+        let mut receiver = receiver_with(tested, &[&pki.root, &pki.ca]);
         receiver.set_backend(backend);
         #[cfg(feature = "rayon")]
         receiver.set_parallel(per_call % 2 == 0);
