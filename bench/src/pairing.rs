@@ -8,7 +8,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use wayseal_pairing::group::{Group, Manager, Scheme, Signature};
 use wayseal_pairing::ring::{
-    Draft, Incoming, Lea, Profile, Receiver, SecurityModule, Settings, Trc,
+    Draft, Incoming, Lea, Profile, Receiver, RevocationList, SecurityModule, Settings, Trc,
 };
 use wayseal_pairing::{Bls12381, Decode, Encode, EpochLength, bls, can};
 
@@ -111,6 +111,7 @@ fn ring_batch(profile: Profile, is_known: bool) -> Contender<'static> {
         (members.as_chunks().0.iter().map(sign).collect(), Settings::default());
     (settings.accepts_profile_h, settings.cached_members) = (true, if is_known { 1000 } else { 0 });
     let (mut receiver, mut channel) = (Receiver::new(parameters, settings), 0);
+    receiver.set_revocations(RevocationList::unchecked()).unwrap();
     let name = format!(
         "pairing: ring {profile}, 64 a call, {} pids",
         if is_known { "known" } else { "new" }

@@ -28,13 +28,18 @@ static wayseal_bytes read_certificate(const char *path) {
 }
 
 /* A radio's stack does this. It handles WSMP version 3 without header extensions. */
-static bool find_spdu(wayseal_bytes *spdu, const uint8_t *frame, size_t len) {
+static bool find_spdu(wayseal_bytes *spdu, uint32_t *psid, const uint8_t *frame, size_t len) {
   size_t at = 16;
   if (len < 24 || frame[12] != 0x88 || frame[13] != 0xdc || frame[14] != 3 || frame[15] != 0) {
     return false;
   }
-  at += 1 + (frame[at] >= 0x80) + (frame[at] >= 0xc0) + (frame[at] >= 0xe0); /* PSID */
-  at += 1 + (frame[at] >= 0x80);                                             /* length */
+  /* The leading ones of a PSID count its further bytes, and each length starts where the last ends. */
+  static const uint32_t first_of_length[] = {0, 0x80, 0x4080, 0x204080};
+  const int more = (frame[at] >= 0x80) + (frame[at] >= 0xc0) + (frame[at] >= 0xe0);
+  *psid = frame[at++] & (0x7f >> more);
+  for (int i = 0; i < more; i++) *psid = *psid << 8 | frame[at++];
+  *psid += first_of_length[more];
+  at += 1 + (frame[at] >= 0x80); /* length */
   *spdu = (wayseal_bytes){frame + at, len - at};
   return true;
 }
@@ -64,12 +69,13 @@ int main(int argc, char **argv) {
   int next, status = 0;
   for (unsigned number = 1; (next = pcap_next_ex(capture, &header, &frame)) == 1; number++) {
     wayseal_message message = {.now = (int64_t)header->ts.tv_sec * 1000000 + header->ts.tv_usec};
-    if (!find_spdu(&message.spdu, frame, header->caplen)) {
+    uint32_t psid;
+    if (!find_spdu(&message.spdu, &psid, frame, header->caplen)) {
       printf("%u not_v2x\n", number);
       continue;
     }
     wayseal_report report;
-    require(wayseal_receiver_verify(receiver, &report, &message, 1), "verify");
+    require(wayseal_receiver_verify_wsmp(receiver, &report, &message, &psid, 1), "verify");
 
     uint8_t reason[256];
     wayseal_buffer text = {reason, sizeof reason, 0};

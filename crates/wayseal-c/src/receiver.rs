@@ -269,7 +269,9 @@ pub extern "C" fn wayseal_receiver_add_certificate(
     guard(|| Ok(given(receiver)?.0.add_certificate(certificate.get()?).map(drop)?))
 }
 
-/// Loads a signed revocation list. Add the chain of its signer first.
+/// Loads a file of signed revocation lists. Add the chains of their signers first. When room is
+/// short the oldest lists are dropped, and no message that one may cover is valid. The result is
+/// `WAYSEAL_STATUS_STORE_FULL` if that includes present traffic.
 #[unsafe(no_mangle)]
 pub extern "C" fn wayseal_receiver_add_crl(
     receiver: Option<&mut wayseal_receiver>,
@@ -296,9 +298,37 @@ pub unsafe extern "C" fn wayseal_receiver_verify<'m>(
     messages: *const wayseal_message<'m>,
     count: usize,
 ) -> wayseal_status {
+    // SAFETY: the header's promise.
+    unsafe { verify(receiver, reports, messages, None, count) }
+}
+
+/// The same for messages that came in WSMP frames, with the PSID of each frame's header. A message
+/// that was signed for another PSID is not permitted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wayseal_receiver_verify_wsmp<'m>(
+    receiver: Option<&mut wayseal_receiver>,
+    reports: *mut wayseal_report<'m>,
+    messages: *const wayseal_message<'m>,
+    psids: *const u32,
+    count: usize,
+) -> wayseal_status {
+    // SAFETY: the header's promise.
+    unsafe { verify(receiver, reports, messages, Some(psids), count) }
+}
+
+/// Each pointer must be null, or point to `count` items.
+unsafe fn verify<'m>(
+    receiver: Option<&mut wayseal_receiver>,
+    reports: *mut wayseal_report<'m>,
+    messages: *const wayseal_message<'m>,
+    psids: Option<*const u32>,
+    count: usize,
+) -> wayseal_status {
     guard(|| {
-        // SAFETY: the header's promise.
+        // SAFETY: the caller's promise.
         let (reports, messages) = unsafe { (outputs(reports, count)?, array(messages, count)?) };
+        // SAFETY: the caller's promise.
+        let mut psids = psids.map_or(Ok(&[][..]), |psids| unsafe { array(psids, count) })?.iter();
         let (receiver, mut reports) = (&mut given(receiver)?.0, reports.iter_mut());
         // An error must not come after some messages have entered the replay history.
         messages.iter().try_for_each(|message| message.read().map(drop))?;
@@ -308,8 +338,9 @@ pub unsafe extern "C" fn wayseal_receiver_verify<'m>(
             }
         };
         for round in messages.chunks(ROUND) {
-            let round: heapless::Vec<_, ROUND> =
+            let mut round: heapless::Vec<_, ROUND> =
                 round.iter().flat_map(wayseal_message::read).collect();
+            round.iter_mut().for_each(|message| message.wsmp_psid = psids.next().copied());
             match round[..] {
                 [message] => keep(receiver.verify(message)),
                 _ if HAS_SMALL_STACK => {}

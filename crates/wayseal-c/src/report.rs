@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char};
 use core::fmt;
 use core::mem::MaybeUninit;
 
-use wayseal::wire::Ssp;
+use wayseal::wire::{Payload, Ssp};
 use wayseal::{Report, SignatureStatus, Verdict};
 
 use crate::bytes::{wayseal_buffer, wayseal_bytes};
@@ -70,6 +70,17 @@ pub enum wayseal_ssp {
     Bitmap = 2,
 }
 
+/// What a message signs.
+#[repr(i32)]
+pub enum wayseal_content {
+    /// The application's data.
+    Data = 1,
+    /// Another SPDU, which has not been verified or decrypted.
+    Spdu = 2,
+    /// The hash of data that travels apart. The caller must compare it.
+    ExternalHash = 3,
+}
+
 /// The result for one message. It may be copied, and is good while the message's bytes are.
 /// Unless the verdict is valid, the PSID, signer and time are only what the message claims.
 #[repr(C)]
@@ -77,7 +88,8 @@ pub struct wayseal_report<'m> {
     verdict: wayseal_verdict,
     /// 0 if the message is not signed data.
     psid: u32,
-    /// What was signed. It is empty unless the verdict is valid.
+    /// The data that was signed. It is empty unless the verdict is valid, and also if the message
+    /// signs something else: see `wayseal_report_content`.
     payload: wayseal_bytes<'m>,
     /// The HashedId8 of the signer's certificate, or zeros.
     signer: [u8; 8],
@@ -101,7 +113,9 @@ impl<'m> wayseal_report<'m> {
         let mut written = Self {
             verdict: report.verdict().into(),
             psid: claims.map_or(0, |it| it.psid),
-            payload: wayseal_bytes::new(report.verified().map_or(&[], |it| it.payload().bytes())),
+            payload: wayseal_bytes::new(
+                report.verified().ok().and_then(|it| it.payload().data()).unwrap_or_default(),
+            ),
             signer: claims.and_then(|it| it.signer).map_or([0; 8], |id| id.0),
             generation_time: claims.and_then(|it| it.time).map_or(0, |it| it.to_unix_micros()),
             is_signature_valid: report.signature() == SignatureStatus::Valid,
@@ -181,6 +195,28 @@ pub unsafe extern "C" fn wayseal_report_ssp(
             Some(_) => wayseal_ssp::Opaque,
         });
         given(ssp)?.put(&[found.map_or(&[], Ssp::bytes)])
+    })
+}
+
+/// What a valid message signs, and its bytes. For any other message it is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wayseal_report_content<'m>(
+    report: *const wayseal_report<'m>,
+    kind: Option<&mut MaybeUninit<wayseal_content>>,
+    content: Option<&mut MaybeUninit<wayseal_bytes<'m>>>,
+) -> wayseal_status {
+    guard(|| {
+        // SAFETY: the header's promise.
+        let payload =
+            unsafe { read(report) }?.verified().or(Err(wayseal_status::BadArgument))?.payload();
+        given(kind)?.write(match payload {
+            Payload::Data(_) => wayseal_content::Data,
+            Payload::Spdu(_) => wayseal_content::Spdu,
+            Payload::ExternalHash(_) => wayseal_content::ExternalHash,
+            _ => return Err(wayseal_status::BadArgument),
+        });
+        given(content)?.write(wayseal_bytes::new(payload.bytes()));
+        Ok(())
     })
 }
 

@@ -109,8 +109,39 @@ pub unsafe extern "C" fn wayseal_sender_wipe(sender: *mut wayseal_sender) -> way
     })
 }
 
-/// Writes a signed SPDU, and the HashedId8 of the pseudonym that signed it. When that changes, so
-/// must every other identifier of the station. `signer` may be null.
+impl From<SendError> for wayseal_status {
+    fn from(error: SendError) -> Self {
+        match error {
+            SendError::NotPermitted { .. } => Self::NotPermitted,
+            SendError::RanOut { .. } | SendError::NotYet { .. } | SendError::PseudonymChanged => {
+                Self::NoCurrentCertificate
+            }
+            _ => Self::BadArgument,
+        }
+    }
+}
+
+/// Writes the HashedId8 of the pseudonym that signs the next message. Ask before building each
+/// payload: when it changes, so must the payload's temporary ID and every other identifier.
+#[unsafe(no_mangle)]
+pub extern "C" fn wayseal_sender_pseudonym(
+    sender: Option<&mut wayseal_sender>,
+    random: Option<&wayseal_random>,
+    signer: Option<&mut wayseal_buffer>,
+    psid: u32,
+    now: i64,
+) -> wayseal_status {
+    guard(|| {
+        let signer = given(signer)?.claim(8)?;
+        let rng = &mut Generator::new(random)?.0;
+        let credential =
+            given(sender)?.sender.credential_for(psid, Time::from_unix_micros(now), rng)?;
+        signer.copy_from_slice(&credential.certificate().id().0);
+        Ok(())
+    })
+}
+
+/// Writes a signed SPDU, and the HashedId8 of the pseudonym that signed it. `signer` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn wayseal_sender_sign(
     sender: Option<&mut wayseal_sender>,
@@ -138,11 +169,7 @@ pub extern "C" fn wayseal_sender_sign(
                 sent.spdu.len()
             }
             Err(SendError::Buffer(short)) => short.needed,
-            Err(SendError::NotPermitted { .. }) => return Err(wayseal_status::NotPermitted),
-            Err(SendError::RanOut { .. } | SendError::NotYet { .. }) => {
-                return Err(wayseal_status::NoCurrentCertificate);
-            }
-            Err(_) => return Err(wayseal_status::BadArgument),
+            Err(other) => return Err(other.into()),
         };
         spdu.claim(len).map(drop)
     })

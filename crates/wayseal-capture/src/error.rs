@@ -7,7 +7,7 @@ use std::io;
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] io::Error),
     #[error("this is {0}")]
     WrongKind(String),

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::DeserializeOwned;
 
 use crate::MAX_RECORD_LEN;
 
@@ -49,4 +50,14 @@ pub fn text(path: &Path) -> io::Result<String> {
         .build(&whole(path)?[..])
         .read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Parses a TOML file's text. An error is one line, and says where in the text it is.
+pub fn from_toml<T: DeserializeOwned>(text: &str) -> io::Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        let reason = error.message().replace('\n', "; ");
+        io::Error::new(io::ErrorKind::InvalidData, format!("line {line}: {reason}"))
+    })
 }

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use wayseal::{Claims, Message, Receiver, Report, SignatureStatus, Time, Verdict, Warnings};
 
-use crate::live::Live;
+use crate::live::{self, Live};
 use crate::window::{Block, Feed, Held, Window};
 use crate::{Error, Reader, Skipped};
 
@@ -23,6 +23,8 @@ pub enum Clock {
     Capture,
     /// Each message's own generation time, so that freshness is not checked.
     Message,
+    /// The system's clock, which runs on while the input is read.
+    System,
     /// One instant for all frames.
     Fixed(Time),
 }
@@ -33,6 +35,7 @@ impl Clock {
         match self {
             Self::Capture => captured,
             Self::Message => None,
+            Self::System => Some(live::now()),
             Self::Fixed(now) => Some(now),
         }
     }
@@ -87,13 +90,21 @@ impl<'a> Row<'a> {
     }
 }
 
+/// How far one live source has come.
+struct LiveInput {
+    clock: Clock,
+    window: Window,
+    has_begun: bool,
+    ending: Result<(), Error>,
+}
+
 /// Verifies inputs one after another. They share certificates, and no replay history.
 pub struct Verifier<'s> {
     receiver: Receiver<'s>,
     clock: Clock,
     parallel: bool,
-    /// The receiver's channel for each interface of the current input.
-    channels: HashMap<u64, u32>,
+    /// The receiver's channel for each interface of each input that is being read.
+    channels: HashMap<(usize, u64), u32>,
     last_channel: u32,
 }
 
@@ -118,7 +129,7 @@ impl<'s> Verifier<'s> {
         reader: &mut Reader,
         mut output: impl FnMut(&[Row]) -> io::Result<()>,
     ) -> Result<(), Error> {
-        self.channels.clear();
+        self.start_input();
         let threads = if self.parallel { rayon::current_num_threads() } else { 1 };
         let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BLOCK_FRAMES));
         let (mut window, mut spare) = (Window::default(), Block::default());
@@ -126,7 +137,7 @@ impl<'s> Verifier<'s> {
         window.0.front().map_or(Ok(()), Block::refuse_certificates)?;
         while let Some(block) = window.0.front() {
             let (parallel, is_short) = (self.parallel, window.is_short_after(1));
-            let mut verify = || self.rows(block, &window);
+            let mut verify = || self.rows(block, &window, 0, self.clock);
             let mut read = || is_short.then(|| feed.next(std::mem::take(&mut spare))).flatten();
             let (rows, next) =
                 if parallel { rayon::join(verify, read) } else { (verify(), read()) };
@@ -146,25 +157,59 @@ impl<'s> Verifier<'s> {
         live: Live,
         mut output: impl FnMut(&[Row]) -> io::Result<()>,
     ) -> Result<(), Error> {
-        self.channels.clear();
-        let (mut window, mut is_first) = (Window::default(), true);
-        for (block, is_due) in &live.blocks {
-            if std::mem::take(&mut is_first) {
-                block.refuse_certificates()?;
+        let endings = self.verify_together(vec![live], |_, rows| output(rows));
+        endings.map_err(Error::Output)?.into_iter().collect()
+    }
+
+    /// As [`Self::verify_live`], for several sources at once. `output` gets the position of the
+    /// source with its rows. Unless `output` fails, the result says how each source ended.
+    pub fn verify_together(
+        &mut self,
+        sources: Vec<Live>,
+        mut output: impl FnMut(usize, &[Row]) -> io::Result<()>,
+    ) -> io::Result<Vec<Result<(), Error>>> {
+        self.start_input();
+        let start = |live: &Live| LiveInput {
+            // A datagram's own time is the system's at its arrival, however long it then waits.
+            clock: if live.is_timed_on_arrival && self.clock == Clock::System {
+                Clock::Capture
+            } else {
+                self.clock
+            },
+            window: Window::default(),
+            has_begun: false,
+            ending: Ok(()),
+        };
+        let mut inputs: Vec<LiveInput> = sources.iter().map(start).collect();
+        let (batches, readers) = live::start(sources);
+        for (source, block, is_due) in batches {
+            let LiveInput { clock, window, has_begun, ending } = &mut inputs[source];
+            if !std::mem::replace(has_begun, true) {
+                *ending = block.refuse_certificates();
             }
-            window.0.push_back(block);
+            window.0.extend(ending.is_ok().then_some(block));
             while let Some(block) = window.0.front().filter(|_| is_due || !window.is_short_after(0))
             {
                 if !block.frames.is_empty() {
-                    output(&self.rows(block, &window)).map_err(Error::Output)?;
+                    output(source, &self.rows(block, window, source, *clock))?;
                 }
                 window.0.pop_front();
             }
         }
-        live.finish()
+        Ok(inputs
+            .into_iter()
+            .zip(readers)
+            .map(|(it, reader)| it.ending.and(reader.end()))
+            .collect())
     }
 
-    fn channel(&mut self, interface: u64) -> u32 {
+    /// The channels of earlier inputs are never heard again, so their histories only take room.
+    fn start_input(&mut self) {
+        self.channels.clear();
+        self.receiver.clear_histories();
+    }
+
+    fn channel(&mut self, interface: (usize, u64)) -> u32 {
         if self.channels.len() == MAX_INTERFACES {
             return self.channels.get(&interface).copied().unwrap_or(self.last_channel);
         }
@@ -174,23 +219,28 @@ impl<'s> Verifier<'s> {
         })
     }
 
-    fn rows<'w>(&mut self, block: &'w Block, window: &'w Window) -> Vec<Row<'w>> {
+    fn rows<'w>(
+        &mut self,
+        block: &'w Block,
+        window: &'w Window,
+        source: usize,
+        clock: Clock,
+    ) -> Vec<Row<'w>> {
         let mut rows = Vec::with_capacity(block.frames.len());
         let (mut messages, mut indices) =
             (Vec::with_capacity(block.frames.len()), Vec::with_capacity(block.frames.len()));
         let mut latest = None;
         for (index, frame) in block.frames.iter().enumerate() {
-            let now = self.clock.now(frame.time);
+            let now = clock.now(frame.time);
             let skipped = match &frame.body {
                 Held::Spdu { bytes, wsmp_psid } => {
                     let known = latest.filter(|&(interface, _)| interface == frame.interface);
                     let mut message = Message::new(&block.bytes[bytes.clone()], now);
-                    message.channel =
-                        latest
-                            .insert(known.unwrap_or_else(|| {
-                                (frame.interface, self.channel(frame.interface))
-                            }))
-                            .1;
+                    message.channel = latest
+                        .insert(known.unwrap_or_else(|| {
+                            (frame.interface, self.channel((source, frame.interface)))
+                        }))
+                        .1;
                     message.wsmp_psid = *wsmp_psid;
                     messages.push(message);
                     indices.push(index);

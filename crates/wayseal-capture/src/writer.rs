@@ -36,6 +36,11 @@ impl<W: Write> PcapWriter<W> {
         self.0.flush()
     }
 
+    /// Gives back what it writes to.
+    pub fn into_inner(self) -> W {
+        self.0
+    }
+
     /// Writes a broadcast from the MAC address `source`. An SPDU may have up to 16,383 bytes.
     pub fn write(
         &mut self,

@@ -79,7 +79,7 @@ impl Config {
     }
 
     fn add_file(&mut self, path: &Path, text: &str, kind: Kind) -> Result<()> {
-        let file: ConfigFile = toml::from_str(text)?;
+        let file: ConfigFile = wayseal_capture::files::from_toml(text)?;
         ensure!(
             matches!(file.version, None | Some(1)),
             "this release reads only version 1 of the format"

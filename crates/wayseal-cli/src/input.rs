@@ -1,14 +1,50 @@
 //! Opening the files that arguments name.
 
-use std::io;
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use wayseal::wire::Spdu;
-pub(crate) use wayseal_capture::files::{open, start_and_rest, text, whole};
-use wayseal_capture::{Body, Error, Reader};
+use wayseal_capture::{Body, Error, Reader, files};
 
 use crate::{Status, output};
+
+/// The files that this command reads. No output may replace one.
+static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn inputs() -> MutexGuard<'static, Vec<PathBuf>> {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Notes an input that is read later, or by other means than this module's.
+pub(crate) fn note(path: &Path) -> &Path {
+    inputs().push(if path == "-" { "/dev/stdin".into() } else { path.into() });
+    path
+}
+
+/// Whether `path` is a regular file that this command reads, under any name.
+pub(crate) fn includes(path: &Path) -> bool {
+    let is_same =
+        |input: &PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+    path.is_file() && inputs().iter().any(is_same)
+}
+
+pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    files::open(note(path))
+}
+
+pub(crate) fn start_and_rest(path: &Path) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    files::start_and_rest(note(path))
+}
+
+pub(crate) fn whole(path: &Path) -> io::Result<Vec<u8>> {
+    files::whole(note(path))
+}
+
+pub(crate) fn text(path: &Path) -> io::Result<String> {
+    files::text(note(path))
+}
 
 /// Reports what stopped the reading of `path`. Only a failure to write is passed on.
 pub(crate) fn status_of(path: &Path, result: Result<(), Error>) -> io::Result<Status> {

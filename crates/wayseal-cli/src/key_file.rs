@@ -28,11 +28,9 @@ impl KeyFile {
         T::from_file(&self.bytes).with_context(|| self.path.display().to_string())
     }
 
-    /// The state that belongs to this key, in a file of its name and another ending. Links are
-    /// followed, so that one key has one state.
-    pub(crate) fn beside(&self, ending: &str) -> Result<State> {
-        let path = self.path.canonicalize()?.with_added_extension(ending);
-        State::open(Some(&path)).with_context(|| path.display().to_string())
+    /// The state that belongs to this key. See [`State::beside`].
+    pub(crate) fn state(&self, is_unused: bool) -> Result<State> {
+        Ok(State::beside(&self.path, &self.bytes, is_unused)?)
     }
 
     pub(crate) fn group<C: Curve>(&self) -> Result<Group<'_, C>> {
@@ -42,4 +40,12 @@ impl KeyFile {
 
 pub(crate) fn load<C: Curve, T: Stored<C>>(path: &Path) -> Result<T> {
     KeyFile::read(path, T::KIND)?.decode()
+}
+
+/// Gives a key that was just written the state without which it does not sign.
+pub(crate) fn start_state<C: Curve, T: Stored<C>>(path: &Path, key: &T) -> Result<()> {
+    if path.is_file() {
+        State::beside(path, &key.to_file(), true)?;
+    }
+    Ok(())
 }

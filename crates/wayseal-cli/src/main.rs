@@ -8,10 +8,11 @@ mod input;
 mod key_file;
 mod output;
 mod report;
+mod signals;
 mod timing;
 mod udp;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -69,7 +70,18 @@ fn system_rng() -> io::Result<ChaCha20Rng> {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // It quotes the argument at fault.
+        Err(error) if error.use_stderr() => {
+            for line in error.to_string().lines() {
+                let _ = writeln!(io::stderr(), "{}", output::printable(line));
+            }
+            return ExitCode::from(Status::Unusable as u8);
+        }
+        Err(help) => help.exit(),
+    };
+    let result = match arguments.command {
         Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
         Command::Pki(arguments) => commands::pki::run(&arguments),

@@ -75,6 +75,11 @@ fn scalar_vartime<C: Foreign>(bytes: &[u8]) -> Option<C::Scalar> {
         .filter(|scalar| !scalar.is_zero_vartime())
 }
 
+pub(crate) fn negate_vartime<C: Foreign>(scalar: &[u8], negated: &mut [u8]) -> Option<()> {
+    negated.copy_from_slice(&(-scalar_vartime::<C>(scalar)?).to_repr());
+    Some(())
+}
+
 fn key_point_vartime<C: Foreign>(key: &Key) -> Option<C::ProjectivePoint> {
     let point = match *key {
         Key::Encoded(_, point) => decode::<C>(point)?,

@@ -66,6 +66,8 @@ pub enum Error {
     Profile(crate::ring::Profile),
     #[error("revocation list {found} is older than list {current}")]
     OlderList { found: u64, current: u64 },
+    #[error("revocation cannot be excluded: {0}")]
+    RevocationUnknown(&'static str),
     #[error("{0}")]
     NoRing(&'static str),
 }
@@ -88,6 +90,7 @@ impl Error {
             Self::Replay => "replay",
             Self::NoKey { .. } | Self::OutsideEpoch { .. } => "outside_validity",
             Self::Revoked(_) => "revoked",
+            Self::RevocationUnknown(_) => "revocation_unknown",
             Self::OtherGroup => "other_group",
             Self::OlderEpoch { .. } => "older_epoch",
             Self::NewerEpoch { .. } => "newer_epoch",

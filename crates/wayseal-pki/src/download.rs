@@ -127,7 +127,7 @@ impl Seeds {
             key.expand_secret(seed, purpose, response.i.into(), response.j)
         };
         let decrypted = || {
-            let inner = signed.payload.bytes().strip_prefix(&PREAMBLE)?.get(VALIDITY_LEN..)?;
+            let inner = signed.payload.data()?.strip_prefix(&PREAMBLE)?.get(VALIDITY_LEN..)?;
             let Content::Encrypted(encrypted) = Spdu::parse(inner).ok()?.content else {
                 return None;
             };

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use wayseal::HashedId8;
 
+use crate::Kind;
+
 /// Why an authority or a wallet did not do as asked. Its store is then as it was.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error("the store failed: {0}")]
     Store(Box<dyn std::error::Error + Send + Sync>),
@@ -21,8 +23,21 @@ pub enum Error {
     Version { path: PathBuf, version: i32 },
     #[error("{0}")]
     Invalid(&'static str),
-    #[error("{vehicle:?} is already enrolled with another key; use its wallet, or another name")]
+    #[error("the store must change, and it or its folder is read-only")]
+    ReadOnly,
+    #[error(
+        "{vehicle:?} is already enrolled with another key; use its wallet, or if that is lost, --force revokes it and enrols the name again"
+    )]
     AlreadyEnrolled { vehicle: String },
+    #[error("{} is not this vehicle's wallet in this PKI; --force sets it aside", .0.display())]
+    NotItsWallet(PathBuf),
+    #[error("{vehicle:?} is enrolled as {}, and gets no other kind of certificate", .role.holder())]
+    OtherRole { vehicle: String, role: Kind },
+    #[error(
+        "{} is missing or belongs to another key, and the key does not sign without it; move it with the key, or if the key has never signed, say so with --first-use",
+        .0.display()
+    )]
+    NoState(PathBuf),
     #[error("{vehicle:?} is revoked")]
     Revoked { vehicle: String },
     #[error("the request is not signed by a vehicle that is enrolled here")]
@@ -33,15 +48,15 @@ pub enum Error {
     NotIssuedHere(HashedId8),
     #[error("the message's signature does not verify, so it is no evidence against its signer")]
     NotAuthentic,
-    #[error("{0}")]
+    #[error(transparent)]
     Decode(#[from] wayseal::wire::DecodeError),
-    #[error("{0}")]
+    #[error(transparent)]
     Issue(#[from] wayseal::issue::IssueError),
-    #[error("{0}")]
+    #[error(transparent)]
     Send(#[from] wayseal::SendError),
-    #[error("{0}")]
+    #[error(transparent)]
     Encryption(#[from] wayseal::encryption::Error),
-    #[error("{0}")]
+    #[error(transparent)]
     Pairing(#[from] wayseal_pairing::Error),
     #[error("{0:?} has joined already; --force issues another key")]
     AlreadyMember(String),
@@ -57,6 +72,7 @@ impl Error {
         matches!(
             self,
             Self::Revoked { .. }
+                | Self::OtherRole { .. }
                 | Self::BadRequest
                 | Self::BadResponse { .. }
                 | Self::NotIssuedHere(_)
@@ -68,6 +84,9 @@ impl Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Store(error.into())
+        match error.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::ReadOnly) => Self::ReadOnly,
+            _ => Self::Store(error.into()),
+        }
     }
 }

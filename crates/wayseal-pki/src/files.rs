@@ -1,47 +1,33 @@
-//! Writing files so that a reader sees the old one or the new, and no secret is lost.
+//! Writing keys and other files so that no secret is lost. See [`OutputFile`].
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
 use wayseal_pairing::Curve;
 use wayseal_pairing::file::{self, Stored};
 use wayseal_pairing::update::{Image, ImageHasher};
 
+use crate::output::folder_of;
+pub use crate::output::{OutputFile, Readers};
 use crate::{Error, Result};
 
 pub(crate) const STORE_MAGIC: &[u8] = b"SQLite format 3\0";
 
-pub(crate) fn folder_of(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).map(|()| folder)
+/// Makes the folder that `path` is to be in.
+pub fn make_folder_for(path: &Path) -> io::Result<()> {
+    let folder = folder_of(path);
+    std::fs::create_dir_all(folder)
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", folder.display())))
 }
 
-pub(crate) fn persist(file: NamedTempFile, path: &Path, force: bool) -> Result<()> {
-    match if force { file.persist(path) } else { file.persist_noclobber(path) } {
-        // The new name is safe from a power cut only once its folder is.
-        Ok(_) if cfg!(unix) => Ok(File::open(folder_of(path)?)?.sync_all()?),
-        Ok(_) => Ok(()),
-        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
-            Err(Error::Exists(path.into()))
-        }
-        Err(failure) => Err(failure.error.into()),
-    }
-}
-
-fn write(path: &Path, bytes: &[u8], is_secret: bool, force: bool) -> Result<()> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_secret {
-        0o600
+/// For an error from giving a new file the name `path`.
+pub(crate) fn exists_or(error: io::Error, path: &Path) -> Error {
+    if error.kind() == io::ErrorKind::AlreadyExists {
+        Error::Exists(path.into())
     } else {
-        0o666
-    }));
-    let mut file = builder.tempfile_in(folder_of(path)?)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    persist(file, path, force)
+        error.into()
+    }
 }
 
 /// The first bytes of a regular file, which are enough to tell a key or a store.
@@ -69,10 +55,28 @@ pub fn protect_secrets(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Writes a file that is not secret.
-pub fn write_public(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Starts a file that may replace anything but a secret key or a store.
+pub fn create(path: &Path, readers: Readers) -> Result<OutputFile> {
     protect_secrets(path)?;
-    write(path, bytes, false, true)
+    Ok(OutputFile::create(path, readers)?)
+}
+
+/// Writes all of such a file.
+pub fn write(path: &Path, bytes: &[u8], readers: Readers) -> Result<()> {
+    let mut file = create(path, readers)?;
+    file.write_all(bytes)?;
+    Ok(file.finish()?)
+}
+
+/// Writes a file that is not secret, and makes its folder. One that is up to date is left alone.
+pub fn write_public(path: &Path, bytes: &[u8]) -> Result<()> {
+    let has_same_len =
+        path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64);
+    if has_same_len && std::fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    make_folder_for(path)?;
+    write(path, bytes, Readers::Anyone)
 }
 
 /// Writes a value's file. See [`save_file`].
@@ -82,20 +86,22 @@ pub fn save<C: Curve, T: Stored<C>>(path: &Path, value: &T, force: bool) -> Resu
 
 /// Writes a file of the pairing schemes. A secret one gets mode 0600, and replaces a file only with `force`.
 pub fn save_file(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
-    if file::identify(bytes)?.0.is_secret() {
-        write(path, bytes, true, force)
-    } else {
-        write_public(path, bytes)
+    if !file::identify(bytes)?.0.is_secret() {
+        return write_public(path, bytes);
     }
+    check_free(path, force)?;
+    let mut file = OutputFile::create(path, Readers::Owner)?;
+    file.write_all(bytes)?;
+    file.finish_replacing(force).map_err(|error| exists_or(error, path))
 }
 
 /// Fails as [`save`] would for a secret, before any other work is done.
 pub fn check_free(path: &Path, force: bool) -> Result<()> {
-    if path.exists() && !force {
-        Err(Error::Exists(path.into()))
-    } else {
-        Ok(folder_of(path).map(drop)?)
+    if path.is_file() && !force {
+        return Err(Error::Exists(path.into()));
     }
+    make_folder_for(path)?;
+    Ok(OutputFile::check(path)?)
 }
 
 /// An image's hash and size, in constant memory.

@@ -23,6 +23,7 @@ pub(crate) const FORMAT: Format = Format {
         CREATE TABLE members (name TEXT NOT NULL, record BLOB NOT NULL);
         CREATE INDEX members_by_name ON members (name);
         CREATE TABLE invitations (name TEXT PRIMARY KEY, invitation BLOB NOT NULL);",
+    migrations: &[],
 };
 const FILE: &str = "group.db";
 

@@ -14,6 +14,7 @@ mod download;
 mod error;
 pub mod files;
 mod group;
+mod output;
 mod pki;
 mod profile;
 mod request;

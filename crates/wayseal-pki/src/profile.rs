@@ -70,6 +70,23 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Who has such certificates.
+    pub(crate) fn holder(self) -> &'static str {
+        match self {
+            Self::Pseudonym => "a vehicle",
+            Self::Application => "a roadside unit",
+        }
+    }
+
+    /// Its number in requests and stores.
+    pub(crate) fn code(self) -> u8 {
+        self as u8
+    }
+
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        [Self::Pseudonym, Self::Application].into_iter().find(|kind| kind.code() == code)
+    }
+
     /// The butterfly indices `j` of one week. No two kinds share one.
     pub(crate) fn indices(self) -> Range<u32> {
         match self {
@@ -88,4 +105,10 @@ pub fn week_of(time: Time) -> Result<u16> {
 
 pub(crate) fn week_start(i: u16) -> Time {
     Time::from_time32(u32::from(i).saturating_mul(WEEK_SECONDS))
+}
+
+/// The earliest week whose certificates can sign a message that is fresh at `now`. A week's
+/// certificates overlap the next by an hour, and a second hour covers the age of a message.
+pub(crate) fn earliest_week_in_use(now: Time) -> Result<u16> {
+    week_of(now - Duration::from_secs(2 * 3600))
 }

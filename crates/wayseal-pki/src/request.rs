@@ -30,7 +30,7 @@ impl Request {
         let Order { kind, first_week, weeks } = self.order;
         let mut bytes = Zeroizing::new(Vec::with_capacity(128));
         bytes.extend(
-            [[VERSION, kind as u8], first_week.to_be_bytes(), weeks.to_be_bytes()].as_flattened(),
+            [[VERSION, kind.code()], first_week.to_be_bytes(), weeks.to_be_bytes()].as_flattened(),
         );
         for (seed, key) in &self.seeds {
             bytes.extend(seed.to_sec1().as_ref().iter().chain(key.expose_bytes()));
@@ -48,7 +48,7 @@ impl Request {
                 ExpansionKey::from_bytes(*key),
             ))
         };
-        let kind = *[Kind::Pseudonym, Kind::Application].get(usize::from(kind))?;
+        let kind = Kind::from_code(kind)?;
         let order = Order {
             kind,
             first_week: u16::from_be_bytes([a, b]),

@@ -1,22 +1,33 @@
 //! What senders and verifiers must remember across restarts.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use etcetera::BaseStrategy;
 use rusqlite::Connection;
+use sha2::{Digest, Sha256};
 use wayseal_pairing::can::Stream;
-use wayseal_pairing::group::Pin;
-use wayseal_pairing::{Decode, Encode};
+use wayseal_pairing::file::{self, Kind};
+use wayseal_pairing::group::{Group, Pin};
+use wayseal_pairing::plate::{VehicleKey, Warning};
+use wayseal_pairing::ring::VehicleMemory;
+use wayseal_pairing::update::Manifest;
+use wayseal_pairing::{Curve, Decode, Encode, ReplayCache};
 use zeroize::Zeroizing;
 
 use crate::store::{self, Format};
 use crate::{Error, Result};
+
+const REMEMBERED_WARNINGS: u32 = 4096;
+/// Starts the name of a record that says which key a file belongs to.
+const OWNER: &str = "owner:";
 
 pub(crate) const FORMAT: Format = Format {
     summary: ("state", &["records"]),
     name: "a Wayseal state file",
     application_id: *b"WSST",
     schema: "CREATE TABLE records (name BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;",
+    migrations: &[],
 };
 
 /// Which end of a CAN stream a counter belongs to.
@@ -31,7 +42,60 @@ pub enum Side {
 /// CAN counters, a pinned group, or any other value. Each change is on disk before it is returned.
 pub struct State(Connection);
 
+fn fingerprint(bytes: &[u8]) -> String {
+    hex::encode(&Sha256::digest(bytes)[..16])
+}
+
+/// Links are followed, so that one key has one state.
+fn path_beside(key_path: &Path, key_file: &[u8]) -> Result<PathBuf> {
+    let is_can_key = file::identify(key_file)?.0 == Kind::BlsSecretKey;
+    Ok(key_path.canonicalize()?.with_added_extension(if is_can_key { "counters" } else { "state" }))
+}
+
 impl State {
+    /// The state of the key file at `key_path`, in `KEY.counters` for a CAN key and else in
+    /// `KEY.state`. It is created only for a key that has never been used.
+    pub fn beside(key_path: &Path, key_file: &[u8], is_unused: bool) -> Result<Self> {
+        let path = path_beside(key_path, key_file)?;
+        if !is_unused && !path.exists() {
+            return Err(Error::NoState(path));
+        }
+        let state = Self::open(Some(&path))?;
+        let owner = format!("{OWNER}{}", fingerprint(key_file));
+        let sql = "SELECT name FROM records WHERE substr(name, 1, length(?1)) = ?1";
+        let owners: Vec<(Vec<u8>,)> = store::rows(&state.0, sql, [OWNER.as_bytes()])?;
+        if !owners.iter().any(|(name,)| name == owner.as_bytes()) {
+            // A file that names no key is from a release that wrote none.
+            if !is_unused && !owners.is_empty() {
+                return Err(Error::NoState(path));
+            }
+            state.put(owner.as_bytes(), &0u8)?;
+        }
+        Ok(state)
+    }
+
+    /// The file `path`, or else the user's own for this purpose and subject.
+    fn chosen_or_users(path: Option<&Path>, purpose: &str, subject: &[u8]) -> Result<Self> {
+        if path.is_some() {
+            return Self::open(path);
+        }
+        let folders = etcetera::choose_base_strategy()
+            .or(Err(Error::Invalid("there is no home folder for the state; name a file for it")))?;
+        let folder = folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("wayseal");
+        Self::open(Some(&folder.join(format!("{purpose}-{}.state", fingerprint(subject)))))
+    }
+
+    /// For a group's updates: the file `path`, or else one for its issuer in the user's state folder.
+    pub fn for_updates<C: Curve>(path: Option<&Path>, group: &Group<C>) -> Result<Self> {
+        Self::chosen_or_users(path, "updates", &group.pin().issuer)
+    }
+
+    /// For a vehicle's warnings: the file `path`, or else one for its authority and plate in the
+    /// user's state folder.
+    pub fn for_warnings<C: Curve>(path: Option<&Path>, key: &VehicleKey<C>) -> Result<Self> {
+        Self::chosen_or_users(path, "warnings", &key.public_name())
+    }
+
     /// Opens a file, or creates it. Without a path, the state lasts as long as this value.
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let created = path.filter(|path| path.exists()).map_or_else(
@@ -99,25 +163,74 @@ impl State {
         })
     }
 
-    /// Pins a group at first sight. After that it refuses another issuer and an older epoch.
-    pub fn pin(&self, group: Pin) -> Result<()> {
-        store::transaction(&self.0, || {
-            self.get::<Pin>(b"pin")?.map_or(Ok(()), |pinned| pinned.admits(group))?;
-            self.put(b"pin", &group)
-        })
+    /// Keeps the changes that `work` makes only if it succeeds. Write the output inside it, so that
+    /// a failed write moves nothing.
+    pub fn atomically<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce() -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        store::transaction_with(&self.0, work)
     }
 
-    /// Lets `work` change a value, such as a replay cache. It is kept whatever `work` returns.
-    pub fn with<V: Encode + Decode, T>(
+    /// Lets `work` change a value, which is kept unless `work` fails.
+    pub fn with<V: Encode + Decode, T, E: From<Error>>(
         &self,
         name: &str,
         first: V,
-        work: impl FnOnce(&mut V) -> T,
-    ) -> Result<T> {
-        store::transaction(&self.0, || {
-            let mut value = self.get(name.as_bytes())?.unwrap_or(first);
-            let result = work(&mut value);
-            self.put(name.as_bytes(), &value).map(|()| result)
+        work: impl FnOnce(&mut V) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.atomically(|| {
+            let stored: Option<V> = self.get(name.as_bytes())?;
+            let before = stored.as_ref().map(|value| Zeroizing::new(value.to_bytes()));
+            let mut value = stored.unwrap_or(first);
+            let result = work(&mut value)?;
+            if before != Some(Zeroizing::new(value.to_bytes())) {
+                self.put(name.as_bytes(), &value)?;
+            }
+            Ok(result)
         })
+    }
+
+    /// Lets `work` change what a vehicle of the ring scheme remembers.
+    pub fn with_vehicle<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&mut VehicleMemory) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.with("vehicle", VehicleMemory::default(), work)
+    }
+
+    /// Pins a group at first sight. After that it refuses another issuer and an older epoch.
+    pub fn pin(&self, group: Pin) -> Result<()> {
+        self.with("pin", group, |pinned| {
+            pinned.admits(group)?;
+            *pinned = group;
+            Ok(())
+        })
+    }
+
+    /// Gives `verify` the highest version that was accepted for `target`, and remembers the version
+    /// of the manifest that it accepts.
+    pub fn with_version<E: From<Error>>(
+        &self,
+        target: &str,
+        verify: impl FnOnce(u64) -> std::result::Result<Manifest, E>,
+    ) -> std::result::Result<Manifest, E> {
+        self.with(&format!("version:{target}"), 0u64, |highest| {
+            let manifest = verify(*highest)?;
+            *highest = manifest.version.max(*highest);
+            Ok(manifest)
+        })
+    }
+
+    /// Checks a warning against those accepted before. It counts as received once `deliver` succeeds.
+    pub fn receive_warning<C: Curve, T, E: From<Error> + From<wayseal_pairing::Error>>(
+        &self,
+        key: &VehicleKey<C>,
+        warning: &[u8],
+        now: u64,
+        deliver: impl FnOnce(Warning) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let none = ReplayCache::new(REMEMBERED_WARNINGS);
+        self.with("seen", none, |seen| deliver(key.receive(warning, now, seen)?))
     }
 }

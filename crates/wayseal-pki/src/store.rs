@@ -1,15 +1,16 @@
 //! SQLite files that appear whole or not at all, carry a version, and only their owner can read.
 
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
-use tempfile::NamedTempFile;
+use rusqlite::backup::Backup;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-use crate::files::{folder_of, persist};
+use crate::files::{exists_or, make_folder_for};
+use crate::output::{Readers, named, persist, regular_file, temporary};
 use crate::{Error, Result};
 
-pub(crate) const VERSION: i32 = 1;
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -18,22 +19,41 @@ pub(crate) struct Format {
     pub(crate) summary: (&'static str, &'static [&'static str]),
     pub(crate) name: &'static str,
     pub(crate) application_id: [u8; 4],
+    /// The tables of version 1.
     pub(crate) schema: &'static str,
+    /// What leads from each version to the next. New stores go through these too.
+    pub(crate) migrations: &'static [&'static str],
+}
+
+pub(crate) fn version_of(db: &Connection) -> Result<i32> {
+    row(db, "SELECT * FROM pragma_user_version", []).map(|(version,)| version)
 }
 
 impl Format {
+    fn version(&self) -> i32 {
+        self.migrations.len() as i32 + 1
+    }
+
+    fn migrate(&self, db: &Connection) -> Result<()> {
+        transaction(db, || {
+            let mut pending = self.migrations.iter().skip(version_of(db)? as usize - 1);
+            pending.try_for_each(|step| db.execute_batch(step))?;
+            Ok(db.pragma_update(None, "user_version", self.version())?)
+        })
+    }
+
     fn prepare(
         &self,
         db: Connection,
         fill: impl FnOnce(&Connection) -> Result<()>,
     ) -> Result<Connection> {
-        let id = i32::from_be_bytes(self.application_id);
-        db.execute_batch(&format!(
-            "BEGIN; PRAGMA application_id = {id}; PRAGMA user_version = {VERSION}; {}",
-            self.schema
-        ))?;
-        fill(&db)?;
-        db.execute_batch("COMMIT")?;
+        transaction(&db, || {
+            db.pragma_update(None, "application_id", i32::from_be_bytes(self.application_id))?;
+            db.pragma_update(None, "user_version", 1)?;
+            db.execute_batch(self.schema)?;
+            self.migrate(&db)?;
+            fill(&db)
+        })?;
         Ok(db)
     }
 
@@ -45,43 +65,89 @@ impl Format {
         fill: impl FnOnce(&Connection) -> Result<()>,
     ) -> Result<Connection> {
         let Some(path) = path else { return self.prepare(Connection::open_in_memory()?, fill) };
-        // Temporary files have mode 0600, and SQLite gives its journal the same.
-        let file = NamedTempFile::new_in(folder_of(path)?)?;
+        let at_path = |error| named(path, error);
+        let target = regular_file(path).map_err(at_path)?.ok_or_else(|| self.wrong_file(path))?;
+        if target.exists() && !force {
+            return Err(Error::Exists(path.into()));
+        }
+        make_folder_for(path)?;
+        // SQLite gives its journal the same permissions.
+        let file = temporary(&target, Readers::Owner).map_err(at_path)?;
         drop(self.prepare(Connection::open(file.path())?, fill)?);
         // Opening settles any journal that a killed command left, which must not meet the new file.
-        drop(self.open(path));
-        persist(file, path, force)?;
+        drop(self.open_as_is(path));
+        persist(file, &target, force).map_err(|error| exists_or(at_path(error), path))?;
         self.open(path)
     }
 
-    pub(crate) fn open(&self, path: &Path) -> Result<Connection> {
-        let wrong_file = || Error::WrongFile { path: path.into(), expected: self.name };
+    fn wrong_file(&self, path: &Path) -> Error {
+        Error::WrongFile { path: path.into(), expected: self.name }
+    }
+
+    /// In whichever known version it has.
+    pub(crate) fn open_as_is(&self, path: &Path) -> Result<Connection> {
+        if !path.is_file() {
+            return Err(self.wrong_file(path));
+        }
         let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
-            .map_err(|_| wrong_file())?;
+            .map_err(|_| named(path, io::Error::other("the file cannot be opened")))?;
         db.busy_timeout(PATIENCE)?;
         let header =
             db.query_row("SELECT * FROM pragma_application_id, pragma_user_version", [], |row| {
                 <(i32, i32)>::try_from(row)
             });
         match header {
-            Ok((id, _)) if id.to_be_bytes() != self.application_id => Err(wrong_file()),
-            // With less, a power cut can undo the last commit.
-            Ok((_, VERSION)) => Ok(db.pragma_update(None, "synchronous", "EXTRA").map(|()| db)?),
+            Ok((id, _)) if id.to_be_bytes() != self.application_id => Err(self.wrong_file(path)),
+            Ok((_, version)) if (1..=self.version()).contains(&version) => {
+                // With less, a power cut can undo the last commit.
+                db.pragma_update(None, "synchronous", "EXTRA")?;
+                Ok(db)
+            }
             Ok((_, version)) => Err(Error::Version { path: path.into(), version }),
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
-                Err(wrong_file())
+                Err(self.wrong_file(path))
             }
             Err(error) => Err(error.into()),
         }
     }
+
+    /// In the present version. An older file that cannot be changed is read from a copy in memory.
+    pub(crate) fn open(&self, path: &Path) -> Result<Connection> {
+        let db = self.open_as_is(path)?;
+        if version_of(&db)? == self.version() {
+            return Ok(db);
+        }
+        match self.migrate(&db) {
+            Err(Error::ReadOnly) => {
+                let mut copy = Connection::open_in_memory()?;
+                Backup::new(&db, &mut copy)?.run_to_completion(i32::MAX, Duration::ZERO, None)?;
+                self.migrate(&copy)?;
+                copy.pragma_update(None, "query_only", true)?;
+                Ok(copy)
+            }
+            result => result.map(|()| db),
+        }
+    }
 }
 
-/// Runs `work` as the only writer, and keeps all of its changes or none.
+/// Runs `work` as the only writer, and keeps all of its changes or none. Inside another
+/// transaction, it becomes part of that one.
 pub(crate) fn transaction<T>(db: &Connection, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    transaction_with(db, work)
+}
+
+/// The same, for work that fails in ways of its own.
+pub(crate) fn transaction_with<T, E: From<Error>>(
+    db: &Connection,
+    work: impl FnOnce() -> std::result::Result<T, E>,
+) -> std::result::Result<T, E> {
+    if !db.is_autocommit() {
+        return work();
+    }
     let transaction =
-        rusqlite::Transaction::new_unchecked(db, rusqlite::TransactionBehavior::Immediate)?;
+        Transaction::new_unchecked(db, TransactionBehavior::Immediate).map_err(Error::from)?;
     let result = work()?;
-    transaction.commit()?;
+    transaction.commit().map_err(Error::from)?;
     Ok(result)
 }
 

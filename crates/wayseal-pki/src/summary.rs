@@ -28,10 +28,10 @@ pub fn summarise_store(path: &Path) -> Result<Option<Facts>> {
     let format = formats.find(|it| start.get(ID) == Some(&it.application_id));
     let format =
         format.ok_or(Error::WrongFile { path: path.into(), expected: "a Wayseal store" })?;
-    let (db, (kind, tables)) = (format.open(path)?, format.summary);
+    let (db, (kind, tables)) = (format.open_as_is(path)?, format.summary);
     let mut facts = vec![
         ("kind", Fact::Text(kind.into())),
-        ("format_version", Fact::Number(store::VERSION as u64)),
+        ("format_version", Fact::Number(store::version_of(&db)? as u64)),
     ];
     for &table in tables {
         let (count,): (u32,) = store::row(&db, &format!("SELECT count(*) FROM {table}"), [])?;

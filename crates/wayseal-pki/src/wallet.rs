@@ -6,7 +6,7 @@ use rusqlite::{Connection, params};
 use wayseal::ec::butterfly::ExpansionKey;
 use wayseal::ec::{PublicKey, SecretKey};
 use wayseal::wire::Certificate;
-use wayseal::{Credential, Draft, psid};
+use wayseal::{Credential, Draft, HashedId8, Rotation, Sender, SigningKey, Time, psid};
 use zeroize::Zeroizing;
 
 use crate::authority::secret_key;
@@ -22,110 +22,65 @@ pub(crate) const FORMAT: Format = Format {
         CREATE TABLE owner (name TEXT, profile TEXT, authority BLOB, enrolment_key BLOB,
             signing_seed BLOB, signing_expansion BLOB, encryption_seed BLOB, encryption_expansion BLOB);
         CREATE TABLE held (i INTEGER, j INTEGER, certificate BLOB NOT NULL, key BLOB NOT NULL, decryption_key BLOB, PRIMARY KEY (i, j));",
+    migrations: &["CREATE TABLE rotation (only INTEGER PRIMARY KEY, order_key BLOB, signer BLOB, since INTEGER);"],
 };
 
-/// One station's store.
-pub struct Wallet {
-    db: Connection,
-    name: String,
+/// Whose a wallet is, and the secrets that all its keys follow from.
+pub(crate) struct Owner {
+    pub(crate) name: String,
     profile: Profile,
-    authority: Vec<u8>,
+    pub(crate) authority: Vec<u8>,
     enrolment_key: SecretKey,
     seeds: Seeds,
 }
 
-impl Wallet {
-    /// New secrets for a station of `pki`, in the file `path`, or without one in memory. Only
-    /// `force` replaces a file.
-    pub fn create(
-        path: Option<&Path>,
-        force: bool,
-        name: &str,
-        pki: &Pki,
-        rng: Rng,
-    ) -> Result<Self> {
-        let keys = [(); 3].map(|()| SecretKey::generate(pki.profile().curve(), rng));
-        let expansions = [(); 2].map(|()| ExpansionKey::generate(rng));
-        let ([enrolment, signing, encryption], [first, second]) = (
-            keys.each_ref().map(SecretKey::expose_bytes),
-            expansions.each_ref().map(ExpansionKey::expose_bytes),
-        );
+/// One station's store.
+pub struct Wallet {
+    db: Connection,
+    pub(crate) owner: Owner,
+}
+
+impl Owner {
+    pub(crate) fn generate(name: &str, profile: Profile, authority: Vec<u8>, rng: Rng) -> Self {
+        let [enrolment_key, signing, encryption] =
+            [(); 3].map(|()| SecretKey::generate(profile.curve(), rng));
+        let seeds = Seeds {
+            signing: (signing, ExpansionKey::generate(rng)),
+            encryption: (encryption, ExpansionKey::generate(rng)),
+        };
+        Self { name: name.into(), profile, authority, enrolment_key, seeds }
+    }
+
+    fn load(db: &Connection) -> Result<Self> {
+        let (name, profile, authority, enrolment_key): (_, String, _, _) =
+            store::row(db, "SELECT name, profile, authority, enrolment_key FROM owner", [])?;
+        let profile = Profile::named(&profile)?;
+        let seed = |purpose: &str| -> Result<_> {
+            let sql = format!("SELECT {purpose}_seed, {purpose}_expansion FROM owner");
+            let (key, expansion) = store::row(db, &sql, [])?;
+            Ok((secret_key(profile, key)?, ExpansionKey::from_bytes(expansion)))
+        };
+        let seeds = Seeds { signing: seed("signing")?, encryption: seed("encryption")? };
+        let enrolment_key = secret_key(profile, enrolment_key)?;
+        Ok(Self { name, profile, authority, enrolment_key, seeds })
+    }
+
+    /// A wallet without certificates.
+    pub(crate) fn save(&self, path: Option<&Path>, force: bool) -> Result<Wallet> {
+        let Seeds { signing, encryption } = &self.seeds;
         let values = params![
-            name,
-            pki.profile().name(),
-            pki.pseudonym_ca_certificate()?,
-            enrolment,
-            signing,
-            first,
-            encryption,
-            second
+            self.name,
+            self.profile.name(),
+            self.authority,
+            self.enrolment_key.expose_bytes(),
+            signing.0.expose_bytes(),
+            signing.1.expose_bytes(),
+            encryption.0.expose_bytes(),
+            encryption.1.expose_bytes(),
         ];
-        Self::load(FORMAT.create(path, force, |db| {
+        Wallet::load(FORMAT.create(path, force, |db| {
             store::execute(db, "INSERT INTO owner VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
         })?)
-    }
-
-    /// Opens the file that [`Self::create`] made.
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::load(FORMAT.open(path)?)
-    }
-
-    fn load(db: Connection) -> Result<Self> {
-        let (name, profile, authority, enrolment, signing, first, encryption, second): (
-            _,
-            String,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-        ) = store::row(&db, "SELECT * FROM owner", [])?;
-        let profile = Profile::named(&profile)?;
-        let seed = |key, expansion| {
-            secret_key(profile, key).map(|key| (key, ExpansionKey::from_bytes(expansion)))
-        };
-        let seeds = Seeds { signing: seed(signing, first)?, encryption: seed(encryption, second)? };
-        Ok(Self {
-            db,
-            name,
-            profile,
-            authority,
-            enrolment_key: secret_key(profile, enrolment)?,
-            seeds,
-        })
-    }
-
-    /// The name that it enrols under.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The profile of its PKI.
-    pub fn profile(&self) -> Profile {
-        self.profile
-    }
-
-    /// The certificate of the authority that issues its own.
-    pub fn authority(&self) -> &[u8] {
-        &self.authority
-    }
-
-    /// Its certificates and their keys, week by week.
-    pub fn held(&self) -> Result<Vec<Held>> {
-        let held = |(certificate, key, decryption_key): (_, _, Option<_>)| {
-            let decryption_key =
-                decryption_key.map(|key| secret_key(self.profile, key)).transpose()?;
-            Ok(Held { certificate, key: secret_key(self.profile, key)?, decryption_key })
-        };
-        store::rows(
-            &self.db,
-            "SELECT certificate, key, decryption_key FROM held ORDER BY i, j",
-            [],
-        )?
-        .into_iter()
-        .map(held)
-        .collect()
     }
 
     pub(crate) fn enrolment_key(&self) -> PublicKey {
@@ -148,9 +103,89 @@ impl Wallet {
             credential.sign_to_vec(&Draft::new(psid::SECURITY_MANAGEMENT, &payload), rng)?,
         ))
     }
+}
+
+impl Wallet {
+    /// New secrets for a station of `pki`, in the file `path`, or without one in memory. Only
+    /// `force` replaces a file.
+    pub fn create(
+        path: Option<&Path>,
+        force: bool,
+        name: &str,
+        pki: &Pki,
+        rng: Rng,
+    ) -> Result<Self> {
+        Owner::generate(name, pki.profile(), pki.pseudonym_ca_certificate()?, rng).save(path, force)
+    }
+
+    /// Opens the file that [`Self::create`] made.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::load(FORMAT.open(path)?)
+    }
+
+    fn load(db: Connection) -> Result<Self> {
+        Ok(Self { owner: Owner::load(&db)?, db })
+    }
+
+    /// The name that it enrols under.
+    pub fn name(&self) -> &str {
+        &self.owner.name
+    }
+
+    /// The profile of its PKI.
+    pub fn profile(&self) -> Profile {
+        self.owner.profile
+    }
+
+    /// The certificate of the authority that issues its own.
+    pub fn authority(&self) -> &[u8] {
+        &self.owner.authority
+    }
+
+    /// Lets `work` use `sender` under the pseudonym that this wallet last signed with, and stores
+    /// any change before it returns. A restart then neither changes the pseudonym nor repeats one.
+    pub fn with_rotation<'c, K: SigningKey, T>(
+        &self,
+        sender: &mut Sender<'c, K>,
+        work: impl FnOnce(&mut Sender<'c, K>) -> T,
+    ) -> Result<T> {
+        store::transaction(&self.db, || {
+            let row =
+                store::rows(&self.db, "SELECT order_key, signer, since FROM rotation", [])?.pop();
+            let stored = row.map(|(order_key, signer, since)| Rotation {
+                order_key,
+                signer: HashedId8(signer),
+                since: Time::from_unix_micros(since),
+            });
+            stored.iter().for_each(|rotation| sender.resume(rotation));
+            let result = work(sender);
+            if let Some(new) = sender.rotation().filter(|new| Some(new) != stored.as_ref()) {
+                let values = params![new.order_key, new.signer.0, new.since.to_unix_micros()];
+                store::execute(&self.db, "REPLACE INTO rotation VALUES (1, ?, ?, ?)", values)?;
+            }
+            Ok(result)
+        })
+    }
+
+    /// Its certificates and their keys, week by week.
+    pub fn held(&self) -> Result<Vec<Held>> {
+        let held = |(certificate, key, decryption_key): (_, _, Option<_>)| {
+            let decryption_key =
+                decryption_key.map(|key| secret_key(self.profile(), key)).transpose()?;
+            Ok(Held { certificate, key: secret_key(self.profile(), key)?, decryption_key })
+        };
+        store::rows(
+            &self.db,
+            "SELECT certificate, key, decryption_key FROM held ORDER BY i, j",
+            [],
+        )?
+        .into_iter()
+        .map(held)
+        .collect()
+    }
 
     pub(crate) fn receive(&self, responses: &[Response], rng: Rng) -> Result<()> {
-        let all = self.seeds.open(&Certificate::parse(&self.authority)?, responses, rng)?;
+        let all = self.owner.seeds.open(&Certificate::parse(self.authority())?, responses, rng)?;
         store::transaction(&self.db, || {
             responses.iter().zip(&all).try_for_each(|(Response { i, j, .. }, held)| {
                 let keys = (

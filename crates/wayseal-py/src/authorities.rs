@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
+use rand_chacha::ChaCha20Rng;
 use wayseal::ec::SecretKey;
 use wayseal::wire::{Location, Position};
 use wayseal::{Credential, Outgoing, SendError};
 use wayseal_pki::{Held, Kind, Order, Profile, Settings, week_of};
 
 use crate::error::{Result, invalid, rejected};
-use crate::{rng, time, with};
+use crate::{lock, rng, time, with};
 
 /// The authorities of a test PKI, in a folder or, without one, in memory.
 #[pyclass(frozen, module = "wayseal")]
@@ -53,24 +54,39 @@ impl Pki {
     }
 
     /// Enrols a new vehicle, and issues it 20 pseudonyms for each week.
-    #[pyo3(signature = (vehicle, *, weeks=2, now=None))]
-    fn provision(&self, py: Python, vehicle: &str, weeks: u16, now: Option<f64>) -> Result<Wallet> {
-        if vehicle.contains(['/', '\\']) {
-            return Err(invalid("a vehicle's name is also its wallet's, and has no slash"));
-        }
-        let path = self.folder.as_ref().map(|it| it.join(format!("wallets/{vehicle}.wallet")));
+    /// With `force`, a name whose wallet is lost is enrolled again, and that wallet is revoked.
+    #[pyo3(signature = (vehicle, *, weeks=2, now=None, force=false))]
+    fn provision(
+        &self,
+        py: Python,
+        vehicle: &str,
+        weeks: u16,
+        now: Option<f64>,
+        force: bool,
+    ) -> Result<Wallet> {
         with(py, &self.pki, |pki| {
-            let (rng, order) = (
-                &mut rng()?,
-                Order { kind: Kind::Pseudonym, first_week: week_of(time(now)?)?, weeks },
-            );
-            let wallet =
-                match wayseal_pki::Wallet::create(path.as_deref(), false, vehicle, pki, rng) {
-                    Err(wayseal_pki::Error::Exists(path)) => wayseal_pki::Wallet::open(&path),
-                    created => created,
-                }?;
-            pki.provision(std::slice::from_ref(&wallet), order, rng)?;
+            let rng = &mut rng()?;
+            let now = time(now)?;
+            let order = Order { kind: Kind::Pseudonym, first_week: week_of(now)?, weeks };
+            let wallet = if let Some(folder) = &self.folder {
+                pki.provision_files(folder, &[vehicle].into(), order, force.then_some(now), rng)?;
+                pki.export(folder)?;
+                wayseal_pki::Wallet::open(&wayseal_pki::Pki::wallet_path(folder, vehicle))?
+            } else {
+                let wallet = wayseal_pki::Wallet::create(None, false, vehicle, pki, rng)?;
+                pki.provision(std::slice::from_ref(&wallet), order, rng)?;
+                wallet
+            };
             Ok(Wallet(Mutex::new(wallet)))
+        })
+    }
+
+    /// Signs the revocation lists again, for the present week and with a new due date.
+    #[pyo3(signature = (*, now=None))]
+    fn renew(&self, py: Python, now: Option<f64>) -> Result {
+        with(py, &self.pki, |pki| {
+            pki.renew(time(now)?, &mut rng()?)?;
+            Ok(self.folder.iter().try_for_each(|folder| pki.export(folder))?)
         })
     }
 
@@ -118,24 +134,60 @@ struct Owning {
 /// Signs with a wallet's certificates, attaching and changing them as its profile says.
 #[pyclass(frozen, module = "wayseal")]
 pub(crate) struct Sender {
+    wallet: Py<Wallet>,
     owning: Mutex<Owning>,
     usual_psid: u32,
+}
+
+type Inner<'c> = wayseal::Sender<'c, &'c SecretKey>;
+
+impl Sender {
+    /// Runs `work` under the pseudonym that the wallet is at.
+    fn in_turn<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Inner, &mut ChaCha20Rng) -> std::result::Result<T, SendError> + Send,
+    ) -> Result<T> {
+        with(py, &self.wallet.get().0, |wallet| {
+            let rng = &mut rng()?;
+            let result = lock(&self.owning)?.with_sender_mut(|sender| {
+                wallet.with_rotation(sender, |sender| work(sender, rng))
+            })?;
+            result.map_err(|error| match error {
+                SendError::RanOut { .. }
+                | SendError::NotYet { .. }
+                | SendError::PseudonymChanged => rejected("outside_validity", error),
+                _ => invalid(error),
+            })
+        })
+    }
 }
 
 #[pymethods]
 impl Sender {
     #[new]
-    fn new(py: Python, wallet: &Wallet) -> Result<Self> {
-        with(py, &wallet.0, |wallet| {
-            let owning = Owning::try_new(
-                wallet.held()?,
-                |held| held.iter().map(Held::credential).collect(),
-                |credentials| Ok(wayseal::Sender::new(credentials, &[])),
-            )?;
-            Ok(Self {
-                owning: Mutex::new(owning),
-                usual_psid: wallet.profile().psids(Kind::Pseudonym)[0],
-            })
+    fn new(py: Python, wallet: Py<Wallet>) -> Result<Self> {
+        let (held, profile) = with(py, &wallet.get().0, |it| Ok((it.held()?, it.profile())))?;
+        let owning = Owning::try_new(
+            held,
+            |held| held.iter().map(Held::credential).collect(),
+            |credentials| Ok(wayseal::Sender::new(credentials, &[])),
+        )?;
+        Ok(Self {
+            wallet,
+            owning: Mutex::new(owning),
+            usual_psid: profile.psids(Kind::Pseudonym)[0],
+        })
+    }
+
+    /// The HashedId8, in hex, of the pseudonym that signs the next message. Ask before building
+    /// each payload: when it changes, so must the payload's temporary ID.
+    #[pyo3(signature = (*, psid=None, now=None))]
+    fn pseudonym(&self, py: Python, psid: Option<u32>, now: Option<f64>) -> Result<String> {
+        let psid = psid.unwrap_or(self.usual_psid);
+        let now = time(now)?;
+        self.in_turn(py, |sender, rng| {
+            Ok(sender.credential_for(psid, now, rng)?.certificate().id().to_string())
         })
     }
 
@@ -156,18 +208,7 @@ impl Sender {
         });
         message.location =
             position.transpose()?.map(|position| Location { position, elevation: 0 });
-        with(py, &self.owning, |owning| {
-            let (rng, room) = (&mut rng()?, &mut vec![0; payload.len() + 1024]);
-            owning
-                .with_sender_mut(|sender| {
-                    sender.sign(&message, rng, room).map(|it| it.spdu.to_vec())
-                })
-                .map_err(|error| match error {
-                    SendError::RanOut { .. } | SendError::NotYet { .. } => {
-                        rejected("outside_validity", error)
-                    }
-                    _ => invalid(error),
-                })
-        })
+        let room = &mut vec![0; payload.len() + 1024];
+        self.in_turn(py, |sender, rng| Ok(sender.sign(&message, rng, room)?.spdu.to_vec()))
     }
 }

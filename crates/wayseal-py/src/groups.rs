@@ -101,7 +101,7 @@ pub(crate) fn update_sign(
     })
 }
 
-/// The version of a valid update. The file `state` pins the group, as `--state` does.
+/// The version of a valid update. It keeps the same `state` as `wayseal update verify`.
 #[pyfunction]
 #[pyo3(signature = (group, image, signature, *, target, installed=0, state=None))]
 pub(crate) fn update_verify(
@@ -116,10 +116,14 @@ pub(crate) fn update_verify(
     py.detach(|| {
         on_curve!(group.curve, C => {
             let group = Group::<C>::from_file(&group.bytes)?;
-            State::open(state.as_deref())?.pin(group.pin())?;
+            let state = State::for_updates(state.as_deref(), &group)?;
+            state.pin(group.pin())?;
             let update = Update::from_file(signature).map_err(judged)?;
-            let approved = update.verify(&group, target, installed, micros(None)?)?;
-            Ok(approved.check_image(hash_image(std::fs::File::open(image)?)?)?.version)
+            let manifest = state.with_version(target, |highest| -> Result<Manifest> {
+                let approved = update.verify(&group, target, installed.max(highest), micros(None)?)?;
+                Ok(approved.check_image(hash_image(std::fs::File::open(image)?)?)?.clone())
+            })?;
+            Ok(manifest.version)
         })
     })
 }

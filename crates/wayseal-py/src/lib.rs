@@ -9,7 +9,7 @@ mod rings;
 mod schemes;
 mod verify;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use pyo3::prelude::*;
 use rand_chacha::ChaCha20Rng;
@@ -79,11 +79,9 @@ fn with<S: Send, T: Send>(
     shared: &Mutex<S>,
     work: impl FnOnce(&mut S) -> Result<T> + Send,
 ) -> Result<T> {
-    py.detach(|| {
-        work(
-            &mut *shared
-                .lock()
-                .map_err(|_| error::invalid("an earlier call failed inside the library"))?,
-        )
-    })
+    py.detach(|| work(&mut *lock(shared)?))
+}
+
+fn lock<S>(shared: &Mutex<S>) -> Result<MutexGuard<'_, S>> {
+    shared.lock().map_err(|_| error::invalid("an earlier call failed inside the library"))
 }

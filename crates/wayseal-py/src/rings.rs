@@ -9,7 +9,7 @@ use wayseal_pairing::ring::{
     self, Answer, Incoming, Parameters, Request, RevocationList, Settings, SignedList, VehicleKeys,
 };
 use wayseal_pairing::{Bls12381, Bn254, Curve, CurveId, EpochLength, on_curve};
-use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both};
+use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both, list_beside};
 
 use crate::error::{Result, judged};
 use crate::key::Key;
@@ -73,13 +73,13 @@ impl RingAuthorities {
     #[staticmethod]
     #[pyo3(signature = (folder, *, curve="bls12-381"))]
     fn create(folder: PathBuf, curve: &str) -> Result<Self> {
-        on_curve!(curve.parse::<CurveId>()?, C => found_both::<C>(&folder, &"ring".parse()?, EpochLength::DAY, false, &mut rng()?).map(drop))?;
+        on_curve!(curve.parse::<CurveId>()?, C => found_both::<C>(&folder, &"ring".parse()?, EpochLength::DAY, micros(None)?, false, &mut rng()?).map(drop))?;
         Self::new(folder)
     }
 
     /// The public parameters.
     fn parameters(&self) -> Result<Key> {
-        Ok(on_curve!(self.curve, C => Key::of(self.trc::<C>(None)?.0.parameters())))
+        Key::load(self.folder.join("ring.pub"))
     }
 
     /// A vehicle's keys, for this epoch and the next.
@@ -100,56 +100,76 @@ impl RingAuthorities {
         })
     }
 
-    /// Puts a vehicle on later revocation lists.
-    fn revoke(&self, vehicle: &str) -> Result {
-        Ok(on_curve!(self.curve, C => self.trc::<C>(None)?.0.revoke(vehicle))?)
+    /// Revokes a vehicle, and writes the list.
+    #[pyo3(signature = (vehicle, *, now=None))]
+    fn revoke(&self, vehicle: &str, now: Option<f64>) -> Result {
+        on_curve!(self.curve, C => self.trc::<C>(now)?.0.revoke(vehicle))?;
+        self.revocations(now).map(drop)
     }
 
-    /// The signed revocation list.
+    /// Signs and writes the revocation list, which expires after a day.
     #[pyo3(signature = (*, now=None))]
     fn revocations(&self, now: Option<f64>) -> Result<Key> {
-        Ok(on_curve!(self.curve, C => Key::of(&self.trc::<C>(now)?.0.publish(None, micros(now)?)?)))
+        Ok(on_curve!(self.curve, C => Key::of(&self.trc::<C>(now)?.0.publish(micros(now)?)?)))
     }
 
     /// The vehicle that sent a message. Both authorities record the trace.
     fn trace(&self, message: &[u8]) -> Result<String> {
-        let (now, rng) = (micros(None)?, &mut rng()?);
+        let rng = &mut rng()?;
         on_curve!(self.curve, C => {
-            let share = LeaStore::<C>::open(&self.folder.join("lea"))?.share(message, now, rng)?;
-            Ok(self.trc::<C>(None)?.0.trace(message, &share, now, rng)?)
+            let share = LeaStore::<C>::open(&self.folder.join("lea"))?.share(message, rng)?;
+            Ok(self.trc::<C>(None)?.0.trace(message, &share, rng)?)
         })
     }
 }
 
 type Car<C> = ring::Vehicle<C, VehicleKeys<C>>;
 
-/// A vehicle. It remembers its used pseudonyms only while it lives, so make one for each key.
+/// A vehicle. What it remembers goes with its keys: in `KEY.state` beside their file, or until they
+/// are saved in the `Key` itself. `first_use` says that keys without that file have never drawn a ring.
 #[pyclass(frozen, module = "wayseal.ring")]
-pub(crate) struct Vehicle(Mutex<Either<Car<Bls12381>, Car<Bn254>>>);
+pub(crate) struct Vehicle {
+    keys: Py<Key>,
+    car: Mutex<Either<Car<Bls12381>, Car<Bn254>>>,
+}
+
+macro_rules! remembering {
+    ($py:expr, $vehicle:expr, $car:ident => $body:expr) => {
+        with_either!($py, &$vehicle.car, $car => $vehicle.keys.get().with_memory(false, |memory| {
+            $car.memory = memory.clone();
+            let result = $body?;
+            *memory = std::mem::take(&mut $car.memory);
+            Ok(result)
+        }))
+    };
+}
 
 #[pymethods]
 impl Vehicle {
     #[new]
-    fn new(keys: &Key) -> Result<Self> {
-        Ok(Self(either!(keys.curve, C => Car::<C>::new(keys.get()?))))
+    #[pyo3(signature = (keys, *, first_use=false))]
+    fn new(keys: Py<Key>, first_use: bool) -> Result<Self> {
+        let car = either!(keys.get().curve, C => Car::<C>::new(keys.get().get()?));
+        keys.get().with_memory(first_use, |_| Ok(()))?;
+        Ok(Self { keys, car })
     }
 
-    /// A request for a roadside unit's list.
+    /// A request for a roadside unit's list. The first only puts the vehicle on it.
     #[pyo3(signature = (roadside, *, now=None))]
     fn request(&self, py: Python, roadside: &str, now: Option<f64>) -> Result<Vec<u8>> {
-        with_either!(py, &self.0, it => Ok(it.request(&roadside.parse()?, micros(now)?, &mut rng()?)?.to_file().to_vec()))
+        remembering!(py, self, car => car.request(&roadside.parse()?, micros(now)?, &mut rng()?).map(|it| it.to_file().to_vec()))
     }
 
-    /// Draws a ring from the unit's answer.
+    /// Draws a ring from the unit's answer, once another vehicle has joined the list after this one.
     #[pyo3(signature = (answer, *, ring_size=4, now=None))]
     fn accept(&self, py: Python, answer: &[u8], ring_size: usize, now: Option<f64>) -> Result {
-        with_either!(py, &self.0, it => Ok(it.accept(&Answer::from_file(answer).map_err(judged)?, 2..=ring_size, micros(now)?, &mut rng()?)?))
+        remembering!(py, self, car => car.accept(&Answer::from_file(answer).map_err(judged)?, 2..=ring_size, micros(now)?, &mut rng()?))
     }
 
     /// A signed message.
     #[pyo3(signature = (payload, *, profile="A", now=None))]
     fn sign(&self, py: Python, payload: &[u8], profile: &str, now: Option<f64>) -> Result<Vec<u8>> {
-        with_either!(py, &self.0, it => Ok(it.sign(profile.parse()?, payload, micros(now)?, &mut rng()?)?))
+        remembering!(py, self, car => car.sign(profile.parse()?, payload, micros(now)?, &mut rng()?))
     }
 }
 
@@ -180,7 +200,8 @@ impl Roadside {
     }
 }
 
-/// Verifies ring messages in batches.
+/// Verifies ring messages in batches. The list is by default the `prl.bin` beside the parameters'
+/// file. Without one nothing is valid, unless `no_prl` lets revoked senders pass.
 #[pyclass(frozen, module = "wayseal.ring")]
 pub(crate) struct RingReceiver(Mutex<Either<ring::Receiver<Bls12381>, ring::Receiver<Bn254>>>);
 
@@ -190,15 +211,25 @@ type Outcome = (&'static str, Option<String>, Option<Vec<u8>>);
 #[pymethods]
 impl RingReceiver {
     #[new]
-    #[pyo3(signature = (parameters, revocations=None, *, accept_h=false))]
-    fn new(parameters: &Key, revocations: Option<&Key>, accept_h: bool) -> Result<Self> {
+    #[pyo3(signature = (parameters, revocations=None, *, accept_h=false, no_prl=false))]
+    fn new(
+        parameters: &Key,
+        revocations: Option<&Key>,
+        accept_h: bool,
+        no_prl: bool,
+    ) -> Result<Self> {
         let mut settings = Settings::default();
         settings.accepts_profile_h = accept_h;
+        let path = parameters.path()?.filter(|_| revocations.is_none() && !no_prl);
+        let beside = path.and_then(|path| list_beside(&path)).map(Key::load).transpose()?;
         Ok(Self(either!(parameters.curve, C => {
             let parameters = parameters.get::<C, Parameters<C>>()?;
-            let revoked = revocations.map(|list| checked(list, &parameters)).transpose()?;
+            let list = revocations.or(beside.as_ref()).map(|list| checked(list, &parameters)).transpose()?;
             let mut receiver = ring::Receiver::new(parameters, settings);
-            receiver.set_revocations(revoked.unwrap_or_default()).map(|()| receiver)?
+            if let Some(list) = list.or(no_prl.then(RevocationList::unchecked)) {
+                receiver.set_revocations(list)?;
+            }
+            receiver
         })))
     }
 

@@ -1,5 +1,6 @@
 //! BLS, identity-based signatures and encryption, CAN frames and plate warnings.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
@@ -7,9 +8,8 @@ use wayseal_pairing::can::{Received, Stream, payload_capacity};
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::ibe::{bb1, bf};
 use wayseal_pairing::plate::{Authority, VehicleKey};
-use wayseal_pairing::{
-    CurveId, Decode, Encode, EpochLength, Error, ReplayCache, bls, ibs, on_curve,
-};
+use wayseal_pairing::{CurveId, Decode, Encode, EpochLength, Error, bls, ibs, on_curve};
+use wayseal_pki::State;
 
 use crate::error::{Result, invalid, judged};
 use crate::key::Key;
@@ -192,6 +192,7 @@ pub(crate) fn can_sign(
     counter: u64,
     payload: &[u8],
 ) -> Result<Vec<u8>> {
+    key.note_foreign_use()?;
     Ok(on_curve!(key.curve, C => Stream { bus, id: can_id }.sign::<C>(&key.get()?, counter, payload))?.into())
 }
 
@@ -254,27 +255,36 @@ pub(crate) fn plate_send(
     )
 }
 
-/// Receives warnings for one vehicle, and remembers them against replay.
+/// Receives warnings for one vehicle. It remembers them against replay in the file `state`, which
+/// by default is the one that `wayseal plate receive` uses.
 #[pyclass(frozen, module = "wayseal.plate")]
 pub(crate) struct PlateReceiver {
     key: Py<Key>,
-    seen: Mutex<ReplayCache>,
+    state: Mutex<State>,
 }
 
 #[pymethods]
 impl PlateReceiver {
     #[new]
-    fn new(key: Py<Key>) -> Self {
-        Self { key, seen: Mutex::new(ReplayCache::new(1 << 16)) }
+    #[pyo3(signature = (key, *, state=None))]
+    fn new(key: Py<Key>, state: Option<PathBuf>) -> Result<Self> {
+        let file = key.get();
+        let state =
+            on_curve!(file.curve, C => State::for_warnings::<C>(state.as_deref(), &file.get()?))?;
+        Ok(Self { key, state: Mutex::new(state) })
     }
 
     /// The sender's plate and the payload.
     #[pyo3(signature = (warning, *, now=None))]
     fn receive(&self, py: Python, warning: &[u8], now: Option<f64>) -> Result<(String, Vec<u8>)> {
         let key = self.key.get();
-        with(py, &self.seen, |seen| {
-            let result = on_curve!(key.curve, C => key.get::<C, VehicleKey<C>>()?.receive(warning, micros(now)?, seen));
-            result.map(|it| (it.sender.to_string(), it.payload)).map_err(judged)
+        with(py, &self.state, |state| {
+            let result = on_curve!(key.curve, C => state.receive_warning::<C, _, _>(&key.get()?, warning, micros(now)?, Ok));
+            match result {
+                Ok(warning) => Ok((warning.sender.to_string(), warning.payload)),
+                Err(wayseal_pki::Error::Pairing(refusal)) => Err(judged(refusal)),
+                Err(other) => Err(other.into()),
+            }
         })
     }
 }

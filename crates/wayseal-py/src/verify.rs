@@ -11,7 +11,7 @@ use std::time::Duration;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString, PyTuple};
-use wayseal::{Claims, Message, Report, SignatureStatus, Verdict, Warning, Warnings};
+use wayseal::{Claims, Message, Report, SignatureStatus, Time, Verdict, Warning, Warnings};
 use wayseal_capture::{Clock, Error, Reader, Row, Setup, Verifier, files};
 
 use crate::error::{Result, invalid, rejected};
@@ -52,7 +52,10 @@ impl Owned {
             location: claims.and_then(|it| it.location?.position.degrees()),
             reason,
             warnings: report.map(Report::warnings).unwrap_or_default(),
-            payload: claims.filter(|_| with_payload).map(|it| hex::encode(it.payload.bytes())),
+            payload: claims
+                .filter(|_| with_payload)
+                .and_then(|it| it.payload.data())
+                .map(hex::encode),
         }
     }
 }
@@ -105,13 +108,15 @@ fn exception(error: Error, file: &str) -> crate::error::Error {
     }
 }
 
-/// The paths of `trust`, `certs` and `crl`, and the policy.
-type Paths = (Vec<PathBuf>, Vec<PathBuf>, Vec<PathBuf>, Option<PathBuf>);
+/// The paths of `trust`, `certs` and `crl`, the policy, and the memory in MiB.
+type Paths = (Vec<PathBuf>, Vec<PathBuf>, Vec<PathBuf>, Option<PathBuf>, u32);
 
 fn load(py: Python, paths: Paths) -> Result<wayseal::Receiver<'static>> {
     let (receiver, notes) = py.detach(|| {
         let (mut setup, notes) = (Setup::default(), RefCell::new(Vec::new()));
-        (setup.trust, setup.certs, setup.crl, setup.policy) = paths;
+        let memory;
+        (setup.trust, setup.certs, setup.crl, setup.policy, memory) = paths;
+        setup.memory_bytes = (memory as usize).saturating_mul(1 << 20);
         (setup.receiver(&|note| notes.borrow_mut().push(note)), notes.take())
     });
     for note in notes {
@@ -140,15 +145,16 @@ impl Blocks {
         path: PathBuf,
         paths: Paths,
         now: Option<f64>,
-        has_clock: bool,
+        clock: &str,
         with_payload: bool,
         threads: usize,
     ) -> Result<Self> {
         let file = path.to_string_lossy().into_owned();
         let clock = match now {
             Some(_) => Clock::Fixed(crate::time(now)?),
-            None if has_clock => Clock::Capture,
-            None => Clock::Message,
+            None if clock == "now" => Clock::System,
+            None if clock == "message" => Clock::Message,
+            None => Clock::Capture,
         };
         let mut verifier = Verifier::new(load(py, paths)?, clock);
         let reader = py.detach(|| files::open(&path).map_err(Error::Io).and_then(Reader::new));
@@ -226,12 +232,13 @@ impl Receiver {
         &self,
         py: Python<'py>,
         spdus: Vec<Vec<u8>>,
+        wsmp_psid: Option<u32>,
         now: Option<f64>,
     ) -> Result<Vec<Bound<'py, PyTuple>>> {
         let rows = with(py, &self.0, |receiver| {
-            let (now, mut rows) = (Some(crate::time(now)?), Vec::new());
+            let (now, mut rows) = (crate::time(now)?, Vec::new());
             receiver.verify_many(
-                &spdus.iter().map(|spdu| Message::new(spdu, now)).collect::<Vec<_>>(),
+                &spdus.iter().map(|spdu| message(spdu, wsmp_psid, now)).collect::<Vec<_>>(),
                 |report| {
                     let reason = report.verified().err().map(|it| it.to_string());
                     rows.push(Owned::new(
@@ -248,13 +255,27 @@ impl Receiver {
         Ok(tuples(py, rows, None)?)
     }
 
-    fn receive(&self, py: Python, spdu: &[u8], now: Option<f64>) -> Result<Vec<u8>> {
+    fn receive(
+        &self,
+        py: Python,
+        spdu: &[u8],
+        wsmp_psid: Option<u32>,
+        now: Option<f64>,
+    ) -> Result<Vec<u8>> {
         with(py, &self.0, |receiver| {
-            let report = receiver.verify(Message::new(spdu, Some(crate::time(now)?)));
-            report
-                .verified()
-                .map(|it| it.payload().bytes().to_vec())
-                .map_err(|reason| rejected(reason.verdict().name(), reason))
+            let report = receiver.verify(message(spdu, wsmp_psid, crate::time(now)?));
+            let verified =
+                report.verified().map_err(|reason| rejected(reason.verdict().name(), reason))?;
+            verified.payload().data().map(<[u8]>::to_vec).ok_or_else(|| {
+                let reason = "it signs a hash or another SPDU, and has no data of its own";
+                rejected(Verdict::Unsupported.name(), reason)
+            })
         })
     }
+}
+
+fn message(spdu: &[u8], wsmp_psid: Option<u32>, now: Time) -> Message<'_> {
+    let mut message = Message::new(spdu, Some(now));
+    message.wsmp_psid = wsmp_psid;
+    message
 }

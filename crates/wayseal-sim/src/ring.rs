@@ -1,7 +1,5 @@
 //! Ring-signed traffic from vehicles that fetch their lists from roadside units.
 
-use std::path::Path;
-
 use wayseal::ec::rand_core::CryptoRng;
 use wayseal::{HashedId8, Time, Verdict};
 use wayseal_capture::{Network, RING_PSID};
@@ -77,28 +75,44 @@ impl<C: Curve> Road<'_, C> {
         Ok(Answer::from_file(&unit.answer(&request, &self.revoked, now, rng)?.to_file())?)
     }
 
-    /// The car keeps its old ring if the unit has seen too few others.
+    /// Whether the car drew a ring. It keeps its old one if too few others are on the list, or
+    /// none came after it.
     fn visit(
         &mut self,
         car: usize,
         unit: usize,
         now: u64,
         rng: &mut dyn CryptoRng,
-    ) -> Result<(), Error> {
-        let (answer, size) = (self.ask(car, unit, now, rng)?, self.rings.size.min(self.honest));
+    ) -> Result<bool, Error> {
+        let answer = self.ask(car, unit, now, rng)?;
+        let size = self.rings.size.min(self.honest);
         match self.cars[car].vehicle.accept(&answer, size..=size, now, rng) {
             Ok(()) => self.cars[car].station = HashedId8(rng.next_u64().to_be_bytes()),
-            Err(wayseal_pairing::Error::NoRing(_)) => {}
+            Err(wayseal_pairing::Error::NoRing(_)) => return Ok(false),
             Err(other) => return Err(other.into()),
         }
-        Ok(())
+        Ok(true)
     }
 
     /// All honest cars pass the first unit twice: to get on its list, and then to fetch that. Then
     /// each gets on the list of the unit that it is near.
     fn gather(&mut self, now: u64, rng: &mut dyn CryptoRng) -> Result<(), Error> {
         (0..self.honest).try_for_each(|car| self.ask(car, 0, now, rng).map(drop))?;
-        (0..self.honest).try_for_each(|car| self.visit(car, 0, now, rng))?;
+        let (mut served, mut newest) = (Vec::new(), None);
+        for car in 0..self.honest {
+            if self.visit(car, 0, now, rng)? { served.push(car) } else { newest = Some(car) }
+        }
+        // The list's newest member waits for a served car to join under its next pid.
+        if let (Some(newest), Some(&other)) = (newest, served.first()) {
+            self.ask(other, 0, now, rng)?;
+            self.visit(newest, 0, now, rng)?;
+            // The car that will be revoked comes last, so that no honest ring holds its pid.
+            if self.next_gathering == 0 && self.honest < self.cars.len() {
+                self.ask(self.honest, 0, now, rng)?;
+                self.ask(newest, 0, now, rng)?;
+                self.visit(self.honest, 0, now, rng)?;
+            }
+        }
         (0..self.honest)
             .try_for_each(|car| self.ask(car, self.cars[car].unit, now, rng).map(drop))?;
         let epochs = self.trc.parameters().epoch_length();
@@ -151,7 +165,6 @@ impl<C: Curve> Road<'_, C> {
 /// frame in order. With faults and three or more, the last is revoked before the first frame.
 pub fn run<C: Curve>(
     trc: &TrcStore<C>,
-    list_path: &Path,
     scenario: &Scenario,
     rings: Rings,
     rng: &mut dyn CryptoRng,
@@ -164,7 +177,7 @@ pub fn run<C: Curve>(
     let (all, mut kinds) =
         (scenario.vehicles as usize, vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale]);
     let honest = all - usize::from(scenario.faults > 0.0 && all > 2);
-    let (cars, units, revoked) = (Vec::new(), Vec::new(), RevocationList::default());
+    let (cars, units, revoked) = (Vec::new(), Vec::new(), RevocationList::unchecked());
     let mut road =
         Road { trc, rings, start: scenario.start, cars, honest, units, revoked, next_gathering: 0 };
     for car in 0..all {
@@ -185,12 +198,10 @@ pub fn run<C: Curve>(
     road.start = scenario.start;
     road.gather(start, rng)?;
     if honest < all {
-        // Last, so that no honest ring holds its pid.
-        road.visit(honest, 0, start, rng)?;
         trc.revoke(&name(honest))?;
         kinds.push(Verdict::Revoked);
     }
-    road.revoked = trc.publish(Some(list_path), start)?.verify(trc.parameters())?;
+    road.revoked = trc.publish(start)?.verify(trc.parameters())?;
     faults::drive(scenario, honest, &kinds, rng, &mut output, |car, time, verdict, rng| {
         road.frame(car, time, verdict, rng)
     })

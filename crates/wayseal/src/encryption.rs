@@ -29,7 +29,7 @@ pub const MAX_PLAINTEXT_LEN: usize = (1 << 24) - 1;
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
-    #[error("{0}")]
+    #[error(transparent)]
     Buffer(#[from] BufferTooSmall),
     #[error("at most {MAX_PLAINTEXT_LEN} bytes can be encrypted")]
     TooLong,

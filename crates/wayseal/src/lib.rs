@@ -29,6 +29,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "alloc")]
+mod capacity;
 pub mod encryption;
 mod hash;
 #[cfg(feature = "alloc")]
@@ -48,16 +50,17 @@ mod trust;
 mod warning;
 pub mod wire;
 
+#[cfg(feature = "alloc")]
+pub use capacity::Capacity;
 pub use hash::{Digest, HashAlgorithm, HashedId8};
 pub use policy::{Policy, Repeat, Rule, TooManyRules};
-pub use reason::{CertificateFault, Reason, Verdict};
+pub use reason::{CertificateFault, FullStore, Reason, Verdict};
 pub use receiver::{ListError, Message, Receiver};
 pub use report::{Claims, Report, SignatureStatus, Verified};
 pub use sender::{
-    Credential, Draft, KeyError, Outgoing, PseudonymChange, SendError, Sender, Sent, SigningKey,
+    Credential, Draft, KeyError, Outgoing, PseudonymChange, Rotation, SendError, Sender, Sent,
+    SigningKey,
 };
-#[cfg(feature = "alloc")]
-pub use storage::Capacity;
 pub use time::Time;
 pub use trust::{TrustError, signature};
 pub use warning::{Warning, Warnings};

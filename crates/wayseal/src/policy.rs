@@ -24,21 +24,31 @@ pub struct Rule {
     pub past: Duration,
     /// How far ahead of the clock a generation time may be.
     pub future: Duration,
-    /// Whether a message with an expiry time stays fresh until then, whatever its age.
+    /// Whether a message with an expiry time stays fresh until then, as long as its certificate lasts.
     pub until_expiry: bool,
     /// What a repeat means.
     pub repeat: Repeat,
 }
 
 impl Rule {
-    pub(crate) fn check_freshness(&self, header: &HeaderInfo, now: Time) -> Result<(), Reason> {
+    /// `certificate_end` is when the signer's certificate ends. No expiry time outlasts it.
+    pub(crate) fn check_freshness(
+        &self,
+        header: &HeaderInfo,
+        certificate_end: Time,
+        now: Time,
+    ) -> Result<(), Reason> {
         if let Some(expiry) = header.expiry_time.filter(|&expiry| now > expiry) {
             return Err(Reason::Expired { ago: now.since(expiry) });
         }
         let Some(generated) = header.generation_time else { return Ok(()) };
         let (age, ahead) = (now.since(generated), generated.since(now));
-        if age > self.past && !(self.until_expiry && header.expiry_time.is_some()) {
-            return Err(Reason::Stale { age, limit: self.past });
+        if age > self.past {
+            if !self.until_expiry || header.expiry_time.is_none() {
+                return Err(Reason::Stale { age, limit: self.past });
+            } else if now >= certificate_end {
+                return Err(Reason::OutlivedCertificate { age, end: certificate_end });
+            }
         }
         if ahead > self.future {
             return Err(Reason::Future { ahead, limit: self.future });

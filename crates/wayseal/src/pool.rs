@@ -1,11 +1,22 @@
 //! The one bounded map behind every store: hashed lookup, and two least-recently-used lists.
 
 use core::ops::{Index, IndexMut};
+use core::time::Duration;
 
-use crate::HashedId8;
 use crate::storage::{Buffer, Store};
+use crate::{HashedId8, Time};
 
 const NONE: u32 = u32::MAX;
+/// A pool on the heap starts with this many slots, and doubles them as it needs.
+const FIRST_SLOTS: usize = 256;
+/// A sender that has not been heard for this long has left, or has changed its pseudonym.
+const SILENCE: Duration = Duration::from_secs(60);
+/// Up to this many entries cost too little memory to let any go for silence alone.
+pub(crate) const KEPT_ANYWAY: usize = 8192;
+
+pub(crate) fn is_silent(last_heard: Time, now: Time) -> bool {
+    now > last_heard + SILENCE
+}
 
 /// A certificate's id, and a number that tells its entries apart.
 pub(crate) type PoolKey = (HashedId8, u32);
@@ -52,6 +63,10 @@ struct Order {
     len: usize,
 }
 
+impl Order {
+    const EMPTY: Self = Self { newest: NONE, oldest: NONE, len: 0 };
+}
+
 /// Spreads keys over buckets by a secret multiplier, so that senders cannot choose collisions.
 #[derive(Clone, Copy)]
 pub(crate) struct BucketHash(pub(crate) u64);
@@ -76,21 +91,25 @@ pub(crate) struct Pool<'s, T, E> {
 impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     pub(crate) fn new(store: Store<'s, T, E>, hash: BucketHash) -> Self {
         let Store { mut slots, room } = store;
-        slots.grow_to(slots.capacity());
-        slots.iter_mut().for_each(|slot| slot.bucket = NONE);
-        let share = room.capacity().checked_div(slots.len()).unwrap_or(0);
-        Self {
-            slots,
-            room,
-            share,
-            used: 0,
-            orders: [Order { newest: NONE, oldest: NONE, len: 0 }; 2],
-            hash,
-        }
+        slots.grow_to(slots.capacity().min(FIRST_SLOTS));
+        let share = room.capacity().checked_div(slots.capacity()).unwrap_or(0);
+        let mut pool = Self { slots, room, share, used: 0, orders: [Order::EMPTY; 2], hash };
+        pool.clear();
+        pool
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.bucket = NONE);
+        self.used = 0;
+        self.orders = [Order::EMPTY; 2];
     }
 
     pub(crate) fn capacity(&self) -> usize {
-        self.slots.len()
+        self.slots.capacity()
+    }
+
+    fn bucket_of(&self, key: PoolKey) -> usize {
+        self.hash.bucket(key, self.slots.len())
     }
 
     /// Slots are used from 0 up and never freed, so this also bounds the indices in use.
@@ -121,12 +140,16 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
             .zip(self.room.chunks_mut(self.share.max(1)))
     }
 
+    pub(crate) fn key(&self, slot: usize) -> PoolKey {
+        self.slots[slot].key
+    }
+
     pub(crate) fn standing(&self, slot: usize) -> Standing {
         self.slots[slot].standing
     }
 
     pub(crate) fn find(&self, key: PoolKey) -> Option<usize> {
-        let bucket = (self.used > 0).then(|| self.hash.bucket(key, self.capacity()))?;
+        let bucket = (self.used > 0).then(|| self.bucket_of(key))?;
         let mut index = self.slots[bucket].bucket as usize;
         loop {
             let slot = self.slots.get(index)?;
@@ -148,19 +171,42 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
             .map(|slot| slot as usize)
     }
 
+    /// Where a new entry goes without harm: the slot of one that has fallen `silent`, so that the
+    /// pool grows only with the senders that are heard, or else a vacant one.
+    pub(crate) fn spare(&self, silent: Option<usize>) -> Option<usize> {
+        silent.filter(|_| self.used >= KEPT_ANYWAY).or(self.vacant()).or(silent)
+    }
+
     /// Fills the vacant slot, or replaces an entry. No other slot may have `key`.
     pub(crate) fn put(&mut self, slot: usize, key: PoolKey, value: T, standing: Standing) {
         if slot == self.used {
+            #[cfg(feature = "alloc")]
+            if slot == self.slots.len() {
+                self.double_slots();
+            }
             self.used += 1;
             self.room.grow_to(self.used * self.share);
         } else {
             self.leave_order(slot);
             self.leave_bucket(slot);
         }
-        let bucket = self.hash.bucket(key, self.capacity());
-        let next_in_bucket = core::mem::replace(&mut self.slots[bucket].bucket, slot as u32);
-        self.slots[slot] = Slot { value, key, next_in_bucket, ..self.slots[slot] };
+        self.slots[slot] = Slot { value, key, ..self.slots[slot] };
+        self.join_bucket(slot);
         self.join_order(slot, standing);
+    }
+
+    #[cfg(feature = "alloc")]
+    #[cold]
+    fn double_slots(&mut self) {
+        self.slots.grow_to(self.capacity().min(2 * self.slots.len()));
+        self.slots.iter_mut().for_each(|slot| slot.bucket = NONE);
+        (0..self.used).for_each(|slot| self.join_bucket(slot));
+    }
+
+    fn join_bucket(&mut self, slot: usize) {
+        let bucket = self.bucket_of(self.slots[slot].key);
+        self.slots[slot].next_in_bucket =
+            core::mem::replace(&mut self.slots[bucket].bucket, slot as u32);
     }
 
     /// Makes an entry the most recently used of `standing`.
@@ -171,7 +217,7 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
 
     fn leave_bucket(&mut self, slot: usize) {
         let Slot { key, next_in_bucket, .. } = self.slots[slot];
-        let bucket = self.hash.bucket(key, self.capacity());
+        let bucket = self.bucket_of(key);
         let mut before = self.slots[bucket].bucket as usize;
         if before == slot {
             self.slots[bucket].bucket = next_in_bucket;

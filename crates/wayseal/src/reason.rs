@@ -20,7 +20,8 @@ pub enum Verdict {
     Encrypted,
     /// Not canonical OER, cut short, or a field out of range.
     Malformed,
-    /// Another version, an unknown critical choice, or past a stated limit.
+    /// Another version, an unknown critical choice, past a stated limit, or a store was too full
+    /// to judge it.
     Unsupported,
     /// The signer's certificate is not known.
     UnknownSigner,
@@ -34,7 +35,7 @@ pub enum Verdict {
     Revoked,
     /// Generated outside the certificate's validity period.
     OutsideValidity,
-    /// The PSID is not in the certificate.
+    /// The PSID is not in the certificate, or is not the one in the WSMP header.
     NotPermitted,
     /// Generated outside the certificate's region.
     OutsideRegion,
@@ -94,9 +95,15 @@ pub enum Reason {
     #[error("the SPDU is encrypted")]
     Encrypted,
     #[error("{0} of the SPDU")]
-    Decode(#[from] DecodeError),
+    Decode(DecodeError),
     #[error("the SPDU is a certificate request")]
     CertificateRequest,
+    #[error("the SPDU is marked as data of protocol {functional_type}, not of an application")]
+    NotApplicationData { functional_type: u8 },
+    #[error("the signature covers a payload that the SPDU leaves out")]
+    OmittedPayload,
+    #[error("the message expires at {expiry}, which is not after its generation")]
+    ExpiresAtOnce { expiry: Time },
     #[error("a {what} of {len} bytes is past the limit of {limit}")]
     TooLong { what: &'static str, len: usize, limit: usize },
     #[error("this build leaves out {curve}")]
@@ -107,6 +114,13 @@ pub enum Reason {
     IdCollision { id: HashedId8 },
     #[error("certificate {id} has not been seen")]
     UnknownSigner { id: HashedId8 },
+    #[error("certificate {id} has not been seen, or was let go after a minute of silence")]
+    SignerSilent { id: HashedId8 },
+    #[error(
+        "certificate {id} is not held, and may have been dropped: {} was full",
+        FullStore::Senders
+    )]
+    SignerDropped { id: HashedId8 },
     #[error("the signer is `self`, which names no key")]
     SelfSigned,
     #[error("the signature does not verify under the signer's key")]
@@ -119,20 +133,35 @@ pub enum Reason {
     UntrustedRoot { id: HashedId8 },
     #[error("root {id} comes from a trust list that ended at {until}")]
     TrustListEnded { id: HashedId8, until: Time },
+    #[error("authority {id} was withdrawn by a trust list of {root}")]
+    Withdrawn { id: HashedId8, root: HashedId8 },
+    #[error(
+        "a trust list of {root} withdraws authorities that were not noted: {} was full",
+        FullStore::Authorities
+    )]
+    WithdrawalDropped { root: HashedId8 },
     #[error("certificate {id} is revoked")]
     Revoked { id: HashedId8 },
+    #[error("a list that may revoke certificate {id} was dropped: {} was full", FullStore::Lists)]
+    ListDropped { id: HashedId8 },
     #[error("certificate {id} {fault}")]
     BadCertificate { id: HashedId8, fault: CertificateFault },
     #[error("{time} is outside the certificate's validity, {} to {}", validity.start, validity.end)]
     OutsideValidity { time: Time, validity: Validity },
     #[error("the certificate does not permit PSID {psid}")]
     NotPermitted { psid: u32 },
+    #[error("the WSMP header names PSID {header}, and the signature PSID {signed}")]
+    PsidMismatch { header: u32, signed: u32 },
     #[error("the message was generated outside the region of certificate {id}")]
     OutsideRegion { id: HashedId8 },
     #[error("the message is {age:?} old; the limit is {limit:?}")]
     Stale { age: Duration, limit: Duration },
     #[error("the message expired {ago:?} ago")]
     Expired { ago: Duration },
+    #[error("the message is {age:?} old, and its certificate ended at {end}")]
+    OutlivedCertificate { age: Duration, end: Time },
+    #[error("a replay cannot be excluded: {} was full", FullStore::Histories)]
+    HistoryDropped,
     #[error("the message is no newer than {horizon}, where the sender's replay history ends")]
     BehindHistory { horizon: Time },
     #[error("the message is {ahead:?} ahead of the clock; the limit is {limit:?}")]
@@ -143,6 +172,12 @@ pub enum Reason {
     Strict(Warning),
 }
 
+impl From<DecodeError> for Reason {
+    fn from(error: DecodeError) -> Self {
+        Self::Decode(error)
+    }
+}
+
 impl Reason {
     /// The verdict that this reason leads to.
     pub fn verdict(&self) -> Verdict {
@@ -151,28 +186,86 @@ impl Reason {
             Self::Encrypted => Verdict::Encrypted,
             Self::Decode(DecodeError { fault: DecodeFault::Unsupported(_), .. })
             | Self::CertificateRequest
+            | Self::NotApplicationData { .. }
+            | Self::OmittedPayload
+            | Self::WithdrawalDropped { .. }
+            | Self::ListDropped { .. }
+            | Self::HistoryDropped
             | Self::TooLong { .. }
             | Self::CurveNotBuilt { .. }
             | Self::ChainTooLong
             | Self::IdCollision { .. } => Verdict::Unsupported,
-            Self::Decode(_) => Verdict::Malformed,
-            Self::UnknownSigner { .. } | Self::SelfSigned => Verdict::UnknownSigner,
+            Self::Decode(_) | Self::ExpiresAtOnce { .. } => Verdict::Malformed,
+            Self::UnknownSigner { .. }
+            | Self::SignerSilent { .. }
+            | Self::SignerDropped { .. }
+            | Self::SelfSigned => Verdict::UnknownSigner,
             Self::BadSignature | Self::WrongCurve { .. } => Verdict::BadSignature,
             Self::UnknownIssuer { .. }
             | Self::UntrustedRoot { .. }
-            | Self::TrustListEnded { .. } => Verdict::UnknownIssuer,
+            | Self::TrustListEnded { .. }
+            | Self::Withdrawn { .. } => Verdict::UnknownIssuer,
             Self::Revoked { .. } => Verdict::Revoked,
             Self::BadCertificate { .. } => Verdict::BadCertificate,
             Self::OutsideValidity { .. } => Verdict::OutsideValidity,
-            Self::NotPermitted { .. } => Verdict::NotPermitted,
+            Self::NotPermitted { .. } | Self::PsidMismatch { .. } => Verdict::NotPermitted,
             Self::OutsideRegion { .. } => Verdict::OutsideRegion,
-            Self::Stale { .. } | Self::Expired { .. } | Self::BehindHistory { .. } => {
-                Verdict::Stale
-            }
+            Self::Stale { .. }
+            | Self::Expired { .. }
+            | Self::OutlivedCertificate { .. }
+            | Self::BehindHistory { .. } => Verdict::Stale,
             Self::Future { .. } => Verdict::Future,
             Self::Replay => Verdict::Replay,
             Self::Strict(warning) => warning.strict_verdict(),
         }
+    }
+
+    /// The store that was full, if the fault lies there and not in the message.
+    pub fn full_store(&self) -> Option<FullStore> {
+        match self {
+            Self::WithdrawalDropped { .. } => Some(FullStore::Authorities),
+            Self::SignerDropped { .. } => Some(FullStore::Senders),
+            Self::HistoryDropped => Some(FullStore::Histories),
+            Self::ListDropped { .. } => Some(FullStore::Lists),
+            _ => None,
+        }
+    }
+}
+
+/// A store that had to drop something which a verdict needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum FullStore {
+    /// Anchors and intermediates, with what their trust lists say.
+    Authorities,
+    /// The certificates that have signed messages.
+    Senders,
+    /// What each sender has had accepted.
+    Histories,
+    /// Revocation lists.
+    Lists,
+}
+
+impl FullStore {
+    /// The name in summaries, such as `histories`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Authorities => "authorities",
+            Self::Senders => "senders",
+            Self::Histories => "histories",
+            Self::Lists => "lists",
+        }
+    }
+}
+
+impl fmt::Display for FullStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Authorities => "the store of authorities",
+            Self::Senders => "the store of senders' certificates",
+            Self::Histories => "the store of replay histories",
+            Self::Lists => "the store of revocation lists",
+        })
     }
 }
 
@@ -191,6 +284,18 @@ pub enum CertificateFault {
     WrongAlgorithm,
     #[error("has a signature that does not verify under its issuer's key")]
     BadSignature,
+    #[error("has PSID {psid} twice")]
+    PsidTwice { psid: u32 },
+    #[error("has more than one group of permissions for all PSIDs")]
+    AllTwice,
+    #[error("may issue chains with a least length below 1")]
+    NoChainLength,
+    #[error("has a range for PSID {psid} whose value and mask differ in length")]
+    UnevenMask { psid: u32 },
+    #[error("has a region that is empty, inverted, crosses itself or has an unknown corner")]
+    InvalidRegion,
+    #[error("claims assurance {own:#04x}, above the {issuer:#04x} of its issuer")]
+    ExceedsAssurance { own: u8, issuer: u8 },
     #[error("comes from a certificate that may not issue any")]
     IssuerMayNotIssue,
     #[error("is valid from {} to {}, which is not within its issuer's {} to {}", own.start, own.end, issuer.start, issuer.end)]

@@ -85,6 +85,7 @@ pub struct Report<'m> {
     pub(crate) outcome: Result<(), Reason>,
     pub(crate) signature: SignatureStatus,
     pub(crate) warnings: Warnings,
+    pub(crate) is_revocation_checked: bool,
     pub(crate) claims: Option<Claims<'m>>,
 }
 
@@ -110,6 +111,12 @@ impl<'m> Report<'m> {
         self.warnings
     }
 
+    /// Whether a revocation list covers any certificate of the chain. If none does, `valid` says
+    /// nothing about revocation.
+    pub fn is_revocation_checked(&self) -> bool {
+        self.is_revocation_checked
+    }
+
     /// What the message says, for diagnosis. `None` unless it is well-formed signed data.
     pub fn claims(&self) -> Option<&Claims<'m>> {
         self.claims.as_ref()
@@ -121,7 +128,8 @@ impl<'m> Report<'m> {
 pub struct Verified<'r, 'm>(&'r Claims<'m>);
 
 impl<'r, 'm> Verified<'r, 'm> {
-    /// What the sender signed.
+    /// What the sender signed. Only [`Payload::Data`] is the application's data: an inner SPDU
+    /// has not been verified, and a hash stands for data that has not been seen.
     pub fn payload(self) -> Payload<'m> {
         self.0.payload
     }

@@ -23,9 +23,10 @@ use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
 pub use wayseal_ec::TableEntry;
-#[cfg(feature = "alloc")]
-use wayseal_ec::TableSize;
 
+use crate::Time;
+#[cfg(feature = "alloc")]
+pub use crate::capacity::Capacity;
 use crate::pool::Slot;
 pub use crate::receiver::replay::Accepted;
 use crate::receiver::replay::History;
@@ -54,6 +55,19 @@ pub(crate) enum Buffer<'s, T> {
 }
 
 impl<T: Copy> Buffer<'_, T> {
+    #[cfg(feature = "alloc")]
+    pub(crate) fn owned(capacity: usize, blank: T) -> Self {
+        Self::Owned { items: Vec::new(), capacity, blank }
+    }
+
+    /// Takes all its addresses at once, so that growing never copies it.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn reserve(&mut self) {
+        if let Self::Owned { items, capacity, .. } = self {
+            items.reserve_exact(*capacity - items.len());
+        }
+    }
+
     pub(crate) fn capacity(&self) -> usize {
         match self {
             Self::Borrowed(items) => items.len(),
@@ -66,7 +80,12 @@ impl<T: Copy> Buffer<'_, T> {
         match self {
             Self::Borrowed(items) => debug_assert!(len <= items.len()),
             #[cfg(feature = "alloc")]
-            Self::Owned { items, blank, .. } => items.resize(len.max(items.len()), *blank),
+            Self::Owned { items, capacity, blank } => {
+                if len > items.capacity() {
+                    items.reserve_exact(len.saturating_mul(2).min(*capacity) - items.len());
+                }
+                items.resize(len.max(items.len()), *blank);
+            }
         }
     }
 }
@@ -106,16 +125,9 @@ impl<'s, T: Copy, E: Copy> Store<'s, T, E> {
     }
 
     #[cfg(feature = "alloc")]
-    fn owned(slots: usize, slot: Slot<T>, share: usize, blank: E) -> Self {
-        fn buffer<'s, T>(capacity: usize, blank: T) -> Buffer<'s, T> {
-            Buffer::Owned { items: Vec::with_capacity(capacity), capacity, blank }
-        }
-        Self { slots: buffer(slots, slot), room: buffer(slots.saturating_mul(share), blank) }
-    }
-
-    #[cfg(feature = "alloc")]
-    fn touch(&mut self) {
-        self.room.grow_to(self.room.capacity());
+    pub(crate) fn owned(slots: usize, slot: Slot<T>, share: usize, blank: E) -> Self {
+        let room = Buffer::owned(slots.saturating_mul(share), blank);
+        Self { slots: Buffer::owned(slots, slot), room }
     }
 }
 
@@ -126,9 +138,9 @@ pub struct CrlStore<'s> {
 }
 
 impl<'s> CrlStore<'s> {
-    /// `bytes` holds the lists' payloads. `index` makes lookups take constant time if it has a third
-    /// more words than there are revoked certificates in one period; up to four times that helps.
-    /// With fewer, each new sender costs a pass over the lists.
+    /// `bytes` holds the lists' payloads, and five more bytes for each. `index` makes lookups take
+    /// constant time if, for each period in use, it has a third more words than there are revoked
+    /// certificates. With fewer, each new sender costs a pass over the lists.
     pub fn new(bytes: &'s mut [u8], index: &'s mut [u64]) -> Self {
         Self { bytes: Buffer::Borrowed(bytes), index: Buffer::Borrowed(index) }
     }
@@ -150,6 +162,8 @@ pub struct Storage<'s> {
     pub issuer_tables: Store<'s, Table, TableEntry>,
     /// There is no room for revocation lists at first.
     pub crls: CrlStore<'s>,
+    /// For each history that was let go, its newest generation time. Only a heap has them.
+    pub(crate) horizons: Store<'s, Time, ()>,
 }
 
 impl<'s> Storage<'s> {
@@ -167,106 +181,7 @@ impl<'s> Storage<'s> {
             sender_tables: no_tables(),
             issuer_tables: no_tables(),
             crls: CrlStore::new(&mut [], &mut []),
+            horizons: Store::new(&mut [], &mut []),
         }
-    }
-}
-
-/// The sizes of stores on the heap. The default suits a host, and stays under 130 MiB
-/// before any revocation list.
-#[cfg(feature = "alloc")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Capacity {
-    /// Trust anchors and intermediates, given or learned from messages.
-    pub authorities: usize,
-    /// Senders' certificates. At most two thirds are proven ones.
-    pub senders: usize,
-    /// The longest certificate of a sender.
-    pub sender_certificate_len: usize,
-    /// Replay histories: one for each sender on each channel.
-    pub histories: usize,
-    /// The messages in each history.
-    pub history_len: usize,
-    /// Senders that have a table at one time.
-    pub sender_tables: usize,
-    /// The size of each. Less than 2 KiB turns them off.
-    pub sender_table_bytes: usize,
-    /// Issuers that have a table at one time.
-    pub issuer_tables: usize,
-    /// The size of each.
-    pub issuer_table_bytes: usize,
-    /// The payloads of all revocation lists.
-    pub crl_bytes: usize,
-    /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
-    pub crl_index_bytes: usize,
-    /// Takes the memory for senders and tables at once, so that no message waits for the system to
-    /// supply it. That suits live traffic.
-    pub preallocate: bool,
-}
-
-#[cfg(feature = "alloc")]
-impl Default for Capacity {
-    fn default() -> Self {
-        Self {
-            authorities: 1024,
-            senders: 12_288,
-            sender_certificate_len: 2048,
-            histories: 8192,
-            history_len: 64,
-            sender_tables: 2048,
-            sender_table_bytes: 32 << 10,
-            issuer_tables: 64,
-            issuer_table_bytes: 128 << 10,
-            crl_bytes: 32 << 20,
-            crl_index_bytes: 72 << 20,
-            preallocate: false,
-        }
-    }
-}
-
-#[cfg(feature = "alloc")]
-impl From<Capacity> for Storage<'static> {
-    fn from(capacity: Capacity) -> Self {
-        let tables = |count, bytes| {
-            let entries = TableSize::at_most(bytes).map_or(0, TableSize::entries);
-            Store::owned(count, TableSlot::EMPTY, entries, TableEntry::EMPTY)
-        };
-        let mut storage = Self {
-            authorities: Store::owned(
-                capacity.authorities,
-                AuthoritySlot::EMPTY,
-                crate::wire::MAX_CERTIFICATE_LEN,
-                0,
-            ),
-            senders: Store::owned(
-                capacity.senders,
-                SenderSlot::EMPTY,
-                capacity.sender_certificate_len,
-                0,
-            ),
-            histories: Store::owned(
-                capacity.histories,
-                HistorySlot::EMPTY,
-                capacity.history_len,
-                Accepted::EMPTY,
-            ),
-            sender_tables: tables(capacity.sender_tables, capacity.sender_table_bytes),
-            issuer_tables: tables(capacity.issuer_tables, capacity.issuer_table_bytes),
-            crls: CrlStore {
-                bytes: Buffer::Owned { items: Vec::new(), capacity: capacity.crl_bytes, blank: 0 },
-                index: Buffer::Owned {
-                    items: Vec::new(),
-                    capacity: capacity.crl_index_bytes / 8,
-                    blank: 0,
-                },
-            },
-        };
-        if capacity.preallocate {
-            storage.senders.touch();
-            storage.histories.touch();
-            storage.sender_tables.touch();
-            storage.issuer_tables.touch();
-        }
-        storage
     }
 }

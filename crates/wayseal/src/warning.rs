@@ -40,14 +40,15 @@ warnings! {
     ProfileNeedsLocation, "profile_needs_location", Malformed, "the profile requires a generation location";
     ProfileNeedsCertificate, "profile_needs_certificate", Malformed, "the profile requires the certificate, not its digest";
     ProfileForbidsField, "profile_forbids_field", Malformed, "the header has a field that the profile forbids";
+    CertificateNotCanonical, "certificate_not_canonical", Malformed, "a certificate of the chain writes out a default value";
     PayloadUnchecked, "payload_unchecked", Unsupported, "the payload is another SPDU or travels apart, and was not checked";
     CrlOverdue, "crl_overdue", Revoked, "a newer revocation list is due for this chain";
-    PsidMismatch, "psid_mismatch", NotPermitted, "the WSMP header names another PSID than the signed one";
+    CrlMissing, "crl_missing", Revoked, "a delta list for this chain follows a revocation list that was not given";
     RegionUnchecked, "region_unchecked", OutsideRegion, "the region was not checked: there is no location, or no map of the region";
     NoGenerationTime, "no_generation_time", Stale, "freshness was not checked: the message has no generation time";
     NoClock, "no_clock", Stale, "freshness was not checked: there is no clock to compare with";
     Repeat, "repeat", Replay, "the same message was accepted before, which is normal for its kind";
-    ReplayUnchecked, "replay_unchecked", Replay, "replay was not checked: the sender's history is gone, or the clock went back";
+    ReplayUnchecked, "replay_unchecked", Replay, "it is older than its sender's history, so it may be a repeat, which is normal for its kind";
 }
 
 /// A set of warnings.

@@ -5,7 +5,7 @@ mod socket;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -13,6 +13,7 @@ use wayseal::Time;
 
 use crate::Error;
 use crate::window::Block;
+pub use socket::listen;
 
 /// How long a message waits for its batch to fill, unless the caller says.
 pub const DEFAULT_WAIT: Duration = Duration::from_millis(5);
@@ -22,8 +23,25 @@ const QUEUED_BLOCKS: usize = 8;
 /// How often a quiet source looks whether it is to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
 
-/// Frames, and whether they and all before them have waited long enough.
-type Batch = (Block, bool);
+/// A source's position, its frames, and whether they and all before them have waited long enough.
+type Batch = (usize, Block, bool);
+
+/// One source's end of the queue that all sources share.
+struct Batches {
+    queue: SyncSender<Batch>,
+    source: usize,
+}
+
+impl Batches {
+    /// Waits for room. Returns whether anybody still listens.
+    fn send(&self, block: Block, is_due: bool) -> bool {
+        self.queue.send((self.source, block, is_due)).is_ok()
+    }
+
+    fn offer(&self, block: Block) -> Result<(), TrySendError<Batch>> {
+        self.queue.try_send((self.source, block, true))
+    }
+}
 
 /// Stops live sources, and counts what they lose. Clones share both.
 #[derive(Clone, Debug, Default)]
@@ -50,21 +68,28 @@ impl Control {
     }
 }
 
-/// A source that is read on a thread of its own.
+/// A source that is read on a thread of its own, from when it is verified.
 pub struct Live {
-    pub(crate) blocks: Receiver<Batch>,
-    reader: JoinHandle<Result<(), Error>>,
+    read: Box<dyn FnOnce(Batches) -> Result<(), Error> + Send>,
+    pub(crate) is_timed_on_arrival: bool,
 }
 
-impl Live {
-    fn spawn(read: impl FnOnce(SyncSender<Batch>) -> Result<(), Error> + Send + 'static) -> Self {
-        let (sender, blocks) = sync_channel(QUEUED_BLOCKS);
-        Self { blocks, reader: thread::spawn(|| read(sender)) }
-    }
+pub(crate) struct ReadingThread(JoinHandle<Result<(), Error>>);
 
-    pub(crate) fn finish(self) -> Result<(), Error> {
-        self.reader.join().unwrap_or_else(|_| Err(std::io::Error::other("reading failed").into()))
+impl ReadingThread {
+    pub(crate) fn end(self) -> Result<(), Error> {
+        self.0.join().unwrap_or_else(|_| Err(std::io::Error::other("reading failed").into()))
     }
+}
+
+/// The queue ends when all sources have.
+pub(crate) fn start(sources: Vec<Live>) -> (Receiver<Batch>, Vec<ReadingThread>) {
+    let (queue, batches) = sync_channel(QUEUED_BLOCKS);
+    let start = |(source, live): (usize, Live)| {
+        let batches = Batches { queue: queue.clone(), source };
+        ReadingThread(thread::spawn(|| (live.read)(batches)))
+    };
+    (batches, sources.into_iter().enumerate().map(start).collect())
 }
 
 /// The system's clock.

@@ -2,10 +2,10 @@
 
 use std::io::{self, Cursor, Read};
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::{BLOCK_FRAMES, Batch, Control, DEFAULT_WAIT, Live, STOP_CHECK, now};
+use super::{BLOCK_FRAMES, Batches, Control, DEFAULT_WAIT, Live, STOP_CHECK, now};
 use crate::window::Block;
 use crate::{Error, Reader};
 
@@ -13,6 +13,11 @@ use crate::{Error, Reader};
 /// `cat` or `zcat` does not cost them their look-ahead.
 const RECORDING_WAIT: Duration = Duration::from_millis(200);
 const PRESENT: Duration = Duration::from_secs(10);
+const QUEUED_CHUNKS: usize = 16;
+/// After a stop, reading goes on for what is already in the queue and in the pipe, but a writer
+/// that does not stop cannot keep it going.
+const LAST_CHUNKS: usize = 4 * QUEUED_CHUNKS;
+const LAST_WAIT: Duration = Duration::from_millis(100);
 
 impl Live {
     /// Reads any format that a [`Reader`] does. Frames are judged once the pipe has been empty for
@@ -22,7 +27,7 @@ impl Live {
         max_wait: Option<Duration>,
         control: &Control,
     ) -> Self {
-        let (sender, chunks) = sync_channel(16);
+        let (sender, chunks) = sync_channel(QUEUED_CHUNKS);
         std::thread::spawn(move || {
             let mut buffer = vec![0; 64 << 10];
             let read = || Some(input.read(&mut buffer).map(|len| buffer[..len].to_vec()));
@@ -31,7 +36,7 @@ impl Live {
                 .try_for_each(|it| sender.send(it))
         });
         let control = control.clone();
-        Self::spawn(move |batches| {
+        let read = move |batches| {
             let outbox = Mutex::new(Outbox {
                 batches,
                 block: Block::default(),
@@ -39,19 +44,27 @@ impl Live {
                 is_heard: true,
             });
             let ending = read_frames(
-                Pipe { chunks, chunk: Cursor::default(), outbox: &outbox, control: &control },
+                Pipe {
+                    chunks,
+                    chunk: Cursor::default(),
+                    outbox: &outbox,
+                    control: &control,
+                    last_chunks: LAST_CHUNKS,
+                    last_wait: LAST_WAIT,
+                },
                 max_wait,
             );
             with(&outbox, |it| it.send(true));
             // Stopping may cut a frame in two, which is no fault of the input.
             if control.is_stopped() { Ok(()) } else { ending }
-        })
+        };
+        Self { read: Box::new(read), is_timed_on_arrival: false }
     }
 }
 
 /// Shared, on one thread, by the loop that fills it and the read that is about to block.
 struct Outbox {
-    batches: SyncSender<Batch>,
+    batches: Batches,
     block: Block,
     /// How much longer the frames that have no verdict may wait, if there are any.
     patience: Option<Duration>,
@@ -64,7 +77,7 @@ fn with<T>(outbox: &Mutex<Outbox>, work: impl FnOnce(&mut Outbox) -> T) -> T {
 
 impl Outbox {
     fn send(&mut self, is_due: bool) {
-        self.is_heard = self.batches.send((std::mem::take(&mut self.block), is_due)).is_ok();
+        self.is_heard = self.batches.send(std::mem::take(&mut self.block), is_due);
         self.patience = self.patience.filter(|_| !is_due);
     }
 }
@@ -93,18 +106,26 @@ struct Pipe<'a> {
     chunk: Cursor<Vec<u8>>,
     outbox: &'a Mutex<Outbox>,
     control: &'a Control,
+    /// What is left of [`LAST_CHUNKS`] and [`LAST_WAIT`].
+    last_chunks: usize,
+    last_wait: Duration,
 }
 
 impl Read for Pipe<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while self.chunk.position() == self.chunk.get_ref().len() as u64
-            && !self.control.is_stopped()
+            && self.last_chunks > 0
+            && !self.last_wait.is_zero()
         {
             let (start, patience) = (Instant::now(), with(self.outbox, |it| it.patience));
             match self.chunks.recv_timeout(patience.unwrap_or(STOP_CHECK).min(STOP_CHECK)) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if self.control.is_stopped() {
+                self.last_chunks -= 1;
+                self.last_wait = self.last_wait.saturating_sub(start.elapsed());
             }
             with(self.outbox, |outbox| {
                 outbox.patience = patience.map(|left| left.saturating_sub(start.elapsed()));

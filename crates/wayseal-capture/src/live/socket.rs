@@ -1,14 +1,15 @@
 //! Datagrams, as radios forward them.
 
 use std::io::{self, ErrorKind};
-use std::net::UdpSocket;
+use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{SyncSender, TrySendError};
+use std::sync::mpsc::TrySendError;
 use std::time::{Duration, Instant};
 
+use socket2::{Domain, InterfaceIndexOrAddress, SockRef, Socket, Type};
 use wayseal::Verdict;
 
-use super::{BLOCK_FRAMES, Batch, Control, Live, STOP_CHECK, now};
+use super::{BLOCK_FRAMES, Batches, Control, Live, STOP_CHECK, now};
 use crate::window::Block;
 use crate::{Body, Frame, link};
 
@@ -17,13 +18,40 @@ const SOCKET_BUFFER: usize = 16 << 20;
 /// While a batch fills, the socket is emptied this often, instead of waking for each datagram.
 const NAP: Duration = Duration::from_millis(1);
 const KERNEL_CHECK: Duration = Duration::from_millis(500);
+/// Beside its bytes, Linux charges a socket's buffer more than this for each datagram.
+const DATAGRAM_OVERHEAD: usize = 256;
+
+/// Binds `address`. A multicast group is joined on every interface that allows it, and its port is
+/// shared with other programs, such as a V2X stack on the same machine.
+pub fn listen(address: SocketAddr) -> io::Result<UdpSocket> {
+    if !address.ip().is_multicast() {
+        return UdpSocket::bind(address);
+    }
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    socket.set_reuse_address(true)?;
+    #[cfg(unix)]
+    socket.set_reuse_port(true)?;
+    socket.bind(&address.into())?;
+    let join = |interface: u32| match address.ip() {
+        IpAddr::V4(group) => {
+            socket.join_multicast_v4_n(&group, &InterfaceIndexOrAddress::Index(interface))
+        }
+        IpAddr::V6(group) => socket.join_multicast_v6(&group, interface),
+    };
+    // 0 is the interface that the routing table names. It comes first, since memberships are few.
+    let mut joined = join(0);
+    for interface in if_addrs::get_if_addrs()? {
+        joined = joined.or(join(interface.index.unwrap_or(0)));
+    }
+    joined.map(|()| socket.into())
+}
 
 impl Live {
     /// Each datagram is an SPDU, a WSM or a GeoNetworking packet, and is timed by the system's
     /// clock. All senders share one replay history. Under overload, whole batches are dropped.
     pub fn socket(socket: UdpSocket, max_wait: Duration, control: &Control) -> io::Result<Self> {
         // A smaller buffer only means earlier drops, which are counted.
-        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER);
+        let _ = SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER);
         socket.set_read_timeout(Some(STOP_CHECK))?;
         let (control, buffer) = (control.clone(), vec![0; 1 << 16]);
         let mut listener = Listener {
@@ -34,7 +62,8 @@ impl Live {
             items: 0,
             kernel_drops: 0,
         };
-        Ok(Self::spawn(move |batches| Ok(listener.run(max_wait, &batches)?)))
+        let read = move |batches| Ok(listener.run(max_wait, &batches)?);
+        Ok(Self { read: Box::new(read), is_timed_on_arrival: true })
     }
 }
 
@@ -48,7 +77,7 @@ struct Listener {
 }
 
 impl Listener {
-    fn run(&mut self, max_wait: Duration, batches: &SyncSender<Batch>) -> io::Result<()> {
+    fn run(&mut self, max_wait: Duration, batches: &Batches) -> io::Result<()> {
         let mut last_check = Instant::now();
         while !self.control.is_stopped() {
             if last_check.elapsed() > KERNEL_CHECK {
@@ -59,25 +88,41 @@ impl Listener {
             let mut wait = NAP;
             if self.block.frames.is_empty() {
                 self.socket.set_nonblocking(false)?;
-                if !self.receive()? {
+                if self.receive()?.is_none() {
                     continue;
                 }
                 wait = max_wait;
             }
             self.fill(wait)?;
-            match batches.try_send((std::mem::take(&mut self.block), true)) {
+            match batches.offer(std::mem::take(&mut self.block)) {
                 Ok(()) => {}
                 Err(TrySendError::Disconnected(_)) => return Ok(()),
-                Err(TrySendError::Full((block, _))) if block.is_full(BLOCK_FRAMES) => {
+                Err(TrySendError::Full((_, block, _))) if block.is_full(BLOCK_FRAMES) => {
                     self.control.dropped.fetch_add(block.frames.len() as u64, Relaxed);
                 }
-                Err(TrySendError::Full((block, _))) => self.block = block,
+                Err(TrySendError::Full((_, block, _))) => self.block = block,
             }
         }
-        self.fill(Duration::ZERO)?;
+        self.drain(batches)
+    }
+
+    /// Hands over all that had arrived by the stop. The buffer's size bounds that, so a flood
+    /// cannot keep it going.
+    fn drain(&mut self, batches: &Batches) -> io::Result<()> {
         self.count_kernel_drops();
-        // If nobody listens any more, there is nobody to tell.
-        let _ = batches.send((std::mem::take(&mut self.block), true));
+        self.socket.set_nonblocking(true)?;
+        let mut queued = SockRef::from(&self.socket).recv_buffer_size()?;
+        while queued > 0
+            && let Some(len) = self.receive()?
+        {
+            queued = queued.saturating_sub(len + DATAGRAM_OVERHEAD);
+            if self.block.is_full(BLOCK_FRAMES)
+                && !batches.send(std::mem::take(&mut self.block), true)
+            {
+                break;
+            }
+        }
+        batches.send(std::mem::take(&mut self.block), true);
         Ok(())
     }
 
@@ -85,7 +130,7 @@ impl Listener {
         let start = Instant::now();
         self.socket.set_nonblocking(true)?;
         while !self.block.is_full(BLOCK_FRAMES) && start.elapsed() < wait.max(NAP) {
-            if !self.receive()? {
+            if self.receive()?.is_none() {
                 let left = wait.saturating_sub(start.elapsed());
                 if left < NAP / 2 || self.control.is_stopped() {
                     break;
@@ -96,8 +141,8 @@ impl Listener {
         Ok(())
     }
 
-    /// Whether there was a datagram.
-    fn receive(&mut self) -> io::Result<bool> {
+    /// The length of the datagram, if there was one.
+    fn receive(&mut self) -> io::Result<Option<usize>> {
         let datagram = match self.socket.recv(&mut self.buffer) {
             Ok(len) => &self.buffer[..len],
             Err(error)
@@ -106,7 +151,7 @@ impl Listener {
                     ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
                 ) =>
             {
-                return Ok(false);
+                return Ok(None);
             }
             Err(error) => return Err(error),
         };
@@ -116,7 +161,7 @@ impl Listener {
         let body = body
             .unwrap_or_else(|| Body::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
         self.block.push(Frame { item: self.items, ..Frame::new(Some(now()), body) }, kept);
-        Ok(true)
+        Ok(Some(datagram.len()))
     }
 
     fn count_kernel_drops(&mut self) {

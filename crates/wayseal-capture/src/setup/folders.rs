@@ -5,10 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wayseal::psid;
 use wayseal::wire::{Certificate, Crl, Spdu};
+use wayseal::{Verdict, psid};
 
 use super::Note;
+use super::trust_lists::ListFile;
 use crate::files::{open, whole};
 use crate::{Body, Error, Reader};
 
@@ -36,7 +37,7 @@ fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
 /// another kind, as long as one is right.
-pub(super) fn for_each_file(
+fn for_each_file(
     paths: &[PathBuf],
     note: Note,
     mut load: impl FnMut(&Path) -> Result<()>,
@@ -62,8 +63,30 @@ pub(super) fn for_each_file(
     Ok(())
 }
 
+/// The files of revocation lists that `paths` name, which may have `limit` bytes in all.
+pub(super) fn crl_files(
+    paths: &[PathBuf],
+    note: Note,
+    limit: usize,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut files = Vec::new();
+    let mut total = 0;
+    for_each_file(paths, note, |path| {
+        let file = crl_file(path)?;
+        total += file.len();
+        ensure!(
+            total <= limit,
+            "the revocation lists take more than {} KiB, a quarter of the memory allowed",
+            limit >> 10
+        );
+        files.push((path.into(), file));
+        Ok(())
+    })?;
+    Ok(files)
+}
+
 /// The contents of a CRL file, as the receiver takes them.
-pub(super) fn crl_file(path: &Path) -> Result<Vec<u8>> {
+fn crl_file(path: &Path) -> Result<Vec<u8>> {
     let bytes = whole(path)?;
     if Crl::split_composite(&bytes).is_some() {
         return Ok(bytes);
@@ -83,7 +106,7 @@ pub(super) fn crl_file(path: &Path) -> Result<Vec<u8>> {
 pub(super) fn certificates(
     paths: &[PathBuf],
     note: Note,
-    mut lists: Option<&mut Vec<(PathBuf, Vec<u8>)>>,
+    mut lists: Option<&mut Vec<ListFile>>,
 ) -> Result<Vec<Vec<u8>>> {
     let mut all = Vec::new();
     for_each_file(paths, note, |path| {
@@ -104,12 +127,24 @@ pub(super) fn certificates(
                         all.len() < MAX_CERTIFICATES,
                         "more than {MAX_CERTIFICATES} certificates"
                     );
+                    if certificate.writes_default() {
+                        note(format!(
+                            "warning: {}: certificate {item} writes out a default value, which canonical OER forbids",
+                            path.display()
+                        ));
+                    }
                     all.push(bytes.to_vec());
                 }
                 Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
                     let hint =
                         "this is a trust list: pass it with --certs, and its signer with --trust";
-                    lists.as_mut().context(hint)?.push((path.into(), bytes.to_vec()));
+                    lists
+                        .as_mut()
+                        .context(hint)?
+                        .push(ListFile { path: path.into(), spdu: bytes.to_vec() });
+                }
+                Body::Skipped(skipped) if skipped.verdict() == Verdict::Unsupported => {
+                    bail!(Error::WrongKind(format!("no certificate of IEEE 1609.2: {skipped}")))
                 }
                 Body::Skipped(skipped) if skipped.verdict().is_failure() => {
                     bail!("item {item} is no certificate: {skipped}")

@@ -2,16 +2,15 @@
 
 mod folders;
 mod policy;
+mod trust_lists;
 
 use std::path::PathBuf;
 
 use anyhow::Context;
-use wayseal::{Capacity, ListError, Receiver};
+use wayseal::{Capacity, Receiver};
 
 use crate::Error;
 
-/// Room for the intermediates that messages carry.
-const LEARNED_AUTHORITIES: usize = 64;
 /// Room for the entries of each trust list.
 const LISTED_AUTHORITIES: usize = 256;
 
@@ -32,6 +31,10 @@ pub struct Setup {
     pub policy: Option<PathBuf>,
     /// The size of each sender's table.
     pub table_bytes: usize,
+    /// The most memory that the receiver's stores grow to.
+    pub memory_bytes: usize,
+    /// Whether no revocation list will be added later, so that none of that memory is kept for one.
+    pub has_all_lists: bool,
     /// See [`Capacity::preallocate`].
     pub preallocate: bool,
 }
@@ -45,6 +48,8 @@ impl Default for Setup {
             crl: Vec::new(),
             policy: None,
             table_bytes,
+            memory_bytes: Capacity::DEFAULT_MEMORY,
+            has_all_lists: false,
             preallocate,
         }
     }
@@ -72,49 +77,37 @@ impl Setup {
 
     fn load(&self, note: Note) -> anyhow::Result<Receiver<'static>> {
         let mut lists = Vec::new();
-        let (anchors, others) = (
-            folders::certificates(&self.trust, note, None)?,
-            folders::certificates(&self.certs, note, Some(&mut lists))?,
-        );
-        let mut capacity = Capacity::default();
-        capacity.authorities = anchors.len()
-            + others.len()
-            + LEARNED_AUTHORITIES
-            + lists.len().min(16) * LISTED_AUTHORITIES;
-        // Larger tables are fewer, so that they take the same memory.
-        let table_bytes = self.table_bytes;
-        capacity.sender_tables =
-            capacity.sender_tables * capacity.sender_table_bytes / table_bytes.max(8 << 10);
-        capacity.sender_table_bytes = table_bytes;
-        capacity.preallocate = self.preallocate;
+        let anchors = folders::certificates(&self.trust, note, None)?;
+        let others = folders::certificates(&self.certs, note, Some(&mut lists))?;
+        let crls = folders::crl_files(&self.crl, note, self.memory_bytes / 4)?;
 
+        let mut capacity = self.capacity(crls.iter().map(|(_, file)| file.len()).sum());
+        capacity.authorities +=
+            anchors.len() + others.len() + lists.len().min(16) * LISTED_AUTHORITIES;
         let mut receiver = Receiver::new(capacity)?;
         anchors.iter().try_for_each(|anchor| receiver.add_anchor(anchor).map(drop))?;
         others.iter().try_for_each(|other| receiver.add_certificate(other).map(drop))?;
-        // A list that is left out grants nothing, so the run can go on.
-        for (path, list) in &lists {
-            if let Err(error) = receiver.add_trust_list(list) {
-                let hint = if matches!(error, ListError::Unverified(_)) {
-                    "; its signer must be in --trust"
-                } else {
-                    ""
-                };
-                note(format!("ignoring the trust list {}: {error}{hint}", path.display()));
-            }
+        trust_lists::load(&mut receiver, lists, note)?;
+        // Going on without a CRL would pass revoked senders.
+        for (path, file) in crls {
+            receiver.add_crl(&file).with_context(|| path.display().to_string())?;
         }
-        // Going on without a CRL would pass revoked senders, so only an outdated one is left out.
-        folders::for_each_file(&self.crl, note, |path| {
-            match receiver.add_crl(&folders::crl_file(path)?) {
-                Err(error @ ListError::Older) => {
-                    note(format!("ignoring a list in {}: {error}", path.display()));
-                    Ok(())
-                }
-                other => Ok(other?),
-            }
-        })?;
         if let Some(path) = &self.policy {
             receiver.set_policy(policy::read(path).with_context(|| path.display().to_string())?);
         }
         Ok(receiver)
+    }
+
+    fn capacity(&self, crl_bytes: usize) -> Capacity {
+        let mut capacity = Capacity::within(self.memory_bytes);
+        if self.has_all_lists || crl_bytes > capacity.crl_bytes {
+            capacity = Capacity::beside_lists(self.memory_bytes, crl_bytes);
+        }
+        // Larger tables are fewer, so that they take the same memory.
+        capacity.sender_tables =
+            capacity.sender_tables * capacity.sender_table_bytes / self.table_bytes.max(8 << 10);
+        capacity.sender_table_bytes = self.table_bytes;
+        capacity.preallocate = self.preallocate;
+        capacity
     }
 }

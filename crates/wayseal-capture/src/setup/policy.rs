@@ -62,7 +62,7 @@ impl Changes {
 pub(super) fn read(path: &Path) -> Result<Policy> {
     let text = crate::files::text(path)?;
     ensure!(text.len() <= MAX_LEN, "a policy file may have at most {MAX_LEN} bytes");
-    let file: PolicyFile = toml::from_str(&text)?;
+    let file: PolicyFile = crate::files::from_toml(&text)?;
     ensure!(
         matches!(file.version, None | Some(1)),
         "this release reads only version 1 of the policy format"

@@ -7,6 +7,7 @@ use wayseal::encryption::{self, RecipientKey};
 use wayseal::wire::{self, Certificate, Content, Spdu};
 use wayseal_pki::Wallet;
 
+use crate::output::file::{self, Readers};
 use crate::{Status, input, output, system_rng};
 
 /// Encrypt a file for the holders of certificates.
@@ -44,6 +45,7 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
         RecipientKey::of_certificate(&certificate)
             .with_context(|| format!("certificate {}", certificate.id()))
     };
+    arguments.to.iter().for_each(|path| _ = input::note(path));
     let recipients = wayseal_capture::certificates(&arguments.to, &output::complain)?
         .iter()
         .map(recipient)
@@ -54,10 +56,8 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
         wire::unsecured(&input::whole(&arguments.file)?)
     };
     let mut buffer = vec![0; spdu.len() + 128 * (recipients.len() + 1)];
-    output::write_binary(
-        arguments.out.as_deref(),
-        encryption::encrypt(&recipients, &spdu, &mut system_rng()?, &mut buffer)?,
-    )?;
+    let encrypted = encryption::encrypt(&recipients, &spdu, &mut system_rng()?, &mut buffer)?;
+    file::write(arguments.out.as_deref(), encrypted, Readers::Anyone)?;
     Ok(Status::Passed)
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn decrypt(arguments: &Decrypt) -> Result<Status> {
                 } else {
                     &*inner
                 };
-            output::write_binary(arguments.out.as_deref(), data)?;
+            file::write(arguments.out.as_deref(), data, Readers::Owner)?;
             return Ok(Status::Passed);
         }
     }

@@ -9,12 +9,12 @@ use wayseal_pairing::group::linkable::JoinRequest;
 use wayseal_pairing::group::{Manager, Member, Scheme};
 use wayseal_pairing::update::Update;
 use wayseal_pairing::{Curve, Encode, Error, Name, bls, on_curve};
-use wayseal_pki::files::{check_free, save};
 use wayseal_pki::{GroupStore, group_curve};
 
 use super::can::Keygen;
 use super::{Clock, PairingCurve, parse_seconds};
 use crate::key_file::{KeyFile, load};
+use crate::output::file::{check_free, save};
 use crate::output::{say, utc};
 use crate::{Status, system_rng};
 
@@ -152,7 +152,7 @@ struct Newcomer {
 pub(crate) fn run(Arguments { action, clock }: &Arguments) -> Result<Status> {
     use Action::*;
     let curve = match action {
-        Keygen(keygen) => return keygen.run(),
+        Keygen(keygen) => return keygen.run(false),
         Init { curve, .. } => curve.curve,
         Judge { group, .. } | Request { group, .. } | Accept { group, .. } => {
             KeyFile::read(group, Kind::Group)?.curve
@@ -176,7 +176,7 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
     };
     let wrote = |path: &Path| format!("Wrote {}.", path.display());
     let line = match action {
-        Action::Keygen(keygen) => return keygen.run(),
+        Action::Keygen(keygen) => return keygen.run(false),
         Action::Init { folder, scheme, name, valid_for, force, .. } => {
             let own = folder.file_name().map_or("group".into(), |it| it.to_string_lossy());
             let name =

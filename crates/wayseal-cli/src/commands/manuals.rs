@@ -1,7 +1,7 @@
 //! `wayseal completions` and `wayseal man`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::CommandFactory;
@@ -32,9 +32,20 @@ pub(crate) fn completions(&Completions { shell }: &Completions) -> Result<Status
 
 pub(crate) fn man(Man { out }: &Man) -> Result<Status> {
     match out {
-        Some(folder) => std::fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(Arguments::command(), folder))?,
+        Some(folder) => {
+            let mut command = Arguments::command().disable_help_subcommand(true);
+            command.build();
+            write_pages(&command, folder)?
+        }
         None => clap_mangen::Man::new(Arguments::command()).render(&mut io::stdout())?,
     }
     Ok(Status::Passed)
+}
+
+fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
+    let page = clap_mangen::Man::new(command.clone());
+    let mut roff = Vec::new();
+    page.render(&mut roff)?;
+    wayseal_pki::files::write_public(&folder.join(page.get_filename()), &roff)?;
+    command.get_subcommands().try_for_each(|subcommand| write_pages(subcommand, folder))
 }

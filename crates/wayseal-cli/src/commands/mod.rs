@@ -48,6 +48,7 @@ fn parse_clock(text: &str) -> Result<wayseal_capture::Clock> {
     Ok(match text.to_ascii_lowercase().as_str() {
         "capture" => wayseal_capture::Clock::Capture,
         "message" => wayseal_capture::Clock::Message,
+        "now" => wayseal_capture::Clock::System,
         _ => wayseal_capture::Clock::Fixed(parse_time(text)?),
     })
 }

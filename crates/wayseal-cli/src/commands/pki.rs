@@ -1,9 +1,10 @@
 //! `wayseal pki`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
 use wayseal::Time;
 use wayseal::wire::Certificate;
@@ -36,7 +37,9 @@ enum Action {
     },
     /// Enrol vehicles, and issue certificates into FOLDER/wallets/NAME.wallet.
     Provision(Provision),
-    /// Revoke the sender of a message, from the week of its certificate on.
+    /// Sign crl.oer again, for the present week and with a new due date.
+    Renew { folder: PathBuf },
+    /// Revoke the sender of a message, from now or from the week of its certificate, if that is earlier.
     Revoke {
         folder: PathBuf,
         /// The message, in any kind of file that `verify` reads.
@@ -69,7 +72,7 @@ struct Provision {
     /// Issue a roadside unit's application certificates, and write the first to NAME.oer beside the wallet.
     #[arg(long)]
     application: bool,
-    /// Replace a file that is not this vehicle's wallet in this PKI.
+    /// Set aside a file that is not this vehicle's wallet. If its wallet is lost, revoke that and enrol the name again.
     #[arg(long)]
     force: bool,
 }
@@ -91,17 +94,23 @@ fn open(folder: &Path) -> Result<Pki> {
     Ok(pki)
 }
 
+/// Reading needs no right to write, so public files that cannot be brought up to date are only reported.
+fn vehicles(folder: &Path) -> Result<Vec<VehicleRecord>> {
+    let pki = Pki::open(&folder.join(Pki::FILE))?;
+    match pki.export(folder) {
+        Ok(()) | Err(Error::ReadOnly) => {}
+        Err(error) => output::complain(error),
+    }
+    Ok(pki.vehicles()?)
+}
+
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let (rng, out) = (&mut system_rng()?, &mut io::stdout().lock());
     match &arguments.action {
         Action::Init { folder, profile, start, force } => {
-            Pki::create(
-                Some(&folder.join(Pki::FILE)),
-                *force,
-                &Settings::new(profile.profile()?, *start),
-                rng,
-            )?
-            .export(folder)?;
+            let mut settings = Settings::new(profile.profile()?, *start);
+            settings.now = parse_time("now")?;
+            Pki::create(Some(&folder.join(Pki::FILE)), *force, &settings, rng)?.export(folder)?;
             writeln!(
                 out,
                 "Founded a PKI in {}. Receivers need its root.oer, certs and crl.oer.",
@@ -109,6 +118,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             )?;
         }
         Action::Provision(provision) => provision.run(out)?,
+        Action::Renew { folder } => {
+            let pki = open(folder)?;
+            pki.renew(parse_time("now")?, rng)?;
+            pki.export(folder)?;
+            output::say(format_args!("Wrote {}.", folder.join("crl.oer").display()))?;
+        }
         Action::Revoke { folder, message, item } => {
             let pki = open(folder)?;
             let vehicle = pki.revoke(&input::one_spdu(message, *item)?, parse_time("now")?, rng)?;
@@ -116,8 +131,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             write_record(out, &vehicle)?;
         }
         Action::List { folder, format } if format == "jsonl" => {
-            for VehicleRecord { name, certificates, covered, revoked_from, .. } in
-                open(folder)?.vehicles()?
+            for VehicleRecord { name, certificates, covered, revoked_from, .. } in vehicles(folder)?
             {
                 let [from, until, revoked_from] =
                     [covered.map(|it| it.0), covered.map(|it| it.1), revoked_from]
@@ -127,7 +141,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             }
         }
         Action::List { folder, .. } => {
-            open(folder)?.vehicles()?.iter().try_for_each(|vehicle| write_record(out, vehicle))?
+            vehicles(folder)?.iter().try_for_each(|vehicle| write_record(out, vehicle))?
         }
     }
     Ok(Status::Passed)
@@ -147,53 +161,34 @@ fn write_record(out: &mut impl Write, vehicle: &VehicleRecord) -> io::Result<()>
 }
 
 impl Provision {
-    fn path(&self, name: &str, extension: &str) -> PathBuf {
-        self.folder.join("wallets").join(format!("{name}.{extension}"))
-    }
-
-    fn wallet(&self, pki: &Pki, name: &str) -> Result<Wallet> {
-        let (path, rng) = (self.path(name, "wallet"), &mut system_rng()?);
-        let existing = match Wallet::create(Some(&path), false, name, pki, rng) {
-            Err(Error::Exists(_)) => Wallet::open(&path).ok(),
-            created => return Ok(created?),
-        };
-        match existing {
-            Some(wallet) if wallet.name() == name && pki.is_home_of(&wallet)? => Ok(wallet),
-            _ if self.force => Ok(Wallet::create(Some(&path), true, name, pki, rng)?),
-            _ => bail!(
-                "{} is not this vehicle's wallet in this PKI; --force replaces it",
-                path.display()
-            ),
-        }
-    }
-
     fn run(&self, out: &mut impl Write) -> Result<()> {
-        let (pki, names) =
-            (open(&self.folder)?, self.vehicle.iter().collect::<std::collections::BTreeSet<_>>());
-        let wallets =
-            names.iter().map(|name| self.wallet(&pki, name)).collect::<Result<Vec<_>>>()?;
+        let pki = open(&self.folder)?;
+        let names: BTreeSet<&str> = self.vehicle.iter().map(String::as_str).collect();
         let kind = if self.application { Kind::Application } else { Kind::Pseudonym };
-        pki.provision(
-            &wallets,
-            Order { kind, first_week: week_of(self.from)?, weeks: self.weeks },
-            &mut system_rng()?,
-        )?;
-        for wallet in wallets.iter().filter(|_| self.application) {
-            let is_current = |bytes: &[u8]| {
-                Certificate::parse(bytes).is_ok_and(|it| it.validity().contains(self.from))
-            };
-            if let Some(held) = wallet
-                .held()?
-                .iter()
-                .rfind(|it| it.decryption_key.is_some() && is_current(&it.certificate))
-            {
-                write_public(&self.path(wallet.name(), "oer"), &held.certificate)?;
-            }
+        let order = Order { kind, first_week: week_of(self.from)?, weeks: self.weeks };
+        let replace_at = self.force.then_some(parse_time("now")?);
+        pki.provision_files(&self.folder, &names, order, replace_at, &mut system_rng()?)?;
+        pki.export(&self.folder)?;
+        if self.application {
+            names.iter().try_for_each(|name| self.write_certificate(name))?;
         }
-        Ok(pki
-            .vehicles()?
-            .iter()
-            .filter(|it| names.contains(&it.name))
-            .try_for_each(|vehicle| write_record(out, vehicle))?)
+        for vehicle in pki.vehicles()?.iter().filter(|it| names.contains(it.name.as_str())) {
+            write_record(out, vehicle)?;
+        }
+        Ok(())
+    }
+
+    fn write_certificate(&self, name: &str) -> Result<()> {
+        let wallet = Pki::wallet_path(&self.folder, name);
+        let is_current = |bytes: &[u8]| {
+            Certificate::parse(bytes).is_ok_and(|it| it.validity().contains(self.from))
+        };
+        let all = Wallet::open(&wallet)?.held()?;
+        let current =
+            all.iter().rfind(|it| it.decryption_key.is_some() && is_current(&it.certificate));
+        if let Some(held) = current {
+            write_public(&wallet.with_extension("oer"), &held.certificate)?;
+        }
+        Ok(())
     }
 }

@@ -9,17 +9,16 @@ use anyhow::Result;
 use serde_json::json;
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey, Warning};
-use wayseal_pairing::{Curve, EpochLength, ReplayCache, on_curve};
+use wayseal_pairing::{Curve, EpochLength, on_curve};
 use wayseal_pki::State;
-use wayseal_pki::files::save;
 
 use super::{Clock, PairingCurve, TextOrJson, parse_seconds, refuse};
 use crate::key_file::KeyFile;
-use crate::output::{self, ascii_json, printable, say, utc};
+use crate::output::file::{self, Readers, save};
+use crate::output::{ascii_json, printable, say, utc};
 use crate::{Status, input, system_rng};
 
 const AUTHORITY_FILE: &str = "authority.key";
-const REMEMBERED_WARNINGS: u32 = 4096;
 
 /// Send warnings between vehicles that know only each other's licence plates.
 #[derive(clap::Args)]
@@ -83,7 +82,7 @@ struct Receive {
     /// The recipient's key file.
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
-    /// Remembers warnings between runs, so that a replay is refused.
+    /// Where accepted warnings are remembered [default: a file in the user's state folder].
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// Write the payload's exact bytes here.
@@ -118,7 +117,7 @@ pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -
                 let key: VehicleKey<C> = file.decode()?;
                 key.send(to.as_ref(), &payload, now, rng).map_err(|error| dated(error, &key))?
             });
-            output::write_binary(out.as_deref(), &warning)?;
+            file::write(out.as_deref(), &warning, Readers::Anyone)?;
         }
         Action::Receive(receive) => return receive.run(now),
     }
@@ -138,23 +137,24 @@ fn dated<C: Curve>(error: wayseal_pairing::Error, key: &VehicleKey<C>) -> anyhow
 
 impl Receive {
     fn run(&self, now: u64) -> Result<Status> {
-        let (file, bytes) =
-            (KeyFile::read(&self.key, Kind::PlateKey)?, input::whole(&self.warning)?);
-        self.out.as_deref().map_or(Ok(()), wayseal_pki::files::protect_secrets)?;
-        let state = State::open(self.state.as_deref())?;
+        let file = KeyFile::read(&self.key, Kind::PlateKey)?;
+        let bytes = input::whole(&self.warning)?;
         let result = on_curve!(file.curve, C => {
             let key: VehicleKey<C> = file.decode()?;
-            state.with("seen", ReplayCache::new(REMEMBERED_WARNINGS), |seen| key.receive(&bytes, now, seen))?
+            let state = State::for_warnings(self.state.as_deref(), &key)?;
+            state.receive_warning(&key, &bytes, now, |warning| self.show(&warning))
         });
         match result {
-            Ok(warning) => self.show(&warning).map(|()| Status::Passed),
-            Err(error) => refuse(&self.warning, error, self.format),
+            Err(error) if let Some(&refusal) = error.downcast_ref() => {
+                refuse(&self.warning, refusal, self.format)
+            }
+            other => other.map(|()| Status::Passed),
         }
     }
 
     fn show(&self, Warning { sender, time, is_broadcast, payload, .. }: &Warning) -> Result<()> {
         if self.out.is_some() {
-            output::write_binary(self.out.as_deref(), payload)?;
+            file::write(self.out.as_deref(), payload, Readers::Owner)?;
         }
         if self.format == TextOrJson::Json {
             let row = json!({

@@ -10,6 +10,7 @@ use wayseal_capture::{Network, PcapWriter};
 use wayseal_pki::{Held, Profile, Wallet};
 
 use super::parse_time;
+use crate::output::file::{self, Readers};
 use crate::{Status, input, output, system_rng};
 
 /// Sign payloads under the certificates of a wallet.
@@ -68,27 +69,31 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         arguments.change_every.into(),
     )));
 
-    let mut signed = Vec::new();
-    for (number, path) in (0..).zip(&arguments.payloads) {
-        let payload = input::whole(path)?;
-        let mut message = Outgoing::new(
-            psid,
-            &payload,
-            arguments.at + Duration::from_millis(number * u64::from(arguments.interval)),
-        );
-        message.location = arguments.location;
-        match sender.sign(&message, rng, &mut vec![0; payload.len() + 1024]) {
-            Ok(sent) => signed.push((message.now, sent.signer, sent.spdu.to_vec())),
-            Err(error @ (SendError::RanOut { .. } | SendError::NotYet { .. })) => {
-                output::complain(format_args!(
-                    "{}: {error}; `wayseal pki provision` issues more",
-                    arguments.wallet.display()
-                ));
-                return Ok(Status::Failed);
-            }
-            Err(error) => return Err(error.into()),
+    let payloads = arguments.payloads.iter().map(|path| input::whole(path));
+    let payloads = payloads.collect::<Result<Vec<_>, _>>()?;
+    let out = arguments.out.as_deref();
+    out.filter(|path| *path != "-").map_or(Ok(()), file::check)?;
+
+    let signed = wallet.with_rotation(&mut sender, |sender| {
+        let sign = |(number, payload): (u64, &Vec<u8>)| {
+            let now = arguments.at + Duration::from_millis(number * u64::from(arguments.interval));
+            let mut message = Outgoing::new(psid, payload, now);
+            message.location = arguments.location;
+            let room = &mut vec![0; payload.len() + 1024];
+            sender.sign(&message, rng, room).map(|sent| (now, sent.signer, sent.spdu.to_vec()))
+        };
+        (0..).zip(&payloads).map(sign).collect::<Result<Vec<_>, _>>()
+    });
+    let signed = match signed.with_context(|| arguments.wallet.display().to_string())? {
+        Err(error @ (SendError::RanOut { .. } | SendError::NotYet { .. })) => {
+            output::complain(format_args!(
+                "{}: {error}; `wayseal pki provision` issues more",
+                arguments.wallet.display()
+            ));
+            return Ok(Status::Failed);
         }
-    }
+        other => other?,
+    };
     let mut bytes = Vec::new();
     match arguments.format.as_str() {
         "pcap" => {
@@ -106,6 +111,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             .extend(signed.iter().flat_map(|(.., spdu)| (hex::encode(spdu) + "\n").into_bytes())),
         _ => bytes.extend(signed.iter().flat_map(|(.., spdu)| spdu)),
     }
-    output::write_binary(arguments.out.as_deref(), &bytes)?;
+    file::write(out, &bytes, Readers::Anyone)?;
     Ok(Status::Passed)
 }

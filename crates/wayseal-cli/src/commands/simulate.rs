@@ -1,6 +1,6 @@
 //! `wayseal simulate`.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use serde_json::json;
 use wayseal::Time;
 use wayseal_capture::PcapWriter;
 use wayseal_pairing::{Curve, CurveId, EpochLength, Rng, on_curve};
+use wayseal_pki::files::{self, OutputFile, Readers};
 use wayseal_pki::{Pki, Settings};
 use wayseal_sim::ring::Rings;
 use wayseal_sim::{Frame, Scenario};
@@ -78,7 +79,7 @@ enum Scheme {
 /// Where frames go. The files are created with the first frame, after any refusal.
 struct Recorder<'a> {
     folder: Option<&'a Path>,
-    files: Option<(PcapWriter<BufWriter<File>>, BufWriter<File>)>,
+    files: Option<(PcapWriter<BufWriter<OutputFile>>, BufWriter<OutputFile>)>,
     /// With the time that passes before the first frame is due.
     outlet: Option<(Outlet, Duration)>,
     /// When the first frame was sent, and its time.
@@ -98,7 +99,11 @@ impl Recorder<'_> {
             outlet.send(&frame.spdu)?;
         }
         let Some(folder) = self.folder else { return Ok(()) };
-        let create = |name| File::create(folder.join(name)).map(BufWriter::new);
+        let create = |name| {
+            files::create(&folder.join(name), Readers::Anyone)
+                .map(BufWriter::new)
+                .map_err(io::Error::other)
+        };
         let (capture, truth) = match &mut self.files {
             Some(files) => files,
             none => {
@@ -147,8 +152,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             on_curve!(curve, C => arguments.with_rings::<C>(&scenario, &mut recorder, rng))?;
         }
     }
-    if let Some((capture, truth)) = &mut recorder.files {
-        capture.flush().and(truth.flush())?;
+    if let Some((capture, truth)) = recorder.files {
+        OutputFile::finish_buffered(capture.into_inner())?;
+        OutputFile::finish_buffered(truth)?;
     }
     let verb = if arguments.send.is_some() { "Sent" } else { "Wrote" };
     let marker =
@@ -209,11 +215,10 @@ impl Arguments {
             folder,
             &name.parse()?,
             EpochLength::DAY,
+            scenario.start.to_unix_micros().max(0) as u64,
             self.force,
             rng,
         )?;
-        Ok(wayseal_sim::ring::run(&trc, &folder.join("prl.bin"), scenario, rings, rng, |frame| {
-            recorder.add(frame)
-        })?)
+        Ok(wayseal_sim::ring::run(&trc, scenario, rings, rng, |frame| recorder.add(frame))?)
     }
 }

@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use wayseal_pairing::file::{Kind, Stored};
+use wayseal_pairing::group::Group;
 use wayseal_pairing::update::{Image, Manifest, Update};
 use wayseal_pairing::{Curve, Name, on_curve};
-use wayseal_pki::files::{hash_image, save};
+use wayseal_pki::files::hash_image;
 use wayseal_pki::{Error, State};
 
 use super::{Clock, TextOrJson, parse_seconds, refuse};
 use crate::key_file::{KeyFile, load};
+use crate::output::file::save;
 use crate::output::{ascii_json, complain, say, utc};
 use crate::{Status, input, system_rng};
 
@@ -68,10 +70,10 @@ struct Sign {
 struct Verify {
     #[command(flatten)]
     subject: Subject,
-    /// The installed version. An older one is a rollback.
+    /// The installed version. An older one is a rollback, and so is one below the highest that was accepted.
     #[arg(long, value_name = "N", default_value_t = 0)]
     installed: u64,
-    /// Pins the group's issuer at first use, and never accepts an older epoch again.
+    /// Where the issuer, its newest epoch and each target's highest version are remembered [default: a file for this issuer in the user's state folder].
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// How to show the verdict.
@@ -136,20 +138,29 @@ impl Verify {
     fn run<C: Curve>(&self, file: &KeyFile, now: u64) -> Result<Status> {
         let (group, bytes) = (file.group::<C>()?, input::whole(&self.subject.signature_path()?)?);
         // A newer epoch is worth remembering, whatever becomes of this update.
-        State::open(self.state.as_deref())?.pin(group.pin()).map_err(|error| match error {
+        let state = State::for_updates(self.state.as_deref(), &group)?;
+        state.pin(group.pin()).map_err(|error| match error {
             Error::Pairing(refusal) => anyhow::Error::new(refusal),
             other => other.into(),
         })?;
         let update = Update::from_file(&bytes)?;
-        let approved = update.verify(&group, self.subject.target.as_str(), self.installed, now)?;
-        let Manifest { target, version, expires, image } =
-            approved.check_image(self.subject.hash_image()?)?;
+        let target = self.subject.target.as_str();
+        state.with_version(target, |highest| -> Result<Manifest> {
+            let approved = update.verify(&group, target, self.installed.max(highest), now)?;
+            let manifest = approved.check_image(self.subject.hash_image()?)?;
+            self.show(&group, manifest)?;
+            Ok(manifest.clone())
+        })?;
+        Ok(Status::Passed)
+    }
+
+    fn show<C: Curve>(&self, group: &Group<C>, manifest: &Manifest) -> io::Result<()> {
+        let Manifest { target, version, expires, image } = manifest;
         if self.format == TextOrJson::Text {
-            say(format_args!(
+            return say(format_args!(
                 "valid: version {version} for {target}, signed by a member of {}",
                 group.name()
-            ))?;
-            return Ok(Status::Passed);
+            ));
         }
         let row = json!({
             "verdict": "valid",
@@ -160,7 +171,6 @@ impl Verify {
             "expires": utc(*expires),
             "image_sha256": hex::encode(image.hash),
         });
-        writeln!(io::stdout(), "{}", ascii_json(&row))?;
-        Ok(Status::Passed)
+        writeln!(io::stdout(), "{}", ascii_json(&row))
     }
 }

@@ -1,7 +1,7 @@
 //! `wayseal verify`.
 
 use std::io::{self, IsTerminal};
-use std::net::{SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 use wayseal::Verdict;
-use wayseal_capture::live::{Control, DEFAULT_WAIT, Live};
+use wayseal_capture::live::{self, Control, DEFAULT_WAIT, Live};
 use wayseal_capture::{Clock, Error, Reader, Row, Setup, Verifier};
 
 use super::{BackendChoice, parse_clock};
@@ -20,7 +20,7 @@ use crate::output::spool::Spool;
 use crate::output::summary::Summary;
 use crate::report::traffic::Traffic;
 use crate::udp::{self, Outlet};
-use crate::{Status, input};
+use crate::{Status, input, signals};
 
 /// Runs shorter than this show no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -63,6 +63,9 @@ pub(crate) struct Arguments {
     /// The size of each sender's table, rounded down to a power of two. 0 turns tables off.
     #[arg(long, value_name = "KIB", default_value_t = 32, value_parser = clap::value_parser!(u16).range(..=512))]
     table_size: u16,
+    /// The most memory for senders, their replay histories, tables and revocation lists.
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    memory: u32,
     /// Also write a report to this file, as one HTML page that works offline.
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -84,6 +87,10 @@ fn parse_wait(text: &str) -> Result<Duration> {
     Ok(wait.try_into()?)
 }
 
+fn is_live(path: &Path) -> bool {
+    udp::is_address(&path.to_string_lossy()) || path == "-" && !Path::new("/dev/stdin").is_file()
+}
+
 impl Arguments {
     fn setup(&self) -> Setup {
         let mut setup = Setup::default();
@@ -91,34 +98,22 @@ impl Arguments {
             (self.trust.clone(), self.certs.clone(), self.crl.clone());
         (setup.policy, setup.table_bytes) =
             (self.policy.clone(), usize::from(self.table_size) << 10);
+        setup.memory_bytes = (self.memory as usize).saturating_mul(1 << 20);
+        setup.has_all_lists = true;
         setup.preallocate = self.inputs.iter().any(|it| udp::is_address(&it.to_string_lossy()));
         setup
     }
 
-    /// `None` for a file that is all there.
-    fn live(&self, path: &Path, control: &Control) -> Result<Option<Live>> {
+    fn open_live(&self, path: &Path, control: &Control) -> Result<Live> {
+        if path == "-" {
+            return Ok(Live::pipe(io::stdin(), self.max_wait, control));
+        }
         let name = path.to_string_lossy();
-        let is_pipe = path == "-" && !Path::new("/dev/stdin").is_file();
-        if !is_pipe && !udp::is_address(&name) {
-            return Ok(None);
-        }
-        // A second signal is for when output is stuck. A second live input finds this set.
-        let (stopper, mut signals) = (control.clone(), 0);
-        let _ = ctrlc::set_handler(move || {
-            signals += 1;
-            if signals > 1 { std::process::exit(130) } else { stopper.stop() }
-        });
-        if is_pipe {
-            return Ok(Some(Live::pipe(io::stdin(), self.max_wait, control)));
-        }
-        let socket =
-            UdpSocket::bind(udp::parse_address(&name)?).with_context(|| name.to_string())?;
-        let (address, live) = (
-            socket.local_addr()?,
-            Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?,
-        );
+        let socket = live::listen(udp::parse_address(&name)?).with_context(|| name.to_string())?;
+        let address = socket.local_addr()?;
+        let live = Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?;
         complain(format_args!("listening on udp://{address}"));
-        Ok(Some(live))
+        Ok(live)
     }
 
     fn row_format(&self) -> Option<RowFormat> {
@@ -140,20 +135,19 @@ struct Results {
     summary: Option<Summary>,
     traffic: Option<Traffic>,
     outlet: Option<Outlet>,
-    files: usize,
-    is_in_file: bool,
+    /// The position of the input that the last rows came from.
+    last_input: Option<usize>,
     any_valid: bool,
     any_failure: bool,
 }
 
 impl Results {
-    fn add(&mut self, file: &str, rows: &[Row]) -> io::Result<()> {
-        if !std::mem::replace(&mut self.is_in_file, true) {
-            self.files += 1;
-            if let Some(format) = self.row_format {
-                format.write_heading(&mut io::stdout().lock(), file, self.files == 1)?;
-                self.spool = Spool::new(rayon::current_num_threads() > 1);
-            }
+    fn add(&mut self, input: usize, file: &str, rows: &[Row]) -> io::Result<()> {
+        let last_input = self.last_input.replace(input);
+        if let Some(format) = self.row_format.filter(|_| last_input != Some(input)) {
+            let mut heading = Vec::new();
+            format.write_heading(&mut heading, file, last_input.is_none())?;
+            self.spool.write(vec![heading])?;
         }
         for row in rows {
             let verdict = row.verdict();
@@ -186,27 +180,35 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         row_format,
         spool: Spool::new(false),
         summary: (row_format.is_none() || arguments.report.is_some()).then(Summary::default),
-        traffic: arguments.report.as_deref().map(|path| Traffic::new(path, &setup)).transpose()?,
+        traffic: arguments
+            .report
+            .as_deref()
+            .map(|path| Traffic::new(path, &setup, &arguments.inputs))
+            .transpose()?,
         outlet: arguments.forward.map(Outlet::new).transpose()?,
-        files: 0,
-        is_in_file: false,
+        last_input: None,
         any_valid: false,
         any_failure: false,
     };
 
     let mut status = Status::Passed;
-    for path in &arguments.inputs {
-        results.is_in_file = false;
-        let ending = match arguments.live(path, &control)? {
-            Some(live) => verify_live(&mut verifier, live, &control, path, &mut results),
-            None => verify_file(&mut verifier, path, &mut results),
+    let live: Vec<_> = arguments.inputs.iter().enumerate().filter(|(_, it)| is_live(it)).collect();
+    for (position, path) in arguments.inputs.iter().enumerate() {
+        results.spool = Spool::new(row_format.is_some() && rayon::current_num_threads() > 1);
+        // Live inputs have no end to wait for, so all are read together, in the place of the first.
+        let endings = if live.first().is_some_and(|(first, _)| *first == position) {
+            verify_live(&mut verifier, arguments, &live, &control, &mut results)?
+        } else if is_live(path) {
+            Vec::new()
+        } else {
+            vec![(path, verify_file(&mut verifier, position, path, &mut results))]
         };
-        status = status.max(input::status_of(
-            path,
-            results.spool.finish().map_err(Error::Output).and(ending),
-        )?);
+        results.spool.finish()?;
+        for (path, ending) in endings {
+            status = status.max(input::status_of(path, ending)?);
+        }
     }
-    let is_shown = results.files > 0 || control.is_stopped();
+    let is_shown = results.last_input.is_some() || control.is_stopped();
     match results.summary.as_mut() {
         Some(summary) if is_shown && (row_format.is_none() || control.is_stopped()) => {
             // Rows are all that standard output may hold.
@@ -228,25 +230,37 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     )))
 }
 
-fn verify_live(
+/// Returns how each input ended.
+fn verify_live<'a>(
     verifier: &mut Verifier,
-    live: Live,
+    arguments: &Arguments,
+    inputs: &[(usize, &'a PathBuf)],
     control: &Control,
+    results: &mut Results,
+) -> Result<Vec<(&'a PathBuf, Result<(), Error>)>> {
+    signals::stop_on_request(control)?;
+    let sources = inputs.iter().map(|(_, path)| arguments.open_live(path, control));
+    results.summary.get_or_insert_default();
+    let mut shown = 0;
+    let mut last_look = Instant::now();
+    let endings = verifier.verify_together(sources.collect::<Result<_>>()?, |source, rows| {
+        if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
+            shown = control.dropped();
+            last_look = Instant::now();
+            complain(format_args!("overloaded: {shown} datagrams dropped so far"));
+        }
+        let (position, path) = inputs[source];
+        results.add(position, &path.to_string_lossy(), rows)
+    })?;
+    Ok(inputs.iter().map(|(_, path)| *path).zip(endings).collect())
+}
+
+fn verify_file(
+    verifier: &mut Verifier,
+    position: usize,
     path: &Path,
     results: &mut Results,
 ) -> Result<(), Error> {
-    results.summary.get_or_insert_default();
-    let (mut shown, mut last_look) = (0, Instant::now());
-    verifier.verify_live(live, |rows| {
-        if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
-            (shown, last_look) = (control.dropped(), Instant::now());
-            complain(format_args!("overloaded: {shown} datagrams dropped so far"));
-        }
-        results.add(&path.to_string_lossy(), rows)
-    })
-}
-
-fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> Result<(), Error> {
     let file = path.to_string_lossy();
     // Rows on a terminal are their own progress.
     let shows_progress = results.row_format.is_none() || !io::stdout().is_terminal();
@@ -256,7 +270,7 @@ fn verify_file(verifier: &mut Verifier, path: &Path, results: &mut Results) -> R
         if shows_progress && progress.is_hidden() && progress.elapsed() > PROGRESS_DELAY {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
-        results.add(&file, rows)
+        results.add(position, &file, rows)
     });
     progress.finish_and_clear();
     ending

@@ -1,6 +1,7 @@
 //! Everything that is printed.
 
 pub(crate) mod describe;
+pub(crate) mod file;
 pub(crate) mod own_files;
 pub(crate) mod records;
 pub(crate) mod rows;
@@ -9,10 +10,7 @@ pub(crate) mod summary;
 pub(crate) mod tree;
 
 use std::fmt::{self, Display, Write as _};
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-
-use anyhow::Context;
+use std::io::{self, Write};
 
 /// Text from a file or an argument, with whatever a terminal would act on spelled out.
 pub(crate) fn printable(text: &str) -> impl Display {
@@ -53,27 +51,10 @@ pub(crate) fn say(line: impl Display) -> io::Result<()> {
 
 /// Writes to standard error, which may be closed.
 pub(crate) fn complain(message: impl Display) {
-    let lines: Vec<_> =
-        message.to_string().lines().map(|line| printable(line).to_string()).collect();
-    let _ = writeln!(io::stderr(), "wayseal: {}", lines.join("\n"));
+    let _ = writeln!(io::stderr(), "wayseal: {}", printable(&message.to_string()));
 }
 
 /// A PSID's name, or its number if it has none.
 pub(crate) fn psid_label(psid: u32) -> String {
     wayseal::psid::name(psid).map_or_else(|| format!("PSID {psid}"), Into::into)
-}
-
-/// To a file or to standard output, but nothing that a terminal would act on to a terminal.
-pub(crate) fn write_binary(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
-    if let Some(path) = path {
-        wayseal_pki::files::protect_secrets(path)?;
-        return std::fs::write(path, bytes).with_context(|| path.display().to_string());
-    }
-    let mut out = io::stdout().lock();
-    let is_plain = || bytes.iter().all(|&byte| matches!(byte, b' '..=b'~' | b'\n'));
-    anyhow::ensure!(
-        !out.is_terminal() || is_plain(),
-        "the output is binary: name a file with --out, or use a pipe"
-    );
-    Ok(out.write_all(bytes).and_then(|()| out.flush())?)
 }

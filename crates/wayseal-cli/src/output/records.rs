@@ -28,6 +28,7 @@ pub(crate) struct Records {
     out: BufWriter<Stdout>,
     count: u64,
     verdicts: BTreeMap<String, u64>,
+    warnings: BTreeMap<String, u64>,
     failures: Vec<String>,
 }
 
@@ -43,7 +44,15 @@ fn cell(value: &Value) -> String {
 impl Records {
     pub(crate) fn new(format: Format, columns: &[(&'static str, usize)]) -> Self {
         let (columns, out) = (columns.into(), BufWriter::new(io::stdout()));
-        Self { format, columns, out, count: 0, verdicts: BTreeMap::new(), failures: Vec::new() }
+        Self {
+            format,
+            columns,
+            out,
+            count: 0,
+            verdicts: BTreeMap::new(),
+            warnings: BTreeMap::new(),
+            failures: Vec::new(),
+        }
     }
 
     pub(crate) fn add(&mut self, row: &Value) -> io::Result<()> {
@@ -57,6 +66,9 @@ impl Records {
                 let [file, item, reason] = ["file", "item", "reason"].map(|name| cell(&row[name]));
                 self.failures.push(format!("{file}, frame {item}: {verdict}: {reason}"));
             }
+        }
+        for warning in row["warnings"].as_array().into_iter().flatten() {
+            *self.warnings.entry(cell(warning)).or_default() += 1;
         }
         let fields = || row.as_object().into_iter().flatten();
         match self.format {
@@ -98,7 +110,13 @@ impl Records {
             writeln!(self.out, "{} frames\n", self.count)?;
             self.verdicts
                 .iter()
-                .try_for_each(|(verdict, count)| writeln!(self.out, "  {verdict:16}{count:9}"))?;
+                .try_for_each(|(verdict, count)| writeln!(self.out, "  {verdict:18}{count:7}"))?;
+            if !self.warnings.is_empty() {
+                writeln!(self.out, "\nWarnings:")?;
+            }
+            self.warnings
+                .iter()
+                .try_for_each(|(warning, count)| writeln!(self.out, "  {warning:18}{count:7}"))?;
             if !self.failures.is_empty() {
                 writeln!(self.out, "\nFirst failures:")?;
             }

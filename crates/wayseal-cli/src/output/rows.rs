@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 use wayseal::{HashedId8, Time, Warning, Warnings};
 use wayseal_capture::Row;
 
-use super::{printable, psid_label, spreadsheet_text};
+use super::{ascii_json, printable, psid_label, spreadsheet_text};
 
 /// Serialises as its `Display` text, without an allocation.
 struct Text<T>(T);
@@ -31,7 +32,8 @@ struct Fields<'a, R: Display> {
     item: u64,
     verdict: &'static str,
     signature: &'static str,
-    file: &'a str,
+    /// With everything beyond ASCII escaped, since JSON too may reach a terminal.
+    file: &'a RawValue,
     signer: Option<Text<HashedId8>>,
     psid: Option<u32>,
     ssp: Option<String>,
@@ -107,7 +109,8 @@ impl RowFormat {
 
     pub(crate) fn render(self, file: &str, rows: &[Row]) -> io::Result<Vec<u8>> {
         let mut out = Vec::with_capacity(rows.len() * (256 + file.len()));
-        let all = rows.iter().map(|row| self.fields(file, row));
+        let quoted = RawValue::from_string(ascii_json(&file.into()))?;
+        let all = rows.iter().map(|row| self.fields(&quoted, row));
         match self.style {
             Style::Jsonl => {
                 for fields in all {
@@ -130,7 +133,7 @@ impl RowFormat {
         Ok(out)
     }
 
-    fn fields<'a>(self, file: &'a str, row: &'a Row) -> Fields<'a, impl Display> {
+    fn fields<'a>(self, file: &'a RawValue, row: &'a Row) -> Fields<'a, impl Display> {
         let claims = row.claims();
         let degrees = claims.and_then(|claims| claims.location?.position.degrees());
         Fields {
@@ -147,7 +150,7 @@ impl RowFormat {
             warnings: row.warnings(),
             payload: self
                 .with_payload
-                .then(|| claims.map(|claims| hex::encode(claims.payload.bytes()))),
+                .then(|| claims.and_then(|claims| claims.payload.data()).map(hex::encode)),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
-use wayseal::{HashedId8, Reason, SignatureStatus, Verdict, Warning};
+use wayseal::{FullStore, HashedId8, Reason, SignatureStatus, Verdict, Warning};
 use wayseal_capture::Row;
 
 use super::{printable, psid_label};
@@ -72,6 +72,9 @@ pub(crate) struct Summary {
     types: Counts<u32>,
     warnings: Counts<Warning>,
     missing: Counts<Missing>,
+    full_stores: Counts<FullStore>,
+    /// Valid messages whose chain no revocation list covers.
+    revocation_unchecked: u64,
     /// Whether each has sent a valid message.
     senders: HashMap<HashedId8, bool>,
     /// The clock minus the generation time, in seconds, and the sender of messages that failed
@@ -107,7 +110,8 @@ impl Summary {
             Err(Reason::Future { ahead, .. }) if has_room => {
                 self.skews.push((-ahead.as_secs_f64(), claims.signer))
             }
-            _ => {}
+            Err(reason) => reason.full_store().into_iter().for_each(|it| self.full_stores.add(it)),
+            Ok(_) => self.revocation_unchecked += u64::from(!report.is_revocation_checked()),
         }
     }
 
@@ -182,6 +186,18 @@ impl Summary {
                 offset.abs()
             )
         }));
+        hints.extend(self.full_stores.most_first().into_iter().map(|(store, count)| {
+            let count = counted(count, "message");
+            format!(
+                "{count} could not be judged because {store} was full: allow more with --memory."
+            )
+        }));
+        if self.revocation_unchecked > 0 {
+            let count = counted(self.revocation_unchecked, "valid message");
+            hints.push(format!(
+                "Revocation was not checked for {count}: pass their lists with --crl."
+            ));
+        }
         let without_clock = self.warnings.get(Warning::NoClock);
         if without_clock > 0 {
             let count = counted(without_clock, "message");

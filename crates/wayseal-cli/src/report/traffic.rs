@@ -71,7 +71,9 @@ fn advice(verdict: Verdict) -> Option<&'static str> {
 }
 
 impl Traffic {
-    pub(crate) fn new(path: &Path, setup: &Setup) -> Result<Self> {
+    pub(crate) fn new(path: &Path, setup: &Setup, inputs: &[PathBuf]) -> Result<Self> {
+        let files = [&setup.trust, &setup.certs, &setup.crl].into_iter().flatten();
+        files.chain(&setup.policy).chain(inputs).for_each(|path| _ = crate::input::note(path));
         super::check_place(path)?;
         let mut senders = Senders::default();
         // Loading the receiver has remarked on these files already.

@@ -24,13 +24,13 @@ pub(crate) fn measure<C: Curve>(meter: &mut Meter, rng: Rng) -> Result<()> {
         measure!(meter, "trc_issue_rsu_key", trc.issue_roadside(&parameters, &name, 0..1))?;
 
     let (none, mut vehicle, mut unit) =
-        (RevocationList::default(), Vehicle::new(keys.clone()), Roadside::new(unit_keys.clone()));
+        (RevocationList::unchecked(), Vehicle::new(keys.clone()), Roadside::new(unit_keys.clone()));
     let mut other = Vehicle::new(trc.issue(&parameters, 0..1, 1, rng)?);
     let first =
         measure!(meter, "vehicle_request_list", Vehicle::new(keys.clone()).request(&name, 0, rng))?;
     measure!(meter, "rsu_answer", Roadside::new(unit_keys.clone()).answer(&first, &none, 0, rng))?;
-    unit.answer(&other.request(&name, 0, rng)?, &none, 0, rng)?;
     unit.answer(&vehicle.request(&name, 0, rng)?, &none, 0, rng)?;
+    unit.answer(&other.request(&name, 0, rng)?, &none, 0, rng)?;
     let request = measure!(meter, "vehicle_request_list_cached", vehicle.request(&name, 0, rng))?;
     let answer = measure!(meter, "rsu_answer_cached", unit.answer(&request, &none, 0, rng))?;
     let waiting = vehicle.memory.clone();
@@ -46,6 +46,7 @@ pub(crate) fn measure<C: Curve>(meter: &mut Meter, rng: Rng) -> Result<()> {
     let mut settings = Settings::default();
     settings.accepts_profile_h = true;
     let (mut receiver, mut channel) = (Receiver::new(parameters.clone(), settings), 0);
+    receiver.set_revocations(none)?;
     let mut members: Vec<_> = keys.pseudonyms().collect();
     members.sort();
     let (own, pids) = (members[0], members.iter().map(|it| it.pid).collect::<Vec<_>>());

@@ -140,6 +140,7 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
             vec![
                 ("number", Fact::Number(list.number)),
                 ("issued", Fact::Time(list.issued)),
+                ("expires", Fact::Time(list.expires())),
                 ("pseudonyms", Fact::Number(list.pids.0.len() as u64)),
             ]
         }

@@ -221,9 +221,11 @@ impl<C: Curve> Manager<C> {
         }
     }
 
-    /// Verifies two signatures from any epochs, and tells whether one key made both.
+    /// Verifies two signatures, and tells whether one key made both. It refuses an epoch that has
+    /// ended, in which anyone can forge a signature that links to a member.
     pub fn link(&self, signed: [(&dyn Encode, &Signature<C>); 2]) -> Result<bool> {
         let [first, second] = signed.map(|(message, signature)| {
+            self.pin().admits(Pin { issuer: signature.issuer, epoch: signature.epoch })?;
             self.linkable()?.linker.tag(
                 self.key_for(signature)?.linkable()?,
                 message,

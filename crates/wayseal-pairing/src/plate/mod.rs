@@ -7,6 +7,7 @@ mod channel;
 mod number;
 mod warning;
 
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
 pub use channel::{Call, Channel};
@@ -89,6 +90,11 @@ impl<C: Curve> VehicleKey<C> {
         &self.first.plate
     }
 
+    /// The authority's key and the plate, which stay the same when the keys are issued again.
+    pub fn public_name(&self) -> Vec<u8> {
+        framed![self.verification, self.plate().to_string().as_str()].to_bytes()
+    }
+
     /// The first instant at which they no longer work.
     pub fn expires(&self) -> u64 {
         self.epoch_length.end_of(self.last_epoch())
@@ -138,6 +144,12 @@ impl<C: Curve> VehicleKey<C> {
         let from = &stamp.sender.bytes()[..];
         let message = framed![purpose, from, to, stamp.time, content].to_bytes();
         self.verification.verify(from, &message[..], &stamp.signature)?;
+        require(
+            stamp.sender.plate.is_distinct(),
+            Error::Malformed(
+                "the sender's plate has a look-alike letter; its key must be issued again",
+            ),
+        )?;
         self.epoch_length.check(stamp.sender.epoch, stamp.time)?;
         check_window(stamp.time, now).map(|()| message)
     }

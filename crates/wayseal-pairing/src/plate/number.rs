@@ -7,6 +7,7 @@ use core::str::FromStr;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_security::GeneralSecurityProfile;
 
 use crate::encoding::{take, text};
 use crate::error::{limit, require};
@@ -16,7 +17,8 @@ use crate::{Decode, Encode, Error, Result};
 const MAX_LEN: usize = 239;
 
 /// A jurisdiction and a plate, written `DE:B-AB 12`. Case does not matter, and any run of
-/// separators counts as one hyphen, so `B-AB 12` and `BA-B 12` stay distinct.
+/// separators counts as one hyphen, so `B-AB 12` and `BA-B 12` stay distinct. Capitals that look
+/// the same in different scripts are the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Plate {
     jurisdiction: String,
@@ -43,18 +45,55 @@ fn normalise(part: &str) -> Result<String> {
     Ok(upper.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-"))
 }
 
+/// The one capital or digit that stands for all that look like `c` (Unicode's UTS 39).
+fn look_alike(c: char) -> char {
+    if c.is_ascii() || !c.is_uppercase() {
+        return c;
+    }
+    let mut room = [0; 4];
+    let mut skeleton = unicode_security::skeleton(c.encode_utf8(&mut room));
+    match (skeleton.next(), skeleton.next()) {
+        // The standard's name for every upright stroke.
+        (Some('l'), None) => 'I',
+        (Some(other), None) if other.is_uppercase() || other.is_ascii_digit() => other,
+        _ => c,
+    }
+}
+
+/// As [`normalise`], with one spelling for all that look the same.
+fn normalise_distinct(part: &str) -> Result<String> {
+    let plain = normalise(&normalise(part)?.nfkc().collect::<String>())?;
+    if let Some(rare) = plain.chars().find(|&c| c != '-' && !c.identifier_allowed()) {
+        return Err(Error::PlateCharacter(rare));
+    }
+    Ok(plain.nfd().map(look_alike).nfc().collect())
+}
+
+impl Plate {
+    fn read(written: &str, normalise: fn(&str) -> Result<String>) -> Result<Self> {
+        limit("a plate", written.len(), 4 * MAX_LEN)?;
+        let (jurisdiction, number) = written.split_once(':').unwrap_or(("", written));
+        let plate = Self { jurisdiction: normalise(jurisdiction)?, number: normalise(number)? };
+        let hint =
+            Error::Invalid("a plate is a jurisdiction, a colon and a number, such as DE:B-AB 12");
+        require(!plate.jurisdiction.is_empty() && !plate.number.is_empty(), hint)?;
+        limit("a plate", plate.jurisdiction.len() + plate.number.len(), MAX_LEN)?;
+        Ok(plate)
+    }
+
+    /// Whether it cannot pass for another. A stored key may have a plate that can.
+    pub(super) fn is_distinct(&self) -> bool {
+        [&self.jurisdiction, &self.number]
+            .iter()
+            .all(|part| normalise_distinct(part).as_ref() == Ok(part))
+    }
+}
+
 impl FromStr for Plate {
     type Err = Error;
 
     fn from_str(written: &str) -> Result<Self> {
-        limit("a plate", written.len(), 4 * MAX_LEN)?;
-        let (jurisdiction, number) = written.split_once(':').unwrap_or(("", written));
-        let (jurisdiction, number) = (normalise(jurisdiction)?, normalise(number)?);
-        let hint =
-            Error::Invalid("a plate is a jurisdiction, a colon and a number, such as DE:B-AB 12");
-        require(!jurisdiction.is_empty() && !number.is_empty(), hint)?;
-        limit("a plate", jurisdiction.len() + number.len(), MAX_LEN)?;
-        Ok(Self { jurisdiction, number })
+        Self::read(written, normalise_distinct)
     }
 }
 
@@ -92,7 +131,8 @@ impl Decode for Identity {
         let rest = &mut &*bytes;
         let mut field = || u32::decode(rest).and_then(|len| take(rest, len as usize));
         let written = [text(field()?)?, text(field()?)?].join(":");
-        let identity = Self { plate: written.parse()?, epoch: u32::from_bytes(field()?)? };
+        let identity =
+            Self { plate: Plate::read(&written, normalise)?, epoch: u32::from_bytes(field()?)? };
         let is_normal = identity.bytes() == bytes;
         require(is_normal, Error::Malformed("its plate is not in normal form")).map(|()| identity)
     }

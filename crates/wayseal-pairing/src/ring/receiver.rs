@@ -46,7 +46,7 @@ pub struct Incoming<'a> {
 pub struct Report<'a> {
     /// What it says, if it could be read.
     pub claims: Option<Claims<'a>>,
-    /// The first fault of: form, signature, revocation, epoch, profile, freshness, replay.
+    /// The first fault of: form, signature, revocation, epoch, profile, freshness, the list's age, replay.
     pub result: Result,
 }
 
@@ -56,26 +56,28 @@ pub struct Receiver<C: Curve> {
     settings: Settings,
     tables: Tables<C>,
     members: BTreeMap<Pseudonym, C::G1>,
-    revoked: RevocationList,
+    revoked: Option<RevocationList>,
     seen: ReplayCache,
 }
 
 impl<C: Curve> Receiver<C> {
-    /// A receiver that knows of no revocation. It builds tables of under 1 MiB.
+    /// It accepts nothing before [`Self::set_revocations`]. It builds tables of under 1 MiB.
     pub fn new(parameters: Parameters<C>, settings: Settings) -> Self {
         Self {
             tables: [C::G1::generator(), parameters.tracing[0]].map(Table::new),
             parameters,
             settings,
             members: BTreeMap::new(),
-            revoked: RevocationList::default(),
+            revoked: None,
             seen: ReplayCache::new(settings.remembered_messages),
         }
     }
 
     /// Takes a list that is no older than the present one.
     pub fn set_revocations(&mut self, list: RevocationList) -> Result {
-        list.check_follows(self.revoked.number()).map(|()| self.revoked = list)
+        list.check_follows(self.revoked.as_ref().map_or(0, RevocationList::number))?;
+        self.revoked = Some(list);
+        Ok(())
     }
 
     /// The reports that the messages would get one by one, in order.
@@ -112,7 +114,7 @@ impl<C: Curve> Receiver<C> {
 
     fn judge(&mut self, Message { claims, context, .. }: &Message, incoming: &Incoming) -> Result {
         require(
-            !claims.ring.iter().any(|pid| self.revoked.names(pid)),
+            !self.revoked.iter().any(|list| claims.ring.iter().any(|pid| list.names(pid))),
             Error::Revoked("a member of the ring"),
         )?;
         self.parameters.epoch_length().check(claims.epoch, claims.time)?;
@@ -122,6 +124,8 @@ impl<C: Curve> Receiver<C> {
         )?;
         let now = incoming.now.unwrap_or(claims.time);
         check_window(claims.time, now)?;
+        let list = self.revoked.as_ref().ok_or(Error::RevocationUnknown("there is no list"))?;
+        list.check_covers(&self.parameters, claims.epoch, now)?;
         self.seen.admit(
             claims.time,
             hash::bytes::<C, 32>("RING-SEEN", framed![context, incoming.channel]),

@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use super::{Parameters, Pid, Trc};
 use crate::encoding::Counted;
 use crate::error::require;
+use crate::freshness::WINDOW;
 use crate::{Curve, Encode, Error, Result, bls};
 
 encoded! {
-    #[derive(Default)]
     pub(crate) struct Content { pub(crate) number: u64, pub(crate) issued: u64, pub(crate) pids: Counted<Pid> }
 }
 
@@ -17,8 +17,25 @@ encoded! {
     pub struct SignedList<C> { pub(crate) content: Content, signature: bls::Signature<C> }
 }
 
-/// A revocation list whose signature has been checked. The default is empty, with the number 0.
-#[derive(Clone, Debug, Default)]
+/// How long a list vouches for those that it does not name: a day.
+const LIFETIME: u64 = 86_400_000_000;
+
+impl Content {
+    pub(crate) fn expires(&self) -> u64 {
+        self.issued.saturating_add(LIFETIME)
+    }
+}
+
+impl<C: Curve> Parameters<C> {
+    /// The first epoch whose revoked pids are on a list that is issued at `now`. A message stays
+    /// fresh for a while after its epoch.
+    pub fn first_listed_epoch(&self, now: u64) -> u32 {
+        self.epoch_length().epoch_at(now.saturating_sub(WINDOW))
+    }
+}
+
+/// A revocation list whose signature has been checked.
+#[derive(Clone, Debug)]
 pub struct RevocationList(Content);
 
 fn message<C: Curve>(parameters: &Parameters<C>, content: &Content) -> Vec<u8> {
@@ -57,6 +74,30 @@ impl<C: Curve> SignedList<C> {
 }
 
 impl RevocationList {
+    /// For going without a list: it names nobody, and never expires.
+    pub fn unchecked() -> Self {
+        Self(Content { number: 0, issued: u64::MAX, pids: Counted(Vec::new()) })
+    }
+
+    /// Fails unless a pid of `epoch` that it does not name was free of revocation a day before `now`.
+    pub(super) fn check_covers<C: Curve>(
+        &self,
+        parameters: &Parameters<C>,
+        epoch: u32,
+        now: u64,
+    ) -> Result {
+        require(
+            now < self.0.expires(),
+            Error::RevocationUnknown("the list has expired; get a new one"),
+        )?;
+        require(
+            self.number() == 0 || epoch >= parameters.first_listed_epoch(self.0.issued),
+            Error::RevocationUnknown(
+                "the list is from a later epoch, and leaves out the pids of this one",
+            ),
+        )
+    }
+
     /// Whether it names this pid.
     pub fn names(&self, pid: &Pid) -> bool {
         self.0.pids.0.binary_search(pid).is_ok()

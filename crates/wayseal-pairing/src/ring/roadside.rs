@@ -46,7 +46,7 @@ encoded! {
 }
 
 encoded! {
-    /// Inside an answer.
+    /// Inside an answer. One byte follows, which says whether another pid joined after the asker's.
     pub(super) struct List { pub(super) pids: Counted<Pid>, pub(super) expires: u64 }
 }
 
@@ -126,13 +126,17 @@ impl<C: Curve> Roadside<C> {
             Exchange::<C> { key: &key, shared: &shared, pseudonym, roadside: &self.keys.name }
                 .list_key();
 
+        revoked.check_covers(&self.keys.parameters, pseudonym.epoch, now)?;
+
+        // They stay in the order in which they joined.
         let visits = &mut self.memory.visits.0;
         visits.retain(|it| {
-            it.pseudonym != pseudonym
-                && now.saturating_sub(it.time) < LIFETIME
-                && !revoked.names(&it.pseudonym.pid)
+            now.saturating_sub(it.time) < LIFETIME && !revoked.names(&it.pseudonym.pid)
         });
-        visits.push(Visit { pseudonym, time: now });
+        match visits.iter_mut().find(|it| it.pseudonym == pseudonym) {
+            Some(visit) => visit.time = now,
+            None => visits.push(Visit { pseudonym, time: now }),
+        }
         visits.drain(..visits.len().saturating_sub(MAX_LISTED));
         self.shared.insert(pseudonym, shared);
         self.shared.retain(|known, _| visits.iter().any(|it| it.pseudonym == *known));
@@ -143,13 +147,15 @@ impl<C: Curve> Roadside<C> {
             .filter(|it| it.pseudonym.epoch == pseudonym.epoch)
             .map(|it| it.pseudonym.pid)
             .collect();
+        let has_later_member = pids.last() != Some(&pseudonym.pid);
         pids.sort_unstable();
         let expires = now
             .saturating_add(LIFETIME)
             .min(self.parameters().epoch_length().end_of(pseudonym.epoch));
         let nonce = random(rng);
-        let sealed =
-            aead::seal(&list_key, nonce, &[], &List { pids: Counted(pids), expires }.to_bytes())?;
+        let plain =
+            joined![List { pids: Counted(pids), expires }, u8::from(has_later_member)].to_bytes();
+        let sealed = aead::seal(&list_key, nonce, &[], &plain)?;
         Ok(Answer { nonce, sealed: Counted(sealed), curve: PhantomData })
     }
 

@@ -44,8 +44,8 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
 
     /// Asks a roadside unit for its list, under the next pseudonym that has no ring yet.
     ///
-    /// A ring that is drawn from the first answer has the signer as its newest member. So ask once
-    /// to get on the list, wait for others to come, and ask again before [`Self::accept`].
+    /// The first request puts the pseudonym on the list. Wait for others to come, and ask again
+    /// before [`Self::accept`].
     pub fn request(&mut self, roadside: &Name, now: u64, rng: Rng) -> Result<Request<C>> {
         let (parameters, used) = (self.module.parameters(), &self.memory.used.0);
         let epoch = parameters.epoch_length().epoch_at(now);
@@ -79,7 +79,8 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
     }
 
     /// Draws a ring from the answer to the last request: the whole list if it fits in `sizes`. If
-    /// the list is too short, the vehicle keeps its old ring, and may ask again.
+    /// the list is too short, or the vehicle is its newest member, it keeps its old ring and may ask
+    /// again.
     pub fn accept(
         &mut self,
         answer: &Answer<C>,
@@ -101,7 +102,15 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
             pending.pseudonym,
             aead::open(&pending.list_key, answer.nonce, &[], &answer.sealed.0)?,
         );
-        let List { pids: Counted(mut members), expires } = List::from_bytes(&plain)?;
+        let mut rest = &plain[..];
+        let List { pids: Counted(mut members), expires } = List::decode(&mut rest)?;
+        // Whoever saw the list before can tell who joined it last.
+        require(
+            rest == [1],
+            Error::NoRing(
+                "this vehicle is the newest on the list; ask again once others have joined",
+            ),
+        )?;
         require(now < expires, Error::NoRing("the list has expired; ask again"))?;
         members.sort_unstable();
         members.dedup();

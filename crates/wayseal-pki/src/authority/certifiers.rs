@@ -30,7 +30,10 @@ const CRL_SSP: &[u8] = &[0, 1, 1, 1, 2, 0, LINKAGE_SERIES as u8, 0, HASH_SERIES 
 
 pub(crate) struct Root(Identity);
 
-pub(crate) struct Intermediate(Identity);
+pub(crate) struct Intermediate {
+    identity: Identity,
+    profile: Profile,
+}
 
 /// Makes and stores one authority's identity. Without an issuer it is self-signed.
 struct Founder<'a> {
@@ -90,27 +93,26 @@ impl Root {
                 &[],
             )?;
         }
-        let intermediate = Intermediate(founder.found(
-            "intermediate",
-            30,
-            Some(&root.0),
-            MANAGEMENT,
-            &[ANYTHING],
-        )?);
-        founder.found("pca", 25, Some(&intermediate.0), MANAGEMENT, &[END_ENTITIES]).map(drop)
+        let intermediate =
+            founder.found("intermediate", 30, Some(&root.0), MANAGEMENT, &[ANYTHING])?;
+        founder.found("pca", 25, Some(&intermediate), MANAGEMENT, &[END_ENTITIES]).map(drop)
     }
 }
 
 impl Intermediate {
     pub(crate) fn load(db: &Connection, profile: Profile) -> Result<Self> {
-        Identity::load(db, profile, "intermediate").map(Self)
+        Identity::load(db, profile, "intermediate").map(|identity| Self { identity, profile })
     }
 
     /// An enrolment certificate, with which a vehicle signs its requests.
     pub(crate) fn enrol(&self, key: &PublicKey, rng: Rng) -> Result<Vec<u8>> {
-        let start = Certificate::parse(&self.0.certificate)?.validity().start;
-        let mut draft = CertificateDraft::new(CertificateId::None, start, YEAR * 30);
-        (draft.app_permissions, draft.request_permissions) = (MANAGEMENT, &[END_ENTITIES]);
-        Ok(draft.explicit(key, &self.0.credential()?, rng)?)
+        let own = Certificate::parse(&self.identity.certificate)?;
+        let mut draft = CertificateDraft::new(CertificateId::None, own.validity().start, YEAR * 30);
+        draft.app_permissions = MANAGEMENT;
+        draft.request_permissions = &[END_ENTITIES];
+        if let (Profile::Us, Some(root)) = (self.profile, own.issuer().id()) {
+            draft.revocation = (root.id3(), HASH_SERIES);
+        }
+        Ok(draft.explicit(key, &self.identity.credential()?, rng)?)
     }
 }

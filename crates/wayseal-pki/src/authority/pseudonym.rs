@@ -127,19 +127,23 @@ impl<'a> PseudonymCa<'a> {
     /// The request behind an authentic message.
     pub(crate) fn trace(&self, signed: &SignedData) -> Result<RequestHash> {
         let id = signed.signer.id().ok_or(Error::NotAuthentic)?;
+        // A vehicle must not escape by sending its certificate's twin.
+        let twin = signed.signer.certificate().and_then(|it| it.twin_hash()).map(|it| it.id().0);
         let found = store::rows(
             self.db,
-            "SELECT request, certificate FROM pca_certificate WHERE id = ?",
-            [id.0],
+            "SELECT request, certificate FROM pca_certificate WHERE id IN (?, ?)",
+            params![id.0, twin],
         )?
         .pop();
         let (request, bytes): (RequestHash, Vec<u8>) = found.ok_or(Error::NotIssuedHere(id))?;
-        let (certificate, issuer) = (Certificate::parse(&bytes)?, self.identity.credential()?);
+        let certificate = Certificate::parse(&bytes)?;
+        let issuer = self.identity.credential()?;
         let key = signature::public_key(
             &certificate,
             Some((issuer.certificate(), &issuer.key().public_key())),
         );
-        key.filter(|key| signature::verify_message(signed, &certificate, key))
+        let as_sent = signed.signer.certificate().unwrap_or(certificate);
+        key.filter(|key| signature::verify_message(signed, &as_sent, key))
             .ok_or(Error::NotAuthentic)?;
         Ok(request)
     }

@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 use wayseal::ec::PublicKey;
 use wayseal::ec::butterfly::Purpose;
 use wayseal::signature;
-use wayseal::wire::{Certificate, Spdu};
+use wayseal::wire::{Certificate, SignedData, Spdu};
 
 use super::linkage::{ChainId, LinkageAuthority};
 use super::pseudonym::{KeyRequest, PseudonymCa, RequestHash};
@@ -19,34 +19,68 @@ pub(crate) struct RegistrationAuthority<'a> {
 /// A key request, and whose it is. The second part never leaves this authority.
 pub(crate) struct Pending(KeyRequest, (String, u32));
 
+/// What is on record for a name.
+pub(crate) struct Enrolment {
+    pub(crate) certificate: Vec<u8>,
+    pub(crate) revoked_from: Option<u16>,
+}
+
+impl Enrolment {
+    pub(crate) fn key(&self) -> Result<PublicKey> {
+        signature::public_key(&Certificate::parse(&self.certificate)?, None)
+            .ok_or(Error::Invalid("the store has a damaged certificate"))
+    }
+}
+
 impl RegistrationAuthority<'_> {
-    /// The vehicle's enrolment certificate, if it has one.
-    pub(crate) fn enrolment(&self, vehicle: &str, key: &PublicKey) -> Result<Option<Vec<u8>>> {
-        let found = store::rows::<(Vec<u8>,)>(
-            self.db,
-            "SELECT enrolment FROM ra_vehicle WHERE name = ?",
-            [vehicle],
-        )?
-        .pop();
-        let Some((bytes,)) = found else { return Ok(None) };
-        let is_same =
-            signature::public_key(&Certificate::parse(&bytes)?, None).as_ref() == Some(key);
-        is_same
-            .then_some(Some(bytes))
-            .ok_or_else(|| Error::AlreadyEnrolled { vehicle: vehicle.into() })
+    pub(crate) fn enrolment(&self, vehicle: &str) -> Result<Option<Enrolment>> {
+        let sql = "SELECT enrolment, revoked_from FROM ra_vehicle WHERE name = ?";
+        let found = store::rows(self.db, sql, [vehicle])?.pop();
+        Ok(found.map(|(certificate, revoked_from)| Enrolment { certificate, revoked_from }))
     }
 
     pub(crate) fn register(
         &self,
         vehicle: &str,
         enrolment: &[u8],
+        role: Kind,
         chains: [ChainId; 2],
     ) -> Result<()> {
         store::execute(
             self.db,
-            "INSERT INTO ra_vehicle VALUES (?, ?, ?, ?, NULL)",
-            params![vehicle, enrolment, chains[0], chains[1]],
+            "INSERT INTO ra_vehicle VALUES (?, ?, ?, ?, NULL, ?)",
+            params![vehicle, enrolment, chains[0], chains[1], role.code()],
         )
+    }
+
+    pub(crate) fn replace_enrolment(&self, vehicle: &str, enrolment: &[u8]) -> Result<()> {
+        let sql = "UPDATE ra_vehicle SET enrolment = ? WHERE name = ?";
+        store::execute(self.db, sql, params![enrolment, vehicle])
+    }
+
+    /// Frees a name. Its record stays, under a name that no wallet can have.
+    pub(crate) fn retire(&self, vehicle: &str) -> Result<()> {
+        let sql = "SELECT ?1 || '/lost-' || (count(*) + 1) FROM ra_vehicle WHERE instr(name, ?1 || '/lost-') = 1";
+        let (retired,): (String,) = store::row(self.db, sql, [vehicle])?;
+        let names = [retired.as_str(), vehicle];
+        store::execute(self.db, "UPDATE ra_vehicle SET name = ? WHERE name = ?", names)?;
+        store::execute(self.db, "UPDATE ra_response SET vehicle = ? WHERE vehicle = ?", names)
+    }
+
+    /// The vehicle that signed this under its enrolment certificate, if one did.
+    pub(crate) fn enrolled_signer(&self, signed: &SignedData) -> Result<Option<String>> {
+        let Some(enrolment) = signed.signer.certificate() else { return Ok(None) };
+        let sql = "SELECT name FROM ra_vehicle WHERE enrolment = ?";
+        let found = store::rows(self.db, sql, [enrolment.as_bytes()])?.pop();
+        let is_signed = signature::public_key(&enrolment, None)
+            .is_some_and(|key| signature::verify_message(signed, &enrolment, &key));
+        Ok(found.filter(|_| is_signed).map(|(vehicle,)| vehicle))
+    }
+
+    /// Each revoked vehicle, and its first revoked week.
+    pub(crate) fn revoked(&self) -> Result<Vec<(String, u16)>> {
+        let sql = "SELECT name, revoked_from FROM ra_vehicle WHERE revoked_from IS NOT NULL";
+        store::rows(self.db, sql, [])
     }
 
     pub(crate) fn chains(&self, vehicle: &str) -> Result<[ChainId; 2]> {
@@ -61,22 +95,22 @@ impl RegistrationAuthority<'_> {
     /// The vehicle that signed a request, and what it asks for.
     pub(crate) fn authenticate(&self, spdu: &[u8]) -> Result<(String, Request)> {
         let signed = Spdu::parse(spdu).ok().and_then(Spdu::signed).ok_or(Error::BadRequest)?;
-        let enrolment = signed.signer.certificate().ok_or(Error::BadRequest)?;
-        let found = store::rows(
+        let vehicle = self.enrolled_signer(&signed)?.ok_or(Error::BadRequest)?;
+        let request =
+            signed.payload.data().and_then(|it| Request::decode(self.profile.curve(), it));
+        let request = request.ok_or(Error::BadRequest)?;
+        let (revoked_from, role): (Option<u16>, u8) = store::row(
             self.db,
-            "SELECT name, revoked_from FROM ra_vehicle WHERE enrolment = ?",
-            [enrolment.as_bytes()],
-        )?
-        .pop();
-        let is_signed = signature::public_key(&enrolment, None)
-            .is_some_and(|key| signature::verify_message(&signed, &enrolment, &key));
-        match found.filter(|_| is_signed).ok_or(Error::BadRequest)? {
-            (vehicle, Some::<u16>(_)) => Err(Error::Revoked { vehicle }),
-            (vehicle, None) => Ok((
-                vehicle,
-                Request::decode(self.profile.curve(), signed.payload.bytes())
-                    .ok_or(Error::BadRequest)?,
-            )),
+            "SELECT revoked_from, role FROM ra_vehicle WHERE name = ?",
+            [&vehicle],
+        )?;
+        let role = Kind::from_code(role).ok_or(Error::Invalid("the store has an unknown role"))?;
+        if revoked_from.is_some() {
+            Err(Error::Revoked { vehicle })
+        } else if role != request.order.kind {
+            Err(Error::OtherRole { vehicle, role })
+        } else {
+            Ok((vehicle, request))
         }
     }
 

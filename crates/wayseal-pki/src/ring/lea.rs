@@ -19,6 +19,7 @@ pub(crate) const FORMAT: Format = Format {
     schema: "
         CREATE TABLE authority (keys BLOB NOT NULL, public BLOB NOT NULL);
         CREATE TABLE traces (time INTEGER NOT NULL, message BLOB NOT NULL, outcome TEXT NOT NULL);",
+    migrations: &[],
 };
 pub(super) const FILE: &str = "lea.db";
 
@@ -56,8 +57,8 @@ impl<C: Curve> LeaStore<C> {
     }
 
     /// Its share for one message. The trace is on record before the share is returned.
-    pub fn share(&self, message: &[u8], now: u64, rng: Rng) -> Result<Share<C>> {
+    pub fn share(&self, message: &[u8], rng: Rng) -> Result<Share<C>> {
         let share = self.keys.share(&self.parameters, message, rng)?;
-        record(&self.db, now, message, RELEASED).map(|()| share)
+        record(&self.db, message, RELEASED).map(|()| share)
     }
 }

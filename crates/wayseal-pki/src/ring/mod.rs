@@ -5,7 +5,7 @@
 pub(crate) mod lea;
 pub(crate) mod trc;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use lea::LeaStore;
 use rusqlite::Connection;
@@ -30,13 +30,22 @@ pub struct Trace {
     pub outcome: String,
 }
 
+const LIST_FILE: &str = "prl.bin";
+
+/// The revocation list that lies beside a file of parameters, if there is one.
+pub fn list_beside(parameters: &Path) -> Option<PathBuf> {
+    Some(parameters.with_file_name(LIST_FILE)).filter(|path| path.exists())
+}
+
 const RELEASED: &str = "released a share";
 
-/// Founds both authorities on one machine, in `trc` and `lea` of `folder`, and writes `ring.pub`.
+/// Founds both authorities on one machine, in `trc` and `lea` of `folder`, and writes `ring.pub`
+/// and the first `prl.bin`.
 pub fn found_both<C: Curve>(
     folder: &Path,
     name: &Name,
     epoch: EpochLength,
+    now: u64,
     force: bool,
     rng: Rng,
 ) -> Result<TrcStore<C>> {
@@ -45,6 +54,7 @@ pub fn found_both<C: Curve>(
     let lea = LeaStore::create(&folder.join("lea"), &offer, force, rng)?;
     let trc = TrcStore::accept(&folder.join("trc"), lea.parameters())?;
     save(&folder.join("ring.pub"), trc.parameters(), true)?;
+    trc.publish(now)?;
     Ok(trc)
 }
 
@@ -77,7 +87,9 @@ pub fn traces(folder: &Path) -> Result<Vec<Trace>> {
         .collect())
 }
 
-fn record(db: &Connection, now: u64, message: &[u8], outcome: &str) -> Result<()> {
+/// The record takes the system's time, which no caller can choose.
+fn record(db: &Connection, message: &[u8], outcome: &str) -> Result<()> {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
     store::execute(
         db,
         "INSERT INTO traces VALUES (?, ?, ?)",

@@ -11,7 +11,7 @@ use wayseal_pairing::ring::{
 use wayseal_pairing::{Curve, Encode, EpochLength, Name};
 use zeroize::Zeroizing;
 
-use super::{RELEASED, load, load_complete, record};
+use super::{LIST_FILE, RELEASED, load, load_complete, record};
 use crate::store::{self, Format};
 use crate::{Error, Result, Rng, files};
 
@@ -25,6 +25,7 @@ pub(crate) const FORMAT: Format = Format {
         CREATE INDEX pseudonyms_by_vehicle ON pseudonyms (vehicle);
         CREATE TABLE revoked (vehicle TEXT PRIMARY KEY);
         CREATE TABLE traces (time INTEGER NOT NULL, message BLOB NOT NULL, outcome TEXT NOT NULL);",
+    migrations: &[],
 };
 pub(super) const FILE: &str = "trc.db";
 
@@ -130,46 +131,53 @@ impl<C: Curve> TrcStore<C> {
         store::execute(&self.db, "REPLACE INTO revoked VALUES (?)", [vehicle])
     }
 
-    /// Writes the revocation list, by default to `prl.bin` in its folder. Its number is that of the
-    /// revoked vehicles. It leaves out pids that have expired, which would expose past messages.
-    pub fn publish(&self, path: Option<&Path>, now: u64) -> Result<SignedList<C>> {
-        /// A message stays fresh for this long after its epoch.
-        const GRACE: u64 = 30_000_000;
-        // As the only writer, so that an older list cannot land after a newer one.
+    /// The revocation list as of `now`. Its number is that of the revoked vehicles. It leaves out
+    /// pids that have expired, which would expose past messages.
+    pub fn list(&self, now: u64) -> Result<SignedList<C>> {
         store::transaction(&self.db, || {
             let (number,): (u32,) = store::row(&self.db, "SELECT count(*) FROM revoked", [])?;
-            let epoch = self.parameters.epoch_length().epoch_at(now.saturating_sub(GRACE));
             let pids: Vec<(Pid,)> = store::rows(
                 &self.db,
                 "SELECT pid FROM revoked JOIN pseudonyms USING (vehicle) WHERE epoch >= ?",
-                [epoch],
+                [self.parameters.first_listed_epoch(now)],
             )?;
-            let list = self.keys.revoke(
-                &self.parameters,
-                number.into(),
-                now,
-                pids.into_iter().map(|(pid,)| pid).collect(),
-            );
-            files::save(path.unwrap_or(&self.folder.join("prl.bin")), &list, true).map(|()| list)
+            let pids = pids.into_iter().map(|(pid,)| pid).collect();
+            Ok(self.keys.revoke(&self.parameters, number.into(), now, pids))
+        })
+    }
+
+    /// Writes that list to `prl.bin` in its folder, and also beside a `ring.pub` of its own in the
+    /// folder above, where verifiers look for it.
+    pub fn publish(&self, now: u64) -> Result<SignedList<C>> {
+        // As the only writer, so that an older list cannot land after a newer one.
+        store::transaction(&self.db, || {
+            let list = self.list(now)?;
+            files::save(&self.folder.join(LIST_FILE), &list, true)?;
+            let parameters = self.folder.join("../ring.pub");
+            let is_own = |file: Vec<u8>| file == *self.parameters.to_file();
+            if parameters.is_file() && std::fs::read(&parameters).is_ok_and(is_own) {
+                files::save(&parameters.with_file_name(LIST_FILE), &list, true)?;
+            }
+            Ok(list)
         })
     }
 
     /// Its share for one message of profile A. The trace is on record before the share is returned.
-    pub fn share(&self, message: &[u8], now: u64, rng: Rng) -> Result<Share<C>> {
+    pub fn share(&self, message: &[u8], rng: Rng) -> Result<Share<C>> {
         let share = self.keys.share(&self.parameters, message, rng)?;
-        record(&self.db, now, message, RELEASED).map(|()| share)
+        record(&self.db, message, RELEASED).map(|()| share)
     }
 
     /// The vehicle that signed, given law enforcement's share. The trace is on record before that.
-    pub fn trace(&self, message: &[u8], share: &Share<C>, now: u64, rng: Rng) -> Result<String> {
+    pub fn trace(&self, message: &[u8], share: &Share<C>, rng: Rng) -> Result<String> {
         let signer = match self.keys.trace(&self.parameters, message, share, rng) {
             Err(error @ wayseal_pairing::Error::Untraceable) => {
-                return record(&self.db, now, message, "found nobody").and(Err(error.into()));
+                return record(&self.db, message, "found nobody").and(Err(error.into()));
             }
             other => other?,
         };
         let (vehicle,): (String,) =
             store::row(&self.db, "SELECT vehicle FROM pseudonyms WHERE pid = ?", [signer.pid])?;
-        record(&self.db, now, message, &format!("named {vehicle}")).map(|()| vehicle)
+        record(&self.db, message, &format!("named {vehicle}")).map(|()| vehicle)
     }
 }

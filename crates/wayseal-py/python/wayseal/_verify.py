@@ -13,6 +13,7 @@ from ._errors import InputError
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
+Instant = float | datetime | None
 
 
 class Row(NamedTuple):
@@ -43,7 +44,7 @@ def _listed(paths: Paths) -> list[Path]:
     return [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
-def _seconds(now: float | datetime | None) -> float | None:
+def _seconds(now: Instant) -> float | None:
     if not isinstance(now, datetime):
         return now
     if now.tzinfo is None:
@@ -61,6 +62,7 @@ def verify_file(
     policy: StrPath | None = None,
     payload: bool = False,
     threads: int = 0,
+    memory: int = 1024,
 ) -> Iterator[Row]:
     """Yield a row for each frame of a capture, a log or hex text.
 
@@ -69,16 +71,17 @@ def verify_file(
     """
     if isinstance(at, str) and at not in ("capture", "message", "now"):
         raise InputError('`at` is "capture", "message", "now", a datetime, or seconds since 1970')
-    now = datetime.now().timestamp() if at == "now" else None if isinstance(at, str) else at
-    setup = (_listed(trust), _listed(certs), _listed(crl), policy)
-    blocks = _native.Blocks(path, setup, _seconds(now), at != "message", payload, threads)
+    clock, now = (at, None) if isinstance(at, str) else ("", _seconds(at))
+    setup = (_listed(trust), _listed(certs), _listed(crl), policy, memory)
+    blocks = _native.Blocks(path, setup, now, clock, payload, threads)
     return map(_row, chain.from_iterable(blocks))
 
 
 class Receiver:
     """Verifies messages as they come, and remembers certificates and replays.
 
-    `now` is a datetime or seconds since 1970, and by default the system's clock.
+    `now` is a datetime or seconds since 1970, and by default the system's clock. `wsmp_psid` is
+    the PSID that the frame was labelled with, which must be the signed one.
     """
 
     def __init__(
@@ -88,8 +91,10 @@ class Receiver:
         crl: Paths = (),
         *,
         policy: StrPath | None = None,
+        memory: int = 1024,
     ) -> None:
-        self._native = _native.Receiver((_listed(trust), _listed(certs), _listed(crl), policy))
+        setup = (_listed(trust), _listed(certs), _listed(crl), policy, memory)
+        self._native = _native.Receiver(setup)
 
     def add_anchor(self, certificate: bytes) -> None:
         """Trust a certificate, and the chains below it."""
@@ -103,14 +108,16 @@ class Receiver:
         """Load a revocation list."""
         self._native.add_crl(crl)
 
-    def verify(self, spdu: bytes, now: float | datetime | None = None) -> Row:
+    def verify(self, spdu: bytes, now: Instant = None, *, wsmp_psid: int | None = None) -> Row:
         """The row of one message."""
-        return self.verify_many([spdu], now)[0]
+        return self.verify_many([spdu], now, wsmp_psid=wsmp_psid)[0]
 
-    def verify_many(self, spdus: Iterable[bytes], now: float | datetime | None = None) -> list[Row]:
+    def verify_many(
+        self, spdus: Iterable[bytes], now: Instant = None, *, wsmp_psid: int | None = None
+    ) -> list[Row]:
         """The rows that the messages would get one by one, several times faster."""
-        return list(map(_row, self._native.verify_many(list(spdus), _seconds(now))))
+        return list(map(_row, self._native.verify_many(list(spdus), wsmp_psid, _seconds(now))))
 
-    def receive(self, spdu: bytes, now: float | datetime | None = None) -> bytes:
-        """The payload of a valid message. Any other raises Rejected."""
-        return self._native.receive(spdu, _seconds(now))
+    def receive(self, spdu: bytes, now: Instant = None, *, wsmp_psid: int | None = None) -> bytes:
+        """The data of a valid message. Any other, or one that holds no data, raises Rejected."""
+        return self._native.receive(spdu, wsmp_psid, _seconds(now))

@@ -14,7 +14,7 @@ use crate::{Credential, Digest, HashAlgorithm, KeyError, SigningKey, Time};
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum IssueError {
-    #[error("{0}")]
+    #[error(transparent)]
     Key(#[from] KeyError),
     #[error(
         "the validity must start on a whole second from 2004 on, and last a whole number, up to 65535, of some unit"
@@ -23,7 +23,13 @@ pub enum IssueError {
     #[error("a key is on a curve that cannot be used there")]
     Curve,
     #[error("the certificate would not be well formed: {0}")]
-    Form(#[from] DecodeError),
+    Form(DecodeError),
+}
+
+impl From<DecodeError> for IssueError {
+    fn from(error: DecodeError) -> Self {
+        Self::Form(error)
+    }
 }
 
 /// What a certificate may issue or request.

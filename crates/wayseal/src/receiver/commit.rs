@@ -4,11 +4,8 @@
 use super::pending::{Evidence, Finding, Pending, Plan, Source};
 use super::replay::{Accepted, Sighting};
 use super::{Certificates, FindCertificate, Receiver, find_elsewhere, profile};
-use crate::trust::SignerChain;
 use crate::wire::{Certificate, MAX_CHAIN_LEN, SignedData, Signer};
-use crate::{
-    CertificateFault, Claims, HashedId8, Reason, Repeat, Report, SignatureStatus, Warning, Warnings,
-};
+use crate::{Claims, Reason, Repeat, Report, SignatureStatus, Time, Warning, Warnings};
 
 impl Receiver<'_> {
     pub(super) fn commit<'m>(
@@ -21,14 +18,19 @@ impl Receiver<'_> {
             outcome: Ok(()),
             signature: SignatureStatus::Unchecked,
             warnings: Warnings::default(),
+            is_revocation_checked: false,
             claims: None,
         };
+        self.clock = pending.message.now.unwrap_or(self.clock);
         report.outcome = match &pending.signed {
             Ok(signed) => {
                 report.claims = Some(Claims::new(signed, pending.signer));
                 report.warnings = profile::warnings(signed, &pending.message);
                 self.learn_authorities(signed);
-                self.admit_signer(pending, signed, position, elsewhere)
+                // Even a message that fails makes its certificate known.
+                let admitted = self.admit_signer(pending, signed, position, elsewhere);
+                profile::check(signed)
+                    .and(admitted)
                     .and_then(|slot| self.judge(pending, signed, slot, &mut report))
             }
             Err(reason) => Err(*reason),
@@ -66,15 +68,15 @@ impl Receiver<'_> {
         if let (Signer::Certificates(_), Some((certificate, hash))) =
             (signed.signer, &pending.carried)
         {
-            senders.admit(certificate, hash)
+            senders.admit(certificate, hash, self.clock)
         } else if let Some(slot) = senders.find(id) {
             Ok(slot)
         } else if let Some(slot) = authorities.find(id) {
-            senders.admit(&authorities.certificate(slot), &authorities.get(slot).hash)
+            senders.admit(&authorities.certificate(slot), &authorities.get(slot).hash, self.clock)
         } else {
             let (certificate, hash) =
-                find_elsewhere(elsewhere, position, id).ok_or(Reason::UnknownSigner { id })?;
-            senders.admit(&certificate, &hash)
+                find_elsewhere(elsewhere, position, id).ok_or(senders.reason_for_missing(id))?;
+            senders.admit(&certificate, &hash, self.clock)
         }
     }
 
@@ -109,22 +111,20 @@ impl Receiver<'_> {
             Finding::Fails(_) => SignatureStatus::Invalid,
             Finding::BadKey(_) | Finding::NoKey => SignatureStatus::Unchecked,
         };
-        let chain = self
-            .authenticate(slot, issuer, evidence)
-            .inspect_err(|_| self.certificates.senders.mention(slot))?;
-        self.certificates.senders.prove(slot);
-
         let (header, now) = (&signed.header, pending.message.now);
-        let certificate = self.certificates.senders.certificate(slot);
         let judged_at = now.or(header.generation_time);
-        if let Some((id, until)) =
-            chain.listed_until.filter(|&(_, until)| judged_at.is_none_or(|now| now > until))
-        {
-            return Err(Reason::TrustListEnded { id, until });
-        }
-        report
-            .warnings
-            .add_if(chain.crl_due.is_some() && judged_at > chain.crl_due, Warning::CrlOverdue);
+        let outcome = self.authenticate(slot, issuer, evidence).and_then(|it| it.at(judged_at));
+        report.is_revocation_checked = matches!(outcome, Err(Reason::Revoked { .. }));
+        let (chain, coverage) =
+            outcome.inspect_err(|_| self.certificates.senders.mention(slot, self.clock))?;
+        self.certificates.senders.prove(slot, self.clock);
+
+        report.is_revocation_checked = coverage.due.is_some();
+        let is_overdue = coverage.due.is_some() && judged_at > coverage.due;
+        report.warnings.add_if(is_overdue, Warning::CrlOverdue);
+        report.warnings.add_if(coverage.has_gap, Warning::CrlMissing);
+        report.warnings.add_if(chain.writes_default, Warning::CertificateNotCanonical);
+        let certificate = self.certificates.senders.certificate(slot);
         let validity = certificate.validity();
         if let Some(time) = header.generation_time.or(now).filter(|&time| !validity.contains(time))
         {
@@ -133,12 +133,14 @@ impl Receiver<'_> {
         if !is_permitted {
             return Err(Reason::NotPermitted { psid: header.psid });
         }
-        let place =
-            header.generation_location.map(|it| it.position).filter(|it| it.degrees().is_some());
+        if let Some(label) = pending.message.wsmp_psid.filter(|&psid| psid != header.psid) {
+            return Err(Reason::PsidMismatch { header: label, signed: header.psid });
+        }
+        let place = header.generation_location.map(|it| it.position).filter(|it| it.is_known());
         let region_checked =
             self.certificates.authorities.check_place((id, &certificate), &chain, place)?;
         report.warnings.add_if(!region_checked, Warning::RegionUnchecked);
-        self.accept_if_new(pending, signed, id, evidence, &mut report.warnings)
+        self.accept_if_new(pending, signed, validity.end, evidence, &mut report.warnings)
     }
 
     fn applies(&self, evidence: &Evidence, slot: usize, issuer: Option<usize>) -> bool {
@@ -165,70 +167,25 @@ impl Receiver<'_> {
         alone[0].evidence
     }
 
-    /// Succeeds if the signature verifies and its certificate chains to an anchor.
-    fn authenticate(
-        &mut self,
-        slot: usize,
-        issuer: Option<usize>,
-        evidence: &Evidence,
-    ) -> Result<SignerChain, Reason> {
-        let Certificates { senders, authorities } = &mut self.certificates;
-        match evidence.signature {
-            Finding::Fails(reason) => return Err(reason),
-            Finding::Verifies => {
-                let sender = senders.get_mut(slot);
-                sender.good_signatures = sender.good_signatures.saturating_add(1);
-            }
-            Finding::BadKey(_) | Finding::NoKey => {}
-        }
-        let (sender, epoch) = (senders.get(slot), authorities.epoch());
-        let chain = match sender.chain_in(epoch) {
-            Some(chain) => *chain,
-            None => {
-                let certificate = senders.certificate(slot);
-                let mut chain = authorities.check_signer(
-                    &certificate,
-                    &sender.hash,
-                    evidence.issuer_signature_holds,
-                );
-                // Only for the key's holder, since looking up a new period costs a pass over the lists.
-                if let (Ok(sound), false) = (&mut chain, self.revocations.is_empty()) {
-                    if !matches!(evidence.signature, Finding::Verifies) {
-                        return Err(without_key(evidence));
-                    }
-                    match self
-                        .revocations
-                        .check(&authorities.members((sender.hash.id(), certificate), sound))
-                    {
-                        Ok(due) => sound.crl_due = due,
-                        Err(id) => chain = Err(Reason::Revoked { id }),
-                    }
-                }
-                if chain.is_ok() || issuer.is_some_and(|issuer| authorities.is_anchored(issuer)) {
-                    senders.get_mut(slot).chain = Some((epoch, chain));
-                }
-                chain
-            }
-        }?;
-        if matches!(evidence.signature, Finding::Verifies) {
-            Ok(chain)
-        } else {
-            Err(without_key(evidence))
-        }
-    }
-
-    /// Checks the signature and the chain of a message that is not traffic. Returns the signer's slot.
+    /// Checks the signature and the chain of a list. Returns the signer's slot.
+    ///
+    /// Other lists are not asked about the signer. If they were, their order would matter, and a
+    /// list that revokes a signer would undo all that this signer has revoked.
     pub(super) fn authenticate_alone(
         &mut self,
         pending: &Pending,
         signed: &SignedData,
     ) -> Result<usize, Reason> {
+        profile::check(signed)?;
         self.learn_authorities(signed);
         let slot = self.admit_signer(pending, signed, 0, &mut |_, _| None)?;
         let issuer =
             self.certificates.authorities.issuer_of(&self.certificates.senders.certificate(slot));
         let evidence = self.examine_alone(pending, slot, issuer).ok_or(Reason::SelfSigned)?;
-        self.authenticate(slot, issuer, &evidence).map(|_| slot)
+        if let Finding::Fails(reason) = evidence.signature {
+            return Err(reason);
+        }
+        self.check_chain_of(slot, &evidence).map(|_| slot)
     }
 
     /// Freshness and replay. Only a message that passes them is remembered.
@@ -236,46 +193,38 @@ impl Receiver<'_> {
         &mut self,
         pending: &Pending,
         signed: &SignedData,
-        id: HashedId8,
+        certificate_end: Time,
         evidence: &Evidence,
         warnings: &mut Warnings,
     ) -> Result<(), Reason> {
         let (header, message) = (&signed.header, &pending.message);
         let rule = self.policy.rule(header.psid);
         if let Some(now) = message.now.or(header.generation_time) {
-            rule.check_freshness(header, now)?;
+            rule.check_freshness(header, certificate_end, now)?;
         }
-        let (key, entry) =
-            ((id, message.channel), Accepted::new(header.generation_time, &evidence.digest));
-        let sighting = self.histories.look_up(key, entry, message.now);
+        let key = (evidence.certificate.id(), message.channel);
+        let entry = Accepted::new(header.generation_time, &evidence.digest);
+        let sighting = self.histories.look_up(key, entry);
         match (&sighting, rule.repeat) {
             (Sighting::New, _) => {}
             (Sighting::Repeat, Repeat::Replay) => return Err(Reason::Replay),
-            (Sighting::Repeat, Repeat::Warning) => warnings.add_if(true, Warning::Repeat),
-            (&Sighting::Behind(horizon), Repeat::Replay) if header.generation_time.is_some() => {
+            (&Sighting::Behind(horizon), Repeat::Replay) => {
                 return Err(Reason::BehindHistory { horizon });
             }
-            // A roadside unit repeats one TIM for hours between its SPaTs. That must not go stale.
-            (Sighting::Behind(_) | Sighting::Unchecked, _) => {
+            (Sighting::Dropped, Repeat::Replay) => return Err(Reason::HistoryDropped),
+            (Sighting::Repeat, Repeat::Warning) => warnings.add_if(true, Warning::Repeat),
+            // It is valid whether or not it is a repeat: a roadside unit sends one TIM for hours.
+            (Sighting::Behind(_) | Sighting::Dropped, Repeat::Warning) => {
                 warnings.add_if(true, Warning::ReplayUnchecked)
             }
         }
         if let Some(warning) = warnings.iter().next().filter(|_| self.policy.strict) {
             return Err(Reason::Strict(warning));
         }
-        if matches!(sighting, Sighting::New | Sighting::Unchecked) {
-            self.histories.remember(key, entry, message.now);
+        self.clock = message.now.or(header.generation_time).unwrap_or(self.clock);
+        if matches!(sighting, Sighting::New) {
+            self.histories.remember(key, entry, self.clock);
         }
         Ok(())
     }
-}
-
-/// Why a certificate with a sound chain gave no key to verify under.
-fn without_key(evidence: &Evidence) -> Reason {
-    let fault = if let Finding::BadKey(fault) = evidence.signature {
-        fault
-    } else {
-        CertificateFault::WrongForm
-    };
-    Reason::BadCertificate { id: evidence.certificate.id(), fault }
 }

@@ -83,7 +83,7 @@ impl Receiver<'_> {
             Some(table) => Ok(Some(Key::Table(table))),
             None => signature::key_of(&certificate, self.issuer_key(plan)),
         };
-        let digest = hash.algorithm().digest(signed.to_be_signed).bound_to(hash);
+        let digest = signed.digest_under(hash);
         let curve = signed.signature.curve;
         let (signature, check) = match key {
             Err(fault) => (Finding::BadKey(fault), None),

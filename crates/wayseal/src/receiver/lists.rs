@@ -4,7 +4,7 @@ use super::pending::Pending;
 use super::{Message, Receiver};
 use crate::revocation::Scope;
 use crate::wire::{
-    Certificate, Crl, CrlKind, CrlSsp, DecodeError, SignedData, Spdu, Ssp, TrustList,
+    Certificate, Crl, CrlKind, CrlSsp, DecodeError, SignedData, Spdu, Ssp, TrustCommand, TrustList,
 };
 use crate::{HashedId8, Reason, TrustError, psid};
 
@@ -27,14 +27,19 @@ pub enum ListError {
     Older,
     #[error("it changes a list that is not the one loaded")]
     MissingBase,
+    #[error("its payload is not in the SPDU")]
+    NoData,
     #[error("there is no room for it")]
     NoRoom,
     #[error("a certificate in it was refused: {0}")]
     Entry(TrustError),
 }
 
-/// The second byte of a trust list signer's SSP has this bit if it may list roots.
+/// The bits in the second byte of a trust list signer's SSP (ETSI TS 102 941, annex B).
+const MAY_LIST_MANAGERS: u8 = 0x80;
 const MAY_LIST_ROOTS: u8 = 0x40;
+const MAY_LIST_ENROLMENT: u8 = 0x20;
+const MAY_LIST_AUTHORISATION: u8 = 0x10;
 
 /// The SPDUs of a CRL file, and whether the file is a composite one.
 fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
@@ -58,30 +63,27 @@ impl Receiver<'_> {
     /// Takes in the revocation lists of a file: IEEE 1609.2 or ETSI TS 102 941 ones, back to back
     /// or as an SCMS's composite file. Their signers' chains must be known already.
     ///
-    /// A full list replaces the older ones that it continues. One that is itself older is skipped,
-    /// and gives [`ListError::Older`] once the rest are in. After any other error, the lists before
-    /// it in the file stay.
+    /// Every list counts, in any order. A receiver that is short of room drops the oldest lists,
+    /// and accepts nothing that they may have revoked. If no full list stands in for one that was
+    /// dropped, the result is [`ListError::NoRoom`]. A list that is refused holds up no other, and
+    /// the first such error is returned.
     pub fn add_crl(&mut self, file: &[u8]) -> Result<(), ListError> {
         let (spdus, is_composite) = crls_in(file);
         let mut result = Ok(());
         for spdu in spdus {
-            match self.add_one_crl(
-                spdu.map_err(|error| ListError::Unverified(error.into()))?,
-                is_composite,
-            ) {
-                Err(ListError::Older) => result = Err(ListError::Older),
-                other => other?,
-            }
+            let spdu = spdu.map_err(|error| ListError::Unverified(error.into()));
+            result = result.and(spdu.and_then(|spdu| self.add_one_crl(spdu, is_composite)));
         }
-        result
+        result?;
+        if self.revocations.lacks_current_list() { Err(ListError::NoRoom) } else { Ok(()) }
     }
 
     fn add_one_crl(&mut self, spdu: &[u8], is_composite: bool) -> Result<(), ListError> {
         // One vendor's composite files label their lists as security management.
         let psids = [psid::CRL, psid::ETSI_CRL, psid::SECURITY_MANAGEMENT];
         let (signed, slot) = self.verify_list(spdu, &psids[..2 + usize::from(is_composite)])?;
-        let crl =
-            Crl::parse(signed.header.psid, signed.payload.bytes()).map_err(ListError::Decode)?;
+        let payload = signed.payload.data().ok_or(ListError::NoData)?;
+        let crl = Crl::parse(signed.header.psid, payload).map_err(ListError::Decode)?;
         let senders = &self.certificates.senders;
         let (certificate, signer) = (senders.certificate(slot), senders.get(slot).hash.id());
         let validity = certificate.validity();
@@ -91,9 +93,11 @@ impl Receiver<'_> {
                 validity,
             }));
         }
-        let scope =
-            scope_of(&crl, &certificate, signer).ok_or(ListError::NotAuthorised { signer })?;
-        self.revocations.add(scope, &crl)?;
+        let authorities = &self.certificates.authorities;
+        let scope = scope_of(&crl, &certificate, signer)
+            .filter(|it| it.authority == signer || authorities.is_from_its_issuer(&certificate))
+            .ok_or(ListError::NotAuthorised { signer })?;
+        self.revocations.add(scope, &crl);
         self.certificates.authorities.start_epoch();
         Ok(())
     }
@@ -102,28 +106,25 @@ impl Receiver<'_> {
     ///
     /// A trust list manager's must be signed by a certificate from [`Self::add_anchor`]. Its roots
     /// are then anchors for messages up to the list's `nextUpdate`, or until a newer list drops
-    /// them. Any other certificate in a list counts as from [`Self::add_certificate`].
+    /// them. A root's list brings its authorities as [`Self::add_certificate`] would, and those
+    /// that it deletes or no longer holds are withdrawn, wherever else they come from.
+    ///
+    /// A delta that comes before the list that it changes gives [`ListError::MissingBase`]. What it
+    /// withdraws stays withdrawn, and it must be added again for what it grants.
     pub fn add_trust_list(&mut self, spdu: &[u8]) -> Result<(), ListError> {
         let (signed, slot) = self.verify_list(spdu, &[psid::TRUST_LIST])?;
-        let list = TrustList::parse(signed.payload.bytes()).map_err(ListError::Decode)?;
+        let payload = signed.payload.data().ok_or(ListError::NoData)?;
+        let list = TrustList::parse(payload).map_err(ListError::Decode)?;
         let senders = &self.certificates.senders;
         let (certificate, hash) = (senders.certificate(slot), senders.get(slot).hash);
         let (signer, validity) = (hash.id(), certificate.validity());
         if let Some(time) = signed.header.generation_time.filter(|&time| !validity.contains(time)) {
             return Err(ListError::Unverified(Reason::OutsideValidity { time, validity }));
         }
-        let may_list_roots =
-            |ssp: Ssp| ssp.bytes().get(1).is_some_and(|bits| bits & MAY_LIST_ROOTS != 0);
-        if !ssp_of(&certificate, psid::TRUST_LIST)
-            .is_some_and(|ssp| !list.is_from_manager || ssp.is_none_or(may_list_roots))
-        {
+        if !may_sign(&list, &certificate) {
             return Err(ListError::NotAuthorised { signer });
         }
-        self.certificates.authorities.apply_trust_list(
-            &list,
-            &hash,
-            list.next_update.min(validity.end),
-        )
+        self.certificates.authorities.apply_trust_list(&list, &hash, signed.header.generation_time)
     }
 
     /// Checks a list's signature and its signer's chain. Returns the signer's slot.
@@ -142,6 +143,25 @@ impl Receiver<'_> {
             .map(|slot| (signed, slot))
             .map_err(ListError::Unverified)
     }
+}
+
+/// Whether the SSP of `certificate` has the bit for each entry of `list`. Addresses are not used,
+/// so their bit is not asked for.
+fn may_sign(list: &TrustList, certificate: &Certificate) -> bool {
+    let ssp = ssp_of(certificate, psid::TRUST_LIST).flatten();
+    let bits = ssp.and_then(|ssp| ssp.bytes().get(1).copied()).unwrap_or(0);
+    let any_of = if list.is_from_manager {
+        MAY_LIST_ROOTS
+    } else {
+        MAY_LIST_ENROLMENT | MAY_LIST_AUTHORISATION
+    };
+    let needed = |command| match command {
+        TrustCommand::AddManager(_) => MAY_LIST_MANAGERS,
+        TrustCommand::AddEnrolmentAuthority(_) => MAY_LIST_ENROLMENT,
+        TrustCommand::AddAuthorisationAuthority(_) => MAY_LIST_AUTHORISATION,
+        _ => any_of,
+    };
+    bits & any_of != 0 && list.commands.iter().all(|command| bits & needed(command) != 0)
 }
 
 /// What `crl` covers, if `certificate` may sign it.

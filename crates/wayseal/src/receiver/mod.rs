@@ -3,6 +3,7 @@
 mod batching;
 mod commit;
 mod examine;
+mod judgement;
 mod lists;
 mod pending;
 mod plan;
@@ -51,7 +52,7 @@ pub struct Message<'m> {
     pub now: Option<Time>,
     /// Replay is judged for each channel apart, since two radios may hear one message. 0 at first.
     pub channel: u32,
-    /// The PSID in the WSMP header, if there was one.
+    /// The PSID in the WSMP header, if there was one. It must be the signed one.
     pub wsmp_psid: Option<u32>,
 }
 
@@ -119,6 +120,9 @@ pub struct Receiver<'s> {
     workers: Workers,
     batching: Batching,
     hash: BucketHash,
+    /// The caller's clock or, without one, the generation time of the last accepted message. It
+    /// only tells which senders have fallen silent.
+    clock: Time,
 }
 
 #[cfg(feature = "std")]
@@ -144,8 +148,8 @@ impl<'s> Receiver<'s> {
                 authorities: Authorities::new(storage.authorities, hash),
                 senders: Senders::new(storage.senders, hash),
             },
-            revocations: Revocations::new(storage.crls.bytes, storage.crls.index),
-            histories: Histories::new(storage.histories, hash),
+            revocations: Revocations::new(storage.crls),
+            histories: Histories::new(storage.histories, storage.horizons, hash),
             sender_tables: Tables::new(storage.sender_tables, hash),
             issuer_tables: Tables::new(storage.issuer_tables, hash),
             policy: Policy::default(),
@@ -153,7 +157,14 @@ impl<'s> Receiver<'s> {
             workers: Workers::default(),
             batching: Batching::new(seed),
             hash,
+            clock: Time::MIN,
         }
+    }
+
+    /// Forgets which messages were accepted, so that **each of them counts as new again**. That is
+    /// right between two recordings that have nothing to do with each other, and never on the air.
+    pub fn clear_histories(&mut self) {
+        self.histories.clear();
     }
 
     /// Sets the policy for the messages from now on.
@@ -186,7 +197,9 @@ impl<'s> Receiver<'s> {
     pub fn check_chain(&mut self, id: HashedId8) -> Result<(), Reason> {
         let authorities = &mut self.certificates.authorities;
         authorities.settle();
-        authorities.chain_len(authorities.find(id).ok_or(Reason::UnknownSigner { id })?).map(drop)
+        let slot = authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
+        authorities.check_not_withdrawn(&authorities.lineage(id, authorities.certificate(slot)))?;
+        authorities.chain_len(slot).map(drop)
     }
 
     /// Verifies one message.

@@ -81,7 +81,7 @@ impl Receiver<'_> {
         let table =
             self.sender_tables.reserve(Owner(hash, self.certificates.serial_of(issuer)), standing);
         let is_judged =
-            known.is_some_and(|slot| senders.get(slot).chain_in(authorities.epoch()).is_some());
+            known.is_some_and(|slot| senders.get(slot).judgement_in(authorities.epoch()).is_some());
         let is_implicit = certificate.is_implicit();
 
         let leads = table.is_none() && self.join_leader(round, position, id);

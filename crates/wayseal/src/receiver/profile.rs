@@ -1,8 +1,22 @@
-//! The warnings that follow from a message alone.
+//! The faults and warnings that follow from a message alone.
 
 use super::Message;
 use crate::wire::{Payload, SignedData, Signer};
-use crate::{Warning, Warnings, psid};
+use crate::{Reason, Warning, Warnings, psid};
+
+pub(super) fn check(signed: &SignedData) -> Result<(), Reason> {
+    let header = &signed.header;
+    // HeaderInfo: the generation time is strictly earlier than the expiry time.
+    if let Some(expiry) = header.expiry_time.filter(|&it| Some(it) <= header.generation_time) {
+        return Err(Reason::ExpiresAtOnce { expiry });
+    }
+    // PduFunctionalType: such data is not for the application that the PSID names.
+    if let Some(functional_type) = header.functional_type {
+        return Err(Reason::NotApplicationData { functional_type });
+    }
+    // SignedDataPayload: the hash of an omitted payload is part of what was signed.
+    if signed.omits_payload { Err(Reason::OmittedPayload) } else { Ok(()) }
+}
 
 pub(super) fn warnings(signed: &SignedData, message: &Message) -> Warnings {
     let header = &signed.header;
@@ -17,6 +31,9 @@ pub(super) fn warnings(signed: &SignedData, message: &Message) -> Warnings {
         psid::DENM => has_extras || has_learning_request,
         _ => false,
     };
+    // HeaderInfo: the two ways to ask for a certificate exclude each other.
+    let asks_both_ways = has_learning_request && !header.inline_requests.is_empty();
+    let is_data_alone = matches!(signed.payload, Payload::Data(_)) && !signed.has_external_hash;
 
     let mut warnings = Warnings::default();
     warnings.add_if(is_denm && !has_location, Warning::ProfileNeedsLocation);
@@ -24,10 +41,8 @@ pub(super) fn warnings(signed: &SignedData, message: &Message) -> Warnings {
         is_denm && matches!(signed.signer, Signer::Digest(_)),
         Warning::ProfileNeedsCertificate,
     );
-    warnings.add_if(has_forbidden_field, Warning::ProfileForbidsField);
-    warnings.add_if(!matches!(signed.payload, Payload::Data(_)), Warning::PayloadUnchecked);
-    warnings
-        .add_if(message.wsmp_psid.is_some_and(|psid| psid != header.psid), Warning::PsidMismatch);
+    warnings.add_if(has_forbidden_field || asks_both_ways, Warning::ProfileForbidsField);
+    warnings.add_if(!is_data_alone, Warning::PayloadUnchecked);
     warnings.add_if(header.generation_time.is_none(), Warning::NoGenerationTime);
     warnings.add_if(message.now.is_none(), Warning::NoClock);
     warnings

@@ -1,11 +1,15 @@
 //! What each sender has had accepted, to tell a replay from a new message.
+//!
+//! Nothing is ever simply forgotten. A history that is let go leaves its newest generation time as
+//! a horizon, and no message up to that time counts as new.
 
-use crate::pool::{BucketHash, Pool, PoolKey, Slot, Standing};
+use crate::pool::{BucketHash, Pool, PoolKey, Slot, Standing, is_silent};
 use crate::storage::Store;
 use crate::{Digest, Time};
 
-/// Channels whose clocks are followed at one time.
-const CLOCKS: usize = 16;
+/// Senders without a horizon of their own share this many, so that one whose clock runs ahead
+/// holds up few others.
+const SHARED_HORIZONS: usize = 16;
 
 /// One accepted message.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,15 +38,18 @@ pub struct History {
     horizon: Option<Time>,
     /// An earlier history of this sender, since evicted, may have held messages up to this time.
     blind_until: Option<Time>,
+    last_heard: Time,
 }
 
 impl Slot<History> {
     /// An unused slot.
-    pub const EMPTY: Self =
-        Self::holding(History { first: 0, len: 0, horizon: None, blind_until: None });
+    pub const EMPTY: Self = Self::holding(History::BLANK);
 }
 
 impl History {
+    const BLANK: Self =
+        Self { first: 0, len: 0, horizon: None, blind_until: None, last_heard: Time::MIN };
+
     fn index(&self, position: usize, ring_len: usize) -> usize {
         let index = self.first + position;
         if index < ring_len { index } else { index - ring_len }
@@ -54,58 +61,86 @@ pub(super) enum Sighting {
     Repeat,
     /// Older than all that is remembered of its sender.
     Behind(Time),
-    Unchecked,
+    /// It may have been in a history that was dropped for lack of room.
+    Dropped,
 }
 
 pub(super) struct Histories<'s> {
     pool: Pool<'s, History, Accepted>,
-    /// The newest generation time in any history that was evicted.
-    forgotten: Option<Time>,
-    /// A channel, and the latest clock reading at which it had a message accepted.
-    clocks: [(u32, Option<Time>); CLOCKS],
+    horizons: Pool<'s, Time, ()>,
+    shared_horizons: [Option<Time>; SHARED_HORIZONS],
+    /// Whether a history was dropped while its sender was still being heard.
+    has_overflowed: bool,
+}
+
+fn shared_horizon_of((id, _): PoolKey) -> usize {
+    usize::from(id.0[7]) % SHARED_HORIZONS
 }
 
 impl<'s> Histories<'s> {
-    pub(super) fn new(store: Store<'s, History, Accepted>, hash: BucketHash) -> Self {
-        Self { pool: Pool::new(store, hash), forgotten: None, clocks: [(0, None); CLOCKS] }
+    pub(super) fn new(
+        histories: Store<'s, History, Accepted>,
+        horizons: Store<'s, Time, ()>,
+        hash: BucketHash,
+    ) -> Self {
+        Self {
+            pool: Pool::new(histories, hash),
+            horizons: Pool::new(horizons, hash),
+            shared_horizons: [None; SHARED_HORIZONS],
+            has_overflowed: false,
+        }
     }
 
-    fn latest_clock(&self, channel: u32) -> Option<Time> {
-        let (owner, latest) = self.clocks[channel as usize % CLOCKS];
-        latest.filter(|_| owner == channel)
+    pub(super) fn clear(&mut self) {
+        self.pool.clear();
+        self.horizons.clear();
+        self.shared_horizons = [None; SHARED_HORIZONS];
+        self.has_overflowed = false;
+    }
+
+    /// For a sender that has no history: the newest message that an earlier one may have held.
+    fn horizon_of(&self, key: PoolKey) -> Option<Time> {
+        let own = self.horizons.find(key).map(|slot| self.horizons[slot]);
+        own.or(self.shared_horizons[shared_horizon_of(key)])
     }
 
     /// `key` is the sender and the channel.
-    pub(super) fn look_up(&self, key: PoolKey, message: Accepted, now: Option<Time>) -> Sighting {
-        let generated = Some(message.generated);
-        let mut blind_until = self.forgotten;
-        if let Some(slot) = self.pool.find(key) {
-            let (history, ring) = (&self.pool[slot], self.pool.room(slot));
-            let newest_first =
-                (0..history.len).rev().map(|position| ring[history.index(position, ring.len())]);
-            if newest_first
-                .take_while(|entry| entry.generated >= message.generated)
-                .any(|entry| entry == message)
-            {
-                return Sighting::Repeat;
+    pub(super) fn look_up(&self, key: PoolKey, message: Accepted) -> Sighting {
+        let reaches = |horizon: &Time| message.generated <= *horizon;
+        let blind_until = match self.pool.find(key) {
+            Some(slot) => {
+                let (history, ring) = (&self.pool[slot], self.pool.room(slot));
+                let newest_first = (0..history.len)
+                    .rev()
+                    .map(|position| ring[history.index(position, ring.len())]);
+                if newest_first
+                    .take_while(|entry| entry.generated >= message.generated)
+                    .any(|entry| entry == message)
+                {
+                    return Sighting::Repeat;
+                }
+                if let Some(horizon) = history.horizon.filter(reaches) {
+                    return Sighting::Behind(horizon);
+                }
+                history.blind_until
             }
-            if let Some(horizon) = history.horizon.filter(|&horizon| message.generated <= horizon) {
-                return Sighting::Behind(horizon);
-            }
-            blind_until = history.blind_until;
-        }
-        let clock_went_back = now.is_some() && now < self.latest_clock(key.1);
-        if generated <= blind_until || clock_went_back || self.pool.share() == 0 {
-            Sighting::Unchecked
-        } else {
-            Sighting::New
+            None if self.pool.share() == 0 => return Sighting::Dropped,
+            None => self.horizon_of(key),
+        };
+        match blind_until.filter(reaches) {
+            None => Sighting::New,
+            Some(_) if self.has_overflowed => Sighting::Dropped,
+            Some(horizon) => Sighting::Behind(horizon),
         }
     }
 
-    pub(super) fn remember(&mut self, key: PoolKey, message: Accepted, now: Option<Time>) {
-        self.clocks[key.1 as usize % CLOCKS] = (key.1, now.max(self.latest_clock(key.1)));
-        let Some(slot) = self.pool.find(key).or_else(|| self.start_history(key)) else { return };
+    /// The message must have been looked up as new.
+    pub(super) fn remember(&mut self, key: PoolKey, message: Accepted, now: Time) {
+        let Some(slot) = self.pool.find(key).or_else(|| self.start_history(key, now)) else {
+            return;
+        };
         self.pool.touch(slot, Standing::Proven);
+        self.pool[slot].last_heard = now;
         let (history, ring) = self.pool.entry_mut(slot);
         if history.len == ring.len() {
             history.horizon = history.horizon.max(Some(ring[history.first].generated));
@@ -125,24 +160,35 @@ impl<'s> Histories<'s> {
         history.len += 1;
     }
 
-    fn start_history(&mut self, key: PoolKey) -> Option<usize> {
-        let slot = self
-            .pool
-            .vacant()
-            .or(self.pool.oldest(Standing::Proven))
-            .filter(|_| self.pool.share() > 0)?;
-        let blind_until = self.forgotten;
+    fn start_history(&mut self, key: PoolKey, now: Time) -> Option<usize> {
+        let blind_until = self.horizon_of(key);
+        let oldest = self.pool.oldest(Standing::Proven);
+        let silent = oldest.filter(|&slot| is_silent(self.pool[slot].last_heard, now));
+        let spare = self.pool.spare(silent);
+        self.has_overflowed |= spare.is_none();
+        let slot = spare.or(oldest)?;
         if slot < self.pool.len() {
-            let (evicted, ring) = (&self.pool[slot], self.pool.room(slot));
-            let newest = ring[evicted.index(evicted.len - 1, ring.len())].generated;
-            self.forgotten = self.forgotten.max(Some(newest)).max(evicted.horizon);
+            let (leaving, ring) = (&self.pool[slot], self.pool.room(slot));
+            let newest = ring[leaving.index(leaving.len - 1, ring.len())].generated;
+            // A ring of one message can hold an older one than it has dropped.
+            let newest = leaving.horizon.map_or(newest, |horizon| horizon.max(newest));
+            self.keep_horizon(self.pool.key(slot), newest);
         }
-        self.pool.put(
-            slot,
-            key,
-            History { first: 0, len: 0, horizon: None, blind_until },
-            Standing::Proven,
-        );
+        self.pool.put(slot, key, History { blind_until, ..History::BLANK }, Standing::Proven);
         Some(slot)
+    }
+
+    fn keep_horizon(&mut self, key: PoolKey, newest: Time) {
+        let own = self.horizons.find(key).or(self.horizons.vacant());
+        let mut to_share = own.is_none().then_some((key, newest));
+        if let Some(slot) = own.or(self.horizons.oldest(Standing::Proven)) {
+            to_share = to_share.map(|_| (self.horizons.key(slot), self.horizons[slot]));
+            self.horizons.put(slot, key, newest, Standing::Proven);
+        }
+        if let Some((key, newest)) = to_share {
+            let shared = &mut self.shared_horizons[shared_horizon_of(key)];
+            *shared = Some(newest).max(*shared);
+            self.has_overflowed = true;
+        }
     }
 }

@@ -1,67 +1,92 @@
 //! The certificates that have signed messages.
 //!
 //! Any that was seen resolves later digests. One is proven once it chains to an anchor and a
-//! signature under it verifies. A new certificate evicts only an unproven one.
+//! signature under it verifies. A new certificate takes the place of one that has fallen silent,
+//! and in a full store that of an unproven one.
 
-use crate::pool::{BucketHash, Pool, Slot, Standing};
+use super::judgement::Judgement;
+use crate::pool::{BucketHash, Pool, Slot, Standing, is_silent};
 use crate::storage::Store;
-use crate::trust::SignerChain;
 use crate::wire::{Certificate, Layout};
-use crate::{Digest, HashedId8, Reason};
+use crate::{Digest, HashedId8, Reason, Time};
 
 /// What is known about a sender's certificate.
 #[derive(Clone, Copy)]
 pub struct Sender {
     layout: Layout,
     pub(super) hash: Digest,
+    last_heard: Time,
     /// Signatures that verified since it last got a table.
     pub(super) good_signatures: u8,
     /// The judgement of its chain, and the epoch of trust in which it was made. Chains that lack
     /// an anchor are not kept: they can change within an epoch, and are quick to judge again.
-    pub(super) chain: Option<(u32, Result<SignerChain, Reason>)>,
+    pub(super) judgement: Option<(u32, Judgement)>,
 }
 
 impl Slot<Sender> {
     /// An unused slot.
-    pub const EMPTY: Self = Self::holding(Sender {
-        layout: Layout::EMPTY,
-        hash: Digest::Sha256([0; 32]),
-        good_signatures: 0,
-        chain: None,
-    });
+    pub const EMPTY: Self = Self::holding(Sender::BLANK);
 }
 
 impl Sender {
-    pub(super) fn chain_in(&self, epoch: u32) -> Option<&Result<SignerChain, Reason>> {
-        self.chain.as_ref().filter(|(judged_in, _)| *judged_in == epoch).map(|(_, chain)| chain)
+    const BLANK: Self = Self {
+        layout: Layout::EMPTY,
+        hash: Digest::Sha256([0; 32]),
+        last_heard: Time::MIN,
+        good_signatures: 0,
+        judgement: None,
+    };
+
+    pub(super) fn judgement_in(&self, epoch: u32) -> Option<&Judgement> {
+        self.judgement.as_ref().filter(|(made_in, _)| *made_in == epoch).map(|(_, it)| it)
     }
 }
 
-pub(super) struct Senders<'s>(Pool<'s, Sender, u8>);
+/// The worst that has happened to a certificate that was seen.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Loss {
+    Nothing,
+    Silent,
+    Crowded,
+}
+
+pub(super) struct Senders<'s> {
+    pool: Pool<'s, Sender, u8>,
+    loss: Loss,
+}
 
 impl<'s> Senders<'s> {
     pub(super) fn new(store: Store<'s, Sender, u8>, hash: BucketHash) -> Self {
-        Self(Pool::new(store, hash))
+        Self { pool: Pool::new(store, hash), loss: Loss::Nothing }
     }
 
     pub(super) fn find(&self, id: HashedId8) -> Option<usize> {
-        self.0.find((id, 0))
+        self.pool.find((id, 0))
+    }
+
+    /// Why there is no certificate for `id`.
+    pub(super) fn reason_for_missing(&self, id: HashedId8) -> Reason {
+        match self.loss {
+            Loss::Nothing => Reason::UnknownSigner { id },
+            Loss::Silent => Reason::SignerSilent { id },
+            Loss::Crowded => Reason::SignerDropped { id },
+        }
     }
 
     pub(super) fn get(&self, slot: usize) -> &Sender {
-        &self.0[slot]
+        &self.pool[slot]
     }
 
     pub(super) fn get_mut(&mut self, slot: usize) -> &mut Sender {
-        &mut self.0[slot]
+        &mut self.pool[slot]
     }
 
     pub(super) fn certificate(&self, slot: usize) -> Certificate<'_> {
-        self.0[slot].layout.over(self.0.room(slot))
+        self.pool[slot].layout.over(self.pool.room(slot))
     }
 
     pub(super) fn standing(&self, slot: usize) -> Standing {
-        self.0.standing(slot)
+        self.pool.standing(slot)
     }
 
     /// Returns the certificate's slot.
@@ -69,38 +94,59 @@ impl<'s> Senders<'s> {
         &mut self,
         certificate: &Certificate,
         hash: &Digest,
+        now: Time,
     ) -> Result<usize, Reason> {
-        let (id, bytes, limit) = (hash.id(), certificate.as_bytes(), self.0.share());
-        let slot = match self.find(id) {
-            Some(slot) if self.0[slot].hash == *hash => return Ok(slot),
+        let id = hash.id();
+        let bytes = certificate.as_bytes();
+        let found = self.find(id);
+        match found {
+            Some(slot) if self.pool[slot].hash == *hash => return Ok(slot),
             Some(slot) if self.standing(slot) == Standing::Proven => {
                 return Err(Reason::IdCollision { id });
             }
-            found => found.or(self.0.vacant()).or(self.0.oldest(Standing::Unproven)),
-        };
-        let too_long = Reason::TooLong { what: "sender's certificate", len: bytes.len(), limit };
-        let slot = slot.filter(|_| bytes.len() <= limit).ok_or(too_long)?;
+            _ => {}
+        }
+        let limit = self.pool.share();
+        if bytes.len() > limit {
+            return Err(Reason::TooLong { what: "sender's certificate", len: bytes.len(), limit });
+        }
+        let slot = found.or_else(|| self.make_room(now)).ok_or(Reason::SignerDropped { id })?;
         let sender =
-            Sender { layout: certificate.layout(), hash: *hash, good_signatures: 0, chain: None };
-        self.0.put(slot, (id, 0), sender, Standing::Unproven);
-        self.0.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
+            Sender { layout: certificate.layout(), hash: *hash, last_heard: now, ..Sender::BLANK };
+        self.pool.put(slot, (id, 0), sender, Standing::Unproven);
+        self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         Ok(slot)
     }
 
+    fn make_room(&mut self, now: Time) -> Option<usize> {
+        let silent = |standing| {
+            self.pool.oldest(standing).filter(|&slot| is_silent(self.pool[slot].last_heard, now))
+        };
+        let spare = self.pool.spare(silent(Standing::Unproven).or(silent(Standing::Proven)));
+        self.loss = self.loss.max(match spare {
+            Some(slot) if slot == self.pool.len() => Loss::Nothing,
+            Some(_) => Loss::Silent,
+            None => Loss::Crowded,
+        });
+        spare.or(self.pool.oldest(Standing::Unproven))
+    }
+
     /// Notes a message that named this certificate and proved nothing.
-    pub(super) fn mention(&mut self, slot: usize) {
+    pub(super) fn mention(&mut self, slot: usize, now: Time) {
         if self.standing(slot) == Standing::Unproven {
-            self.0.touch(slot, Standing::Unproven);
+            self.pool[slot].last_heard = now;
+            self.pool.touch(slot, Standing::Unproven);
         }
     }
 
     /// A third of the slots is kept for newcomers: past that, the longest silent sender is demoted.
-    pub(super) fn prove(&mut self, slot: usize) {
-        self.0.touch(slot, Standing::Proven);
-        if self.0.count(Standing::Proven) > self.0.capacity() * 2 / 3
-            && let Some(oldest) = self.0.oldest(Standing::Proven)
+    pub(super) fn prove(&mut self, slot: usize, now: Time) {
+        self.pool[slot].last_heard = now;
+        self.pool.touch(slot, Standing::Proven);
+        if self.pool.count(Standing::Proven) > self.pool.capacity() * 2 / 3
+            && let Some(oldest) = self.pool.oldest(Standing::Proven)
         {
-            self.0.touch(oldest, Standing::Unproven);
+            self.pool.touch(oldest, Standing::Unproven);
         }
     }
 }

@@ -1,85 +1,107 @@
 //! Hash sets of what is revoked, so that a lookup takes the same time however long the lists are.
 //!
-//! The room is cut into equal regions: one for revoked hashes, and the others each for the linkage
-//! values of one period. A region is filled when it is first needed.
+//! Each set holds what one series revokes in one period, so no list can reach into another
+//! series. A set is filled when it is first needed, and takes the next free words.
 
+use super::SeriesId;
 use crate::storage::Buffer;
 
-/// Pseudonyms overlap by an hour, so two periods can be in use at once.
-const REGIONS: usize = 4;
+const MAX_SETS: usize = if cfg!(feature = "alloc") { 512 } else { 8 };
 
-/// What a region holds.
+/// What a set holds. A series of hashes has only the period 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
-    Hashes,
-    Period(u16),
+pub(super) struct Subject {
+    pub(super) series: SeriesId,
+    pub(super) period: u16,
+}
+
+/// The values of one subject, which are costly to compute and cheap to count.
+pub(super) trait Values {
+    fn count(&self) -> usize;
+    fn for_each(&self, visit: &mut dyn FnMut(&[u8]));
+}
+
+#[derive(Clone, Copy)]
+struct Set {
+    subject: Subject,
+    /// Its words run from the end of the set before it.
+    end: usize,
 }
 
 pub(super) struct Index<'s> {
     words: Buffer<'s, u64>,
-    region_len: usize,
-    subjects: heapless::Vec<Subject, REGIONS>,
-    /// The region to reuse next.
-    next: usize,
+    sets: heapless::Vec<Set, MAX_SETS>,
+    /// Lookups that found no room for their set since the index was last emptied.
+    misses: usize,
 }
 
 /// Never 0, which marks an empty word. Two of them agree by chance once in 2^63.
-pub(super) fn fingerprint(value: &[u8], scope: u64) -> u64 {
-    (u64::from_le_bytes(value.last_chunk().copied().unwrap_or_default()) ^ scope) | 1
+fn fingerprint(value: &[u8]) -> u64 {
+    u64::from_le_bytes(value.last_chunk().copied().unwrap_or_default()) | 1
 }
 
 /// The word that holds `print`, or the empty one where it belongs.
-fn probe(region: &[u64], print: u64) -> usize {
-    let start = ((u128::from(print.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * region.len() as u128)
-        >> 64) as usize;
-    (start..region.len())
-        .chain(0..start)
-        .find(|&at| region[at] == 0 || region[at] == print)
-        .unwrap_or(start)
+fn probe(set: &[u64], print: u64) -> usize {
+    let mixed = print.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+    let mut at = ((mixed * set.len() as u64) >> 32) as usize;
+    while set[at] != 0 && set[at] != print {
+        at = if at + 1 == set.len() { 0 } else { at + 1 };
+    }
+    at
 }
 
 impl<'s> Index<'s> {
     pub(super) fn new(words: Buffer<'s, u64>) -> Self {
-        Self { words, region_len: 0, subjects: heapless::Vec::new(), next: 0 }
+        Self { words, sets: heapless::Vec::new(), misses: 0 }
     }
 
-    /// Forgets everything, and prepares for at most `entries` in any region.
-    pub(super) fn reset(&mut self, entries: usize) {
-        self.region_len = entries.saturating_add(entries / 3 + 1);
-        self.subjects.clear();
+    pub(super) fn clear(&mut self) {
+        self.sets.clear();
+        self.misses = 0;
     }
 
-    /// Whether `print` is among those that `enumerate` gives for `subject`. Without room for a
-    /// region, they are gone through every time.
-    pub(super) fn contains(
-        &mut self,
-        subject: Subject,
-        print: u64,
-        enumerate: impl FnOnce(&mut dyn FnMut(u64)),
-    ) -> bool {
-        let len = self.region_len;
-        let regions = self.words.capacity().checked_div(len).unwrap_or(0).min(REGIONS);
-        if regions == 0 {
+    /// Whether `value` is among `values`. Without room for their set, they are gone through.
+    pub(super) fn contains(&mut self, subject: Subject, value: &[u8], values: &dyn Values) -> bool {
+        let print = fingerprint(value);
+        let held = self.sets.iter().position(|set| set.subject == subject);
+        let Some(position) = held.or_else(|| self.fill(subject, values)) else {
             let mut is_found = false;
-            enumerate(&mut |other| is_found |= other == print);
+            values.for_each(&mut |other| is_found |= fingerprint(other) == print);
             return is_found;
+        };
+        let set = &self.words[self.start_of(position)..self.sets[position].end];
+        set[probe(set, print)] == print
+    }
+
+    fn start_of(&self, position: usize) -> usize {
+        position.checked_sub(1).map_or(0, |before| self.sets[before].end)
+    }
+
+    /// Returns the position of the new set.
+    fn fill(&mut self, subject: Subject, values: &dyn Values) -> Option<usize> {
+        // One word more than needed, so that every probe ends.
+        let len = values.count().saturating_mul(4) / 3 + 1;
+        if len > self.words.capacity().min(u32::MAX as usize) {
+            return None;
         }
-        let region = self.subjects.iter().position(|&held| held == subject).unwrap_or_else(|| {
-            let region = if self.subjects.len() < regions {
-                self.subjects.extend([subject]);
-                self.words.grow_to(self.subjects.len() * len);
-                self.subjects.len() - 1
-            } else {
-                self.next = (self.next + 1) % regions;
-                self.next
-            };
-            self.subjects[region] = subject;
-            let words = &mut self.words[region * len..][..len];
-            words.fill(0);
-            enumerate(&mut |other| words[probe(words, other)] = other);
-            region
+        if self.sets.is_full() || len > self.words.capacity() - self.start_of(self.sets.len()) {
+            // Starting over costs a pass for each set, so it waits until misses have cost as much.
+            self.misses += 1;
+            if self.misses <= self.sets.len() {
+                return None;
+            }
+            self.clear();
+        }
+        let position = self.sets.len();
+        let start = self.start_of(position);
+        self.words.grow_to(start + len);
+        let set = &mut self.words[start..][..len];
+        set.fill(0);
+        values.for_each(&mut |value| {
+            let print = fingerprint(value);
+            set[probe(set, print)] = print;
         });
-        let words = &self.words[region * len..][..len];
-        words[probe(words, print)] == print
+        self.sets.extend([Set { subject, end: start + len }]);
+        Some(position)
     }
 }

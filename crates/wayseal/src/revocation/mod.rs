@@ -1,228 +1,244 @@
 //! The revocation lists that a receiver holds, and what they revoke.
+//!
+//! Revocation is final, so every list counts, whatever its age and the order in which it came.
+//! Only lack of room drops one, and then nothing that it may have named is accepted.
 
 mod index;
+mod series;
+mod shelf;
+
+use wayseal_ec::HAS_SMALL_STACK;
 
 use crate::linkage::{self, LinkageSeed, LinkageValue};
-use crate::storage::Buffer;
-use crate::wire::{Certificate, CertificateId, Crl, CrlKind, Revocation};
-use crate::{HashedId8, ListError, Time};
-use index::{Index, Subject, fingerprint};
+use crate::storage::CrlStore;
+use crate::trust::{Lineage, Member};
+use crate::wire::{CertificateId, Crl, CrlKind, Revocation};
+use crate::{Reason, Time};
+use index::{Index, Subject, Values};
+pub(crate) use series::Scope;
+use series::{Edition, Series};
+use shelf::{Shelf, Shelved};
 
-const MAX_LISTS: usize = if cfg!(feature = "alloc") { 256 } else { 8 };
+const MAX_SERIES: usize = if cfg!(feature = "alloc") {
+    256
+} else if HAS_SMALL_STACK {
+    8
+} else {
+    24
+};
 
-/// The certificates that a list covers.
+/// A position in [`Revocations::series`].
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Scope {
-    /// They have this authority in their chain.
-    pub(crate) authority: HashedId8,
-    /// In IEEE 1609.2 they also name this series, and as their CRACA the authority or the list's.
-    pub(crate) series: Option<(u16, HashedId8)>,
-}
+struct SeriesId(u8);
 
-impl Scope {
-    fn covers(&self, certificate: &Certificate) -> bool {
-        self.series.is_none_or(|(series, craca)| {
-            // The vendor whose lists name their signer as the CRACA has certificates name their issuer.
-            let issuer = certificate.issuer().id().filter(|_| craca != self.authority);
-            let mut named = [self.authority, craca].into_iter().chain(issuer);
-            certificate.crl_series() == series && named.any(|id| id.id3() == certificate.craca_id())
-        })
-    }
-
-    fn salt(&self) -> u64 {
-        u64::from_be_bytes(self.authority.0)
-            ^ self.series.map_or(0, |(series, _)| (u64::from(series) + 1) << 1)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct List {
-    scope: Scope,
-    /// Without its payload, which is `len` bytes of the store, after those of the lists before it.
-    header: Crl<'static>,
-    len: usize,
-    /// The most fingerprints that it puts in one region of the index.
-    prints: usize,
-    has_groups: bool,
-}
-
-impl List {
-    fn is_rival_of(&self, other: &Self) -> bool {
-        let kind = |list: &Self| core::mem::discriminant(&list.header.kind);
-        self.scope == other.scope && kind(self) == kind(other)
-    }
-
-    fn age(&self) -> (Time, u32) {
-        let number = match self.header.kind {
-            CrlKind::Hash { serial, .. } => serial,
-            CrlKind::Linkage { i, index_within_i, .. } => {
-                u32::from(i) << 8 | u32::from(index_within_i)
-            }
-            CrlKind::Etsi => 0,
-        };
-        (self.header.issued, number)
-    }
-
-    /// The seeds of an entry in the period `i`, if it revokes that period.
-    fn seeds_at(&self, i: u16, seeds: [LinkageSeed; 2], last_i: u16) -> Option<[LinkageSeed; 2]> {
-        let CrlKind::Linkage { i: first_i, .. } = self.header.kind else { return None };
-        (first_i..=last_i).contains(&i).then(|| seeds.map(|seed| seed.advanced(i - first_i)))
-    }
-}
-
-fn values(seeds: [LinkageSeed; 2]) -> impl Fn(u32) -> LinkageValue {
-    let shares = seeds.map(|seed| seed.shares());
-    move |j| linkage::combine([shares[0](j), shares[1](j)])
-}
-
-fn with_payloads<'a>(
-    lists: &'a [List],
-    mut bytes: &'a [u8],
-) -> impl Iterator<Item = (&'a List, Crl<'a>)> {
-    lists
-        .iter()
-        .map(move |list| (list, list.header.over(bytes.split_off(..list.len).unwrap_or_default())))
+/// What the lists say about a chain that they do not revoke.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Coverage {
+    /// From when a list that covers the chain is overdue. `None` if no list covers it.
+    pub(crate) due: Option<Time>,
+    /// Whether a delta list that covers the chain lacks the list before it.
+    pub(crate) has_gap: bool,
 }
 
 pub(crate) struct Revocations<'s> {
-    lists: heapless::Vec<List, MAX_LISTS>,
-    bytes: Buffer<'s, u8>,
+    series: heapless::Vec<Series, MAX_SERIES>,
+    /// A list came that had no room even for its series, so it may cover anything.
+    has_lost_series: bool,
+    shelf: Shelf<'s>,
     index: Index<'s>,
 }
 
 impl<'s> Revocations<'s> {
-    pub(crate) fn new(bytes: Buffer<'s, u8>, index: Buffer<'s, u64>) -> Self {
-        Self { lists: heapless::Vec::new(), bytes, index: Index::new(index) }
+    pub(crate) fn new(store: CrlStore<'s>) -> Self {
+        Self {
+            series: heapless::Vec::new(),
+            has_lost_series: false,
+            shelf: Shelf::new(store.bytes),
+            index: Index::new(store.index),
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.lists.is_empty()
+        self.series.is_empty()
     }
 
-    /// A full list replaces the older ones of its scope and kind. After an error nothing has changed.
-    pub(crate) fn add(&mut self, scope: Scope, crl: &Crl) -> Result<(), ListError> {
-        let mut new = List {
-            scope,
-            header: crl.over(&[]),
-            len: crl.payload().len(),
-            prints: 0,
-            has_groups: false,
+    /// Whether a list was dropped that no later full list stands in for.
+    pub(crate) fn lacks_current_list(&self) -> bool {
+        self.has_lost_series || self.series.iter().any(Series::lacks_current_list)
+    }
+
+    fn series_mut(&mut self, id: SeriesId) -> &mut Series {
+        &mut self.series[usize::from(id.0)]
+    }
+
+    fn find_or_start_series(&mut self, scope: Scope, crl: &Crl) -> Option<SeriesId> {
+        let new = Series::new(scope, crl);
+        let is_same = |it: &Series| it.scope == scope && it.is_linkage == new.is_linkage;
+        let position = self.series.iter().position(is_same).or_else(|| {
+            self.series.push(new).ok()?;
+            Some(self.series.len() - 1)
+        })?;
+        Some(SeriesId(position as u8))
+    }
+
+    /// Holds `crl`, or notes that it was dropped.
+    pub(crate) fn add(&mut self, scope: Scope, crl: &Crl) {
+        let Some(id) = self.find_or_start_series(scope, crl) else {
+            self.has_lost_series = true;
+            return;
         };
-        crl.for_each(|entry| match entry {
-            Revocation::Certificate(_) => new.prints += 1,
-            Revocation::Vehicle { last_j, .. } => new.prints += usize::from(last_j) + 1,
-            Revocation::Group { .. } => new.has_groups = true,
-        });
-        if self
-            .lists
-            .iter()
-            .any(|old| old.is_rival_of(&new) && !old.header.is_delta && old.age() > new.age())
-        {
-            return Err(ListError::Older);
-        } else if with_payloads(&self.lists, &self.bytes)
-            .any(|(old, held)| old.scope == scope && held == *crl)
-        {
-            return Ok(());
+        if self.shelf.iter().any(|held| held.series == id && held.crl.payload() == crl.payload()) {
+            return;
         }
-        let stays = |old: &List| crl.is_delta || !old.is_rival_of(&new) || old.age() >= new.age();
-        let (count, len) = self
-            .lists
-            .iter()
-            .filter(|old| stays(old))
-            .fold((1, new.len), |sum, old| (sum.0 + 1, sum.1 + old.len));
-        if count > MAX_LISTS || len > self.bytes.capacity() {
-            return Err(ListError::NoRoom);
+        self.index.clear();
+        self.series_mut(id).note_seen(crl);
+        if !self.make_room(id, crl) {
+            return self.series_mut(id).note_dropped(Edition::of(crl));
         }
-
-        let (mut from, mut to) = (0, 0);
-        self.lists.retain(|old| {
-            if stays(old) {
-                self.bytes.copy_within(from..from + old.len, to);
-                to += old.len;
-            }
-            from += old.len;
-            stays(old)
-        });
-        self.bytes.grow_to(len);
-        self.bytes[to..len].copy_from_slice(crl.payload());
-        self.lists.extend([new]);
-        self.index.reset(self.lists.iter().map(|list| list.prints).sum());
-        Ok(())
+        self.shelf.push(id, crl);
+        let series = self.series_mut(id);
+        series.note_held(crl);
+        crl.for_each(|entry| series.has_groups |= matches!(entry, Revocation::Group { .. }));
     }
 
-    /// Looks up `chain`, from the signer to the anchor. Returns the first revoked certificate, or
-    /// else the time from which a list that covers one of them is overdue.
-    pub(crate) fn check(
-        &mut self,
-        chain: &[(HashedId8, Certificate)],
-    ) -> Result<Option<Time>, HashedId8> {
-        let mut due: Option<Time> = None;
-        for position in 0..self.lists.len() {
-            let list = self.lists[position];
-            let Some(top) = chain.iter().position(|(id, _)| *id == list.scope.authority) else {
-                continue;
-            };
-            for (id, certificate) in
-                chain[..=top].iter().filter(|(_, certificate)| list.scope.covers(certificate))
-            {
-                if self.revokes(&list, *id, certificate) {
-                    return Err(*id);
+    /// Drops older lists until `crl` fits: first those that a full list stands in for, then those
+    /// of its own series. If that could not be enough, it drops none.
+    fn make_room(&mut self, id: SeriesId, crl: &Crl) -> bool {
+        while !self.shelf.has_room(crl, 0) {
+            let mut spare = 0;
+            let mut first: Option<((bool, Edition), Shelved)> = None;
+            for held in self.shelf.iter() {
+                let edition = Edition::of(&held.crl);
+                let is_older = held.series == id && edition < Edition::of(crl);
+                let is_replaced = Some(edition) < self.series[usize::from(held.series.0)].full;
+                if is_older || is_replaced {
+                    spare += shelf::size_of(&held.crl);
+                    let rank = (!is_replaced, edition);
+                    if first.is_none_or(|(best, _)| rank < best) {
+                        first = Some((rank, held));
+                    }
                 }
-                let newest = self
-                    .lists
-                    .iter()
-                    .filter(|other| other.is_rival_of(&list))
-                    .max_by_key(|other| other.age());
-                due = due.into_iter().chain(newest.map(|newest| newest.header.next)).min();
             }
+            let Some(((_, edition), Shelved { series, offset, crl: dropped })) =
+                first.filter(|_| self.shelf.has_room(crl, spare))
+            else {
+                return false;
+            };
+            self.shelf.remove(offset, shelf::size_of(&dropped));
+            self.series_mut(series).note_dropped(edition);
         }
-        Ok(due)
+        true
     }
 
-    fn revokes(&mut self, list: &List, id: HashedId8, certificate: &Certificate) -> bool {
-        let Self { lists, bytes, index } = self;
-        let (subject, print, group) = match (list.header.kind, certificate.subject()) {
-            (CrlKind::Linkage { .. }, CertificateId::Linkage { i, value, group }) => (
-                Subject::Period(i),
-                fingerprint(&value, list.scope.salt()),
-                group.map(|group| (i, group)),
-            ),
-            (CrlKind::Linkage { .. }, _) => return false,
-            _ => (Subject::Hashes, fingerprint(&id.0, list.scope.salt()), None),
-        };
-        let enumerate = |add: &mut dyn FnMut(u64)| {
-            for (list, crl) in with_payloads(lists, bytes) {
-                crl.for_each(|entry| match (entry, subject) {
-                    (Revocation::Certificate(id), Subject::Hashes) => {
-                        add(fingerprint(&id.0, list.scope.salt()))
-                    }
-                    (Revocation::Vehicle { seeds, last_i, last_j }, Subject::Period(i)) => {
-                        // Some PKIs count j from 0 and others from 1, so both ends are included.
-                        if let Some(value) = list.seeds_at(i, seeds, last_i).map(values) {
-                            (0..=last_j).for_each(|j| {
-                                add(fingerprint(&value(j.into()), list.scope.salt()))
-                            });
-                        }
-                    }
-                    _ => {}
-                });
-            }
-        };
-        let mut is_revoked = index.contains(subject, print, enumerate);
-        // A group's index has 32 bits, so its values cannot be listed beforehand.
-        if let Some((i, (j, value))) = group.filter(|_| list.has_groups) {
-            for (list, crl) in with_payloads(lists, bytes)
-                .filter(|(other, _)| other.has_groups && other.scope == list.scope)
-            {
-                crl.for_each(|entry| {
-                    if let Revocation::Group { seeds, last_i } = entry {
-                        is_revoked |= list
-                            .seeds_at(i, seeds, last_i)
-                            .is_some_and(|it| values(it)(u32::from_be_bytes(j)) == value);
-                    }
-                });
+    /// Fails if a list revokes a member of `lineage`, or if one that may do so was dropped.
+    pub(crate) fn check(&mut self, lineage: &Lineage) -> Result<Coverage, Reason> {
+        let mut coverage = Coverage::default();
+        let mut in_doubt = lineage.members.first().filter(|_| self.has_lost_series);
+        for position in 0..self.series.len() {
+            let id = SeriesId(position as u8);
+            let series = self.series[position];
+            for member in lineage.up_to(series.scope.authority) {
+                if !series.covers(&member.certificate) {
+                    continue;
+                } else if self.revokes(id, &series, member) {
+                    return Err(Reason::Revoked { id: member.id });
+                } else if series.may_have_lost(&member.certificate) {
+                    in_doubt = Some(member);
+                }
+                coverage.due = Some(coverage.due.map_or(series.due, |due| due.min(series.due)));
+                coverage.has_gap |= self.has_gap(id);
             }
         }
-        is_revoked
+        in_doubt.map_or(Ok(coverage), |member| Err(Reason::ListDropped { id: member.id }))
     }
+
+    fn has_gap(&mut self, id: SeriesId) -> bool {
+        let Self { series, shelf, .. } = self;
+        let Series { has_gap, full, .. } = &mut series[usize::from(id.0)];
+        let editions = || shelf.iter().filter(|it| it.series == id).map(|it| Edition::of(&it.crl));
+        *has_gap.get_or_insert_with(|| {
+            editions().any(|delta| Some(delta) > *full && !editions().any(|it| delta.follows(it)))
+        })
+    }
+
+    fn revokes(&mut self, id: SeriesId, series: &Series, member: &Member) -> bool {
+        let Self { shelf, index, .. } = self;
+        let entries = |period| Entries { shelf, subject: Subject { series: id, period } };
+        let mut contains = |period, value: &[u8]| {
+            let entries = entries(period);
+            index.contains(entries.subject, value, &entries)
+        };
+        match member.certificate.subject() {
+            CertificateId::Linkage { i, value, group } if series.is_linkage => {
+                let group = group.filter(|_| series.has_groups);
+                contains(i, &value) || group.is_some_and(|group| entries(i).name_group(group))
+            }
+            _ => contains(0, &member.id.0) || member.twin.is_some_and(|id| contains(0, &id.0)),
+        }
+    }
+}
+
+/// The entries of one series that apply in one period.
+struct Entries<'a, 's> {
+    shelf: &'a Shelf<'s>,
+    subject: Subject,
+}
+
+impl Entries<'_, '_> {
+    /// `visit` also gets the number of periods from an entry's seeds to this one.
+    fn visit(&self, visit: &mut dyn FnMut(Revocation, u16)) {
+        let Subject { series, period } = self.subject;
+        for Shelved { crl, .. } in self.shelf.iter().filter(|list| list.series == series) {
+            let first = if let CrlKind::Linkage { i, .. } = crl.kind { i } else { 0 };
+            let Some(periods) = period.checked_sub(first) else { continue };
+            crl.for_each(|entry| match entry {
+                Revocation::Vehicle { last_i, .. } | Revocation::Group { last_i, .. }
+                    if last_i < period => {}
+                _ => visit(entry, periods),
+            });
+        }
+    }
+
+    /// A group's index has 32 bits, so its values cannot be listed beforehand.
+    fn name_group(&self, (j, value): ([u8; 4], LinkageValue)) -> bool {
+        let mut is_named = false;
+        self.visit(&mut |entry, periods| {
+            if let Revocation::Group { seeds, .. } = entry {
+                is_named |= linkage_values(seeds, periods)(u32::from_be_bytes(j)) == value;
+            }
+        });
+        is_named
+    }
+}
+
+impl Values for Entries<'_, '_> {
+    fn count(&self) -> usize {
+        let mut count = 0usize;
+        self.visit(&mut |entry, _| {
+            count = count.saturating_add(match entry {
+                Revocation::Certificate(_) => 1,
+                Revocation::Vehicle { last_j, .. } => usize::from(last_j) + 1,
+                Revocation::Group { .. } => 0,
+            })
+        });
+        count
+    }
+
+    fn for_each(&self, visit: &mut dyn FnMut(&[u8])) {
+        self.visit(&mut |entry, periods| match entry {
+            Revocation::Certificate(id) => visit(&id.0),
+            Revocation::Vehicle { seeds, last_j, .. } => {
+                let value = linkage_values(seeds, periods);
+                // Some PKIs count j from 0 and others from 1, so both ends are included.
+                (0..u32::from(last_j) + 1).for_each(|j| visit(&value(j)));
+            }
+            Revocation::Group { .. } => {}
+        });
+    }
+}
+
+/// The function from a certificate's index to its linkage value, `periods` after those of `seeds`.
+fn linkage_values(seeds: [LinkageSeed; 2], periods: u16) -> impl Fn(u32) -> LinkageValue {
+    let shares = seeds.map(|seed| seed.advanced(periods).shares());
+    move |j| linkage::combine([shares[0](j), shares[1](j)])
 }

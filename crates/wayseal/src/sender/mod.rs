@@ -7,9 +7,10 @@ use core::time::Duration;
 
 use wayseal_ec::SecretKey;
 use wayseal_ec::rand_core::CryptoRng;
+use zeroize::Zeroizing;
 
 use crate::wire::{BufferTooSmall, Certificate, Location};
-use crate::{HashedId8, Report, Time, psid};
+use crate::{HashAlgorithm, HashedId8, Report, Time, psid};
 pub use credential::{Credential, Draft, KeyError, SigningKey};
 use requests::Requests;
 
@@ -18,9 +19,9 @@ use requests::Requests;
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum SendError {
-    #[error("{0}")]
+    #[error(transparent)]
     Buffer(#[from] BufferTooSmall),
-    #[error("{0}")]
+    #[error(transparent)]
     Key(#[from] KeyError),
     #[error("{0} cannot be sent")]
     OutOfRange(&'static str),
@@ -32,6 +33,8 @@ pub enum SendError {
     RanOut { now: Time, ran_out: Time },
     #[error("no certificate is current at {now}: the first starts at {starts}")]
     NotYet { now: Time, starts: Time },
+    #[error("the pseudonym that was announced cannot sign this message; ask for it again")]
+    PseudonymChanged,
 }
 
 /// When to move to another pseudonym. One that is no longer valid is always left.
@@ -83,6 +86,17 @@ pub struct Sent<'o> {
     pub signer: HashedId8,
 }
 
+/// Where a sender stands in its round of pseudonyms. Store it to go on after a restart.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rotation {
+    /// Gives the order of this round. It is secret, since it links the pseudonyms.
+    pub order_key: [u8; 16],
+    /// The pseudonym in use.
+    pub signer: HashedId8,
+    /// When it was drawn.
+    pub since: Time,
+}
+
 #[derive(Clone, Copy)]
 struct Pseudonym {
     index: usize,
@@ -98,7 +112,11 @@ pub struct Sender<'c, K = SecretKey> {
     authorities: &'c [Certificate<'c>],
     change: PseudonymChange,
     current: Option<Pseudonym>,
+    /// Shuffles the pseudonyms, so that a round draws each once and needs no list.
+    order_key: Zeroizing<[u8; 16]>,
     is_change_requested: bool,
+    /// Whether the caller was told that the current pseudonym signs the next message.
+    is_promised: bool,
     requests: Requests,
 }
 
@@ -111,7 +129,9 @@ impl<'c, K: SigningKey> Sender<'c, K> {
             authorities,
             change,
             current: None,
+            order_key: Zeroizing::default(),
             is_change_requested: false,
+            is_promised: false,
             requests: Requests::default(),
         }
     }
@@ -133,7 +153,28 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         self.requests.observe(report, own, self.authorities);
     }
 
-    /// The credential that [`Self::sign`] would use, for a payload that names its sender.
+    /// What [`Self::resume`] takes. It is `None` before the first pseudonym is drawn.
+    pub fn rotation(&self) -> Option<Rotation> {
+        self.current.map(|Pseudonym { index, since, .. }| Rotation {
+            order_key: *self.order_key,
+            signer: self.credentials[index].hash().id(),
+            since,
+        })
+    }
+
+    /// Goes on where an earlier sender with these credentials stood.
+    pub fn resume(&mut self, rotation: &Rotation) {
+        if self.rotation().as_ref() != Some(rotation) {
+            let index = self.credentials.iter().position(|it| it.hash().id() == rotation.signer);
+            let since = rotation.since;
+            self.current =
+                index.map(|index| Pseudonym { index, since, messages: 1, announced: None });
+            *self.order_key = rotation.order_key;
+        }
+    }
+
+    /// The credential that the next [`Self::sign`] uses. Ask before building each payload: when it
+    /// changes, the payload's temporary ID and every other identifier must change with it.
     pub fn credential_for(
         &mut self,
         psid: u32,
@@ -141,6 +182,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         rng: &mut dyn CryptoRng,
     ) -> Result<&'c Credential<'c, K>, SendError> {
         let pseudonym = self.pseudonym(psid, now, rng)?;
+        self.is_promised = true;
         Ok(&self.credentials[pseudonym.index])
     }
 
@@ -155,7 +197,12 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         if psid == psid::DENM && location.is_none() {
             return Err(SendError::NeedsLocation);
         }
-        let mut pseudonym = self.pseudonym(psid, now, rng)?;
+        let mut pseudonym = if self.is_promised {
+            let promised = self.current.filter(|it| self.can_sign(it.index, psid, now));
+            promised.ok_or(SendError::PseudonymChanged)?
+        } else {
+            self.pseudonym(psid, now, rng)?
+        };
         let is_due = |period_ms| {
             pseudonym
                 .announced
@@ -183,9 +230,61 @@ impl<'c, K: SigningKey> Sender<'c, K> {
             let has_answered = draft.requested_certificate.is_some();
             self.requests.sent(has_answered);
         }
+        self.is_promised = false;
         self.current =
             Some(Pseudonym { messages: pseudonym.messages.saturating_add(1), ..pseudonym });
         Ok(Sent { spdu, signer: credential.hash().id() })
+    }
+
+    fn can_sign(&self, index: usize, psid: u32, now: Time) -> bool {
+        let certificate = self.credentials[index].certificate();
+        certificate.validity().contains(now) && certificate.permission_for(psid).is_some()
+    }
+
+    /// A credential's place in the round that `order_key` gives.
+    fn rank(&self, order_key: &[u8; 16], index: usize) -> u64 {
+        let keyed = HashAlgorithm::Sha256.digest_of(|sink| {
+            sink.put(order_key);
+            sink.put(self.credentials[index].hash().as_bytes());
+        });
+        u64::from_be_bytes(keyed.id().0)
+    }
+
+    /// The next of this round after `usable`, or else the first of a new round that does not start
+    /// with `usable`. `None` if no other can sign.
+    fn draw(
+        &mut self,
+        usable: Option<usize>,
+        psid: u32,
+        now: Time,
+        rng: &mut dyn CryptoRng,
+    ) -> Option<usize> {
+        let mut order_key = self.order_key.clone();
+        let mut after = usable.map(|index| self.rank(&order_key, index));
+        // Each try succeeds at least half the time, so only a broken generator reaches the end.
+        for _ in 0..64 {
+            if after.is_none() {
+                rng.fill_bytes(&mut *order_key);
+            }
+            let mut next = None;
+            let mut has_other = false;
+            for index in (0..self.credentials.len()).filter(|&it| self.can_sign(it, psid, now)) {
+                has_other |= Some(index) != usable;
+                let rank = self.rank(&order_key, index);
+                if Some(rank) > after && next.is_none_or(|(least, _)| rank < least) {
+                    next = Some((rank, index));
+                }
+            }
+            match next {
+                Some((_, index)) if Some(index) != usable => {
+                    self.order_key = order_key;
+                    return Some(index);
+                }
+                _ if !has_other => return None,
+                _ => after = None,
+            }
+        }
+        None
     }
 
     /// Keeps the current pseudonym, or draws another of those that can sign this message.
@@ -195,42 +294,35 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         now: Time,
         rng: &mut dyn CryptoRng,
     ) -> Result<Pseudonym, SendError> {
-        let certificate = |index: usize| self.credentials[index].certificate();
-        let permits = |&index: &usize| certificate(index).permission_for(psid).is_some();
-        let can_sign =
-            |index: &usize| certificate(*index).validity().contains(now) && permits(index);
-        let usable = self.current.filter(|it| can_sign(&it.index));
+        let usable = self.current.filter(|it| self.can_sign(it.index, psid, now));
         let is_over = |it: &Pseudonym| match self.change {
-            PseudonymChange::After(duration) => it.messages > 0 && now.since(it.since) >= duration,
+            PseudonymChange::After(duration) => {
+                it.messages > 0 && now.since(it.since).max(it.since.since(now)) >= duration
+            }
             PseudonymChange::AfterMessages(count) => it.messages >= count.max(1),
             PseudonymChange::OnRequest => false,
         };
         if let Some(current) = usable.filter(|it| !self.is_change_requested && !is_over(it)) {
             return Ok(current);
         }
-
-        let all = 0..self.credentials.len();
-        let mut others = all
-            .clone()
-            .filter(|&index| can_sign(&index) && usable.is_none_or(|it| it.index != index));
-        let choice = rng
-            .next_u64()
-            .checked_rem(others.clone().count() as u64)
-            .and_then(|n| others.nth(n as usize));
-        let next = match (choice, usable) {
+        let next = match (self.draw(usable.map(|it| it.index), psid, now, rng), usable) {
             (Some(index), _) => Pseudonym { index, since: now, messages: 0, announced: None },
             (None, Some(only)) => Pseudonym { since: now, messages: 0, ..only },
-            (None, None) => {
-                let periods = all.filter(permits).map(|index| certificate(index).validity());
-                let ran_out = periods.clone().map(|it| it.end).filter(|&end| end <= now).max();
-                return Err(match (ran_out, periods.map(|it| it.start).min()) {
-                    (Some(ran_out), _) => SendError::RanOut { now, ran_out },
-                    (None, Some(starts)) => SendError::NotYet { now, starts },
-                    (None, None) => SendError::NotPermitted { psid },
-                });
-            }
+            (None, None) => return Err(self.why_none_can_sign(psid, now)),
         };
         self.is_change_requested = false;
         Ok(*self.current.insert(next))
+    }
+
+    fn why_none_can_sign(&self, psid: u32, now: Time) -> SendError {
+        let certificates = self.credentials.iter().map(Credential::certificate);
+        let permitted = certificates.filter(|it| it.permission_for(psid).is_some());
+        let periods = permitted.map(|it| it.validity());
+        let ran_out = periods.clone().map(|it| it.end).filter(|&end| end <= now).max();
+        match (ran_out, periods.map(|it| it.start).min()) {
+            (Some(ran_out), _) => SendError::RanOut { now, ran_out },
+            (None, Some(starts)) => SendError::NotYet { now, starts },
+            (None, None) => SendError::NotPermitted { psid },
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::grants::Grants;
 use super::signature::{self, IssuerKey};
-use super::{Authorities, Origin, geometry};
+use super::{Authorities, Origin, geometry, soundness};
 use crate::wire::{Certificate, MAX_CHAIN_LEN, Position};
 use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 
@@ -61,6 +61,15 @@ impl Authorities<'_> {
                 return Err(CertificateFault::ExceedsRegion);
             }
         }
+        // SubjectAssurance: the level is in the top bits and the confidence in the lowest two.
+        let rank = |assurance: u8| assurance & 0xe3;
+        let mut above = self.ancestors(Some(issuer));
+        if let Some(own) = child.assurance_level()
+            && let Some(issuer) = above.find_map(|slot| self.certificate(slot).assurance_level())
+            && rank(own) > rank(issuer)
+        {
+            return Err(CertificateFault::ExceedsAssurance { own, issuer });
+        }
         grants.check_app_permissions(child, depth)?;
         grants.check_delegation(child)
     }
@@ -74,26 +83,22 @@ impl Authorities<'_> {
         signature_holds: Option<bool>,
     ) -> Result<SignerChain, Reason> {
         let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
-        let listed_until = |slot: usize| {
-            self.get(slot).listing.map(|listing| (self.get(slot).hash.id(), listing.until))
-        };
-        let own_listing = self.find(hash.id()).and_then(listed_until);
         let mut chain = SignerChain {
             issuer: None,
             has_region: certificate.has_region(),
-            listed_until: own_listing,
-            crl_due: None,
+            writes_default: certificate.writes_default(),
         };
-        let is_anchor = self.is_anchor(hash);
-        if is_anchor && !certificate.is_implicit() {
-            return Ok(chain);
-        }
-        if is_anchor && self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot)).is_some()
-        {
-            return signature::check_form(certificate).map(|()| chain).map_err(bad);
+        let has_key = !certificate.is_implicit()
+            || self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot)).is_some();
+        if self.is_anchor(hash) && has_key {
+            if certificate.is_implicit() {
+                signature::check_form(certificate).map_err(bad)?;
+            }
+            return soundness::check(certificate).map(|()| chain).map_err(bad);
         }
         let (issuer, key, _) = self.anchored_issuer(certificate, hash)?;
         signature::check_issued_by(certificate, key, signature_holds).map_err(bad)?;
+        soundness::check(certificate).map_err(bad)?;
         self.check_within(certificate, issuer, Some(1)).map_err(bad)?;
         for (depth, slot) in (1..).zip(self.ancestors(Some(issuer))) {
             let grants = self.grants(slot);
@@ -101,23 +106,27 @@ impl Authorities<'_> {
                 grants.check_app_permissions(certificate, Some(depth)).map_err(bad)?;
             }
             chain.has_region |= grants.certificate.has_region();
-            chain.listed_until = listed_until(slot);
+            chain.writes_default |= grants.certificate.writes_default();
         }
         Ok(SignerChain { issuer: Some(issuer as u32), ..chain })
     }
 
-    /// The certificates of a sound chain, from the signer's to the anchor.
-    pub(crate) fn members<'a>(
-        &'a self,
-        signer: (HashedId8, Certificate<'a>),
-        chain: &SignerChain,
-    ) -> heapless::Vec<(HashedId8, Certificate<'a>), MAX_CHAIN_LEN> {
-        let above = self.ancestors(chain.issuer.map(|slot| slot as usize));
-        [signer]
-            .into_iter()
-            .chain(above.map(|slot| (self.get(slot).hash.id(), self.certificate(slot))))
-            .take(MAX_CHAIN_LEN)
-            .collect()
+    /// If the chain of a signer ends at a root from a trust list: that root, and when the list ends.
+    pub(crate) fn listing_of(
+        &self,
+        certificate: &Certificate,
+        hash: &Digest,
+    ) -> Option<(HashedId8, Time)> {
+        let first = self.find(hash.id()).filter(|_| self.is_anchor(hash));
+        let top = self.get(self.ancestors(first.or(self.issuer_of(certificate))).last()?);
+        Some((top.hash.id(), top.listed_until?))
+    }
+
+    /// Whether `certificate` really comes from the issuer that it names, as far as that is known.
+    /// An anchor's chain does not show that.
+    pub(crate) fn is_from_its_issuer(&self, certificate: &Certificate) -> bool {
+        let key = self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot));
+        key.is_none_or(|key| signature::check_issued_by(certificate, key, None).is_ok())
     }
 
     /// Checks a place against every region of a chain. Returns whether all could be checked.
@@ -129,15 +138,15 @@ impl Authorities<'_> {
     ) -> Result<bool, Reason> {
         let (true, Some(place)) = (chain.has_region, place) else { return Ok(!chain.has_region) };
         let mut all_checked = true;
-        for (id, certificate) in self.members((signer.0, *signer.1), chain) {
-            match certificate
-                .region()
-                .map_or(Some(true), |region| geometry::contains_place(&region, place))
-            {
-                Some(true) => {}
-                Some(false) => return Err(Reason::OutsideRegion { id }),
-                None => all_checked = false,
-            }
+        let mut check = |id, certificate: &Certificate| {
+            let is_inside =
+                certificate.region().map_or(Some(true), |it| geometry::contains_place(&it, place));
+            all_checked &= is_inside.is_some();
+            if is_inside == Some(false) { Err(Reason::OutsideRegion { id }) } else { Ok(()) }
+        };
+        check(signer.0, signer.1)?;
+        for slot in self.ancestors(chain.issuer.map(|slot| slot as usize)) {
+            check(self.get(slot).hash.id(), &self.certificate(slot))?;
         }
         Ok(all_checked)
     }
@@ -149,8 +158,5 @@ pub(crate) struct SignerChain {
     /// `None` if the signer is itself an anchor.
     issuer: Option<u32>,
     has_region: bool,
-    /// The anchor, if it comes from a trust list, and when that list ends.
-    pub(crate) listed_until: Option<(HashedId8, Time)>,
-    /// When a CRL that covers the chain becomes overdue.
-    pub(crate) crl_due: Option<Time>,
+    pub(crate) writes_default: bool,
 }

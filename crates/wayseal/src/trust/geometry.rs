@@ -4,6 +4,7 @@ use core::f64::consts::TAU;
 
 use libm::{asin, atan2, sincos, sqrt};
 
+use super::areas;
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
 
 /// WGS 84.
@@ -69,7 +70,9 @@ fn in_rectangle(rectangle: &Rectangle, latitude: i32, longitude: i64) -> bool {
         && eastward(rectangle.north_west.longitude, longitude) <= width(rectangle)
 }
 
-fn edges<T: Copy>(corners: impl Iterator<Item = T> + Clone) -> impl Iterator<Item = (T, T)> {
+fn edges<T: Copy>(
+    corners: impl Iterator<Item = T> + Clone,
+) -> impl Iterator<Item = (T, T)> + Clone {
     corners.clone().zip(corners.cycle().skip(1))
 }
 
@@ -92,6 +95,44 @@ fn in_polygon(corners: List<Position>, place: Position) -> bool {
     }
     // The far side of the earth has the same bearings.
     (inside || on_border) && height > 0.0
+}
+
+/// Whether two edges cross. Seen from the middle of the earth, the ends of each then lie on both
+/// sides of the other. Edges that only share a corner do not.
+fn edges_cross((a, b): (Vector, Vector), (c, d): (Vector, Vector)) -> bool {
+    // Differences keep the precision that corners a few metres apart need.
+    let side = |from: Vector, to: Vector, point: Vector| {
+        let [u, v] = [to, point].map(|it| blend(it, 1.0, from, -1.0));
+        dot(from, [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
+    };
+    let turn = side(a, b, c);
+    turn * side(a, b, d) < 0.0 && turn * side(c, d, a) < 0.0 && turn * side(c, d, b) > 0.0
+}
+
+/// The conditions that IEEE 1609.2 puts on CircularRegion, RectangularRegion and PolygonalRegion.
+pub(super) fn is_valid(region: &Region) -> bool {
+    match *region {
+        Region::Circle { centre, .. } => centre.is_known(),
+        Region::Rectangles(all) => {
+            let is_valid = |it: Rectangle| {
+                it.north_west.is_known()
+                    && it.south_east.is_known()
+                    && it.north_west.latitude > it.south_east.latitude
+                    && it.north_west.longitude != it.south_east.longitude
+            };
+            !all.is_empty() && all.iter().all(is_valid)
+        }
+        Region::Polygon(corners) => {
+            let mut rest = edges(corners.iter().map(up));
+            while let Some(edge) = rest.next() {
+                if rest.clone().any(|later| edges_cross(edge, later)) {
+                    return false;
+                }
+            }
+            corners.iter().all(Position::is_known)
+        }
+        Region::Identified(all) => !all.is_empty(),
+    }
 }
 
 /// `None` for a region that is given by names, since there is no map to look them up in.
@@ -183,7 +224,7 @@ fn is_named_in(outer: List<IdentifiedRegion>, inner: IdentifiedRegion) -> bool {
     use IdentifiedRegion::{Country, Regions, Subregions};
     let named = |country: u16, region: Option<u8>, subregion: Option<u16>| {
         outer.iter().any(|entry| match entry {
-            Country(own) => own == country,
+            Country(own) => areas::contains(own, country),
             Regions(own, regions) => {
                 own == country && regions.iter().any(|own| Some(own) == region)
             }

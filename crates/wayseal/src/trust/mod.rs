@@ -1,18 +1,23 @@
 //! Trust anchors and intermediates: which of them chain to an anchor, and what they vouch for.
 
+mod areas;
 mod chain;
 mod geometry;
 mod grants;
+mod lineage;
 mod listed;
+mod roll;
 pub mod signature;
+mod soundness;
 
 use wayseal_ec::PublicKey;
 
 use crate::pool::{BucketHash, Pool, Slot, Standing};
 use crate::storage::Store;
 use crate::wire::{Certificate, DecodeError, KeyIndicator, Layout, MAX_CHAIN_LEN};
-use crate::{CertificateFault, Digest, HashedId8, Reason};
+use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 pub(crate) use chain::SignerChain;
+pub(crate) use lineage::{Lineage, Member};
 use signature::IssuerKey;
 
 /// Why a certificate was not added to a receiver.
@@ -21,13 +26,19 @@ use signature::IssuerKey;
 #[allow(missing_docs)]
 pub enum TrustError {
     #[error("not a certificate: {0}")]
-    Decode(#[from] DecodeError),
+    Decode(DecodeError),
     #[error("a certificate of {len} bytes is past the limit of {limit}")]
     TooLong { len: usize, limit: usize },
     #[error("there is no room for more than {limit} anchors and intermediates")]
     Full { limit: usize },
     #[error("another certificate has the HashedId8 {id}")]
     IdCollision { id: HashedId8 },
+}
+
+impl From<DecodeError> for TrustError {
+    fn from(error: DecodeError) -> Self {
+        Self::Decode(error)
+    }
 }
 
 /// Where an authority's certificate came from.
@@ -46,6 +57,8 @@ pub(crate) enum Origin {
 pub struct Authority {
     layout: Layout,
     pub(crate) hash: Digest,
+    /// The id that it has with the `s` of its signature negated.
+    twin: Option<HashedId8>,
     origin: Origin,
     /// Never 0, and new whenever a slot gets another certificate or key.
     pub(crate) serial: u32,
@@ -55,8 +68,14 @@ pub struct Authority {
     issued: Option<Result<(), CertificateFault>>,
     /// The length of its chain to an anchor, or why it has none. `None` until it is settled.
     chain: Option<Result<u8, Reason>>,
-    listing: Option<listed::Listing>,
+    /// If it is an anchor only because trust lists say so: when the last of them ends.
+    listed_until: Option<Time>,
+    /// The newest trust list that it has signed.
     last_list: Option<listed::LastList>,
+    /// The entries of its [`roll`].
+    roll_len: u16,
+    /// Its trust list withdrew an authority that the roll had no room for.
+    has_lost_withdrawal: bool,
 }
 
 impl Slot<Authority> {
@@ -73,8 +92,11 @@ impl Authority {
         key: None,
         issued: None,
         chain: None,
-        listing: None,
+        twin: None,
+        listed_until: None,
         last_list: None,
+        roll_len: 0,
+        has_lost_withdrawal: false,
     };
 }
 
@@ -84,15 +106,26 @@ pub(crate) struct Authorities<'s> {
     /// Changes when a chain that was sound may have changed. Never 0.
     epoch: u32,
     is_settled: bool,
+    has_trust_lists: bool,
 }
 
 impl<'s> Authorities<'s> {
     pub(crate) fn new(store: Store<'s, Authority, u8>, hash: BucketHash) -> Self {
-        Self { pool: Pool::new(store, hash), last_serial: 0, epoch: 1, is_settled: true }
+        Self {
+            pool: Pool::new(store, hash),
+            last_serial: 0,
+            epoch: 1,
+            is_settled: true,
+            has_trust_lists: false,
+        }
     }
 
     pub(crate) fn epoch(&self) -> u32 {
         self.epoch
+    }
+
+    pub(crate) fn has_trust_lists(&self) -> bool {
+        self.has_trust_lists
     }
 
     pub(crate) fn find(&self, id: HashedId8) -> Option<usize> {
@@ -160,12 +193,11 @@ impl<'s> Authorities<'s> {
         let (bytes, hash) = (certificate.as_bytes(), certificate.hash());
         let id = hash.id();
         let slot = match self.find(id) {
-            Some(slot) if self.pool[slot].hash == hash && self.pool[slot].origin >= origin => {
+            Some(slot) if self.pool[slot].hash == hash => {
+                self.raise(slot, origin);
                 return Ok(id);
             }
-            Some(slot) if self.pool[slot].hash != hash && self.is_kept(slot) => {
-                return Err(TrustError::IdCollision { id });
-            }
+            Some(slot) if self.is_kept(slot) => return Err(TrustError::IdCollision { id }),
             Some(slot) => slot,
             None => (self.pool.vacant().or(self.pool.oldest(Standing::Unproven)))
                 .ok_or(TrustError::Full { limit: self.pool.capacity() })?,
@@ -173,17 +205,40 @@ impl<'s> Authorities<'s> {
         if bytes.len() > self.pool.share() {
             return Err(TrustError::TooLong { len: bytes.len(), limit: self.pool.share() });
         }
-        let (layout, serial) = (certificate.layout(), self.next_serial());
-        let authority = Authority { layout, hash, origin, serial, ..Authority::BLANK };
-        let standing =
-            if origin == Origin::Learned { Standing::Unproven } else { Standing::Proven };
-        self.pool.put(slot, (id, 0), authority, standing);
+        let authority = Authority {
+            layout: certificate.layout(),
+            hash,
+            twin: certificate.twin_hash().map(|hash| hash.id()),
+            serial: self.next_serial(),
+            key: key_of(certificate, None),
+            ..Authority::BLANK
+        };
+        self.pool.put(slot, (id, 0), authority, Standing::Unproven);
         self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         self.is_settled = false;
-        if origin >= Origin::Listed {
+        self.raise(slot, origin);
+        Ok(id)
+    }
+
+    /// Gives a certificate the standing of `origin`, unless it has a higher one.
+    fn raise(&mut self, slot: usize, origin: Origin) {
+        if origin <= self.pool[slot].origin {
+            return;
+        }
+        self.pool[slot].origin = origin;
+        self.keep(slot);
+        if origin == Origin::Anchor {
+            self.pool[slot].listed_until = None;
             self.forget_chains();
         }
-        Ok(id)
+    }
+
+    /// A newly kept certificate can lengthen a lineage, and so bring senders under more lists.
+    fn keep(&mut self, slot: usize) {
+        if !self.is_kept(slot) {
+            self.pool.touch(slot, Standing::Proven);
+            self.start_epoch();
+        }
     }
 
     /// Has every sender's chain judged again.
@@ -231,11 +286,8 @@ impl<'s> Authorities<'s> {
         }
         let issuer_key = issuer.and_then(|issuer| self.issuer_key(issuer));
         // An implicit key follows its issuer, which may have been replaced.
-        if authority.key.is_none() || certificate.is_implicit() {
-            authority.key = signature::key_of(&certificate, issuer_key)
-                .ok()
-                .flatten()
-                .and_then(|key| key.resolve_vartime());
+        if matches!(certificate.key(), KeyIndicator::Reconstruction(_)) {
+            authority.key = key_of(&certificate, issuer_key);
         }
         let bad = |fault| Reason::BadCertificate { id: authority.hash.id(), fault };
         let chain =
@@ -258,13 +310,21 @@ impl<'s> Authorities<'s> {
             KeyIndicator::Key(curve, _) if !curve.is_built() => Reason::CurveNotBuilt { curve },
             _ => bad(CertificateFault::InvalidKey),
         };
-        authority.chain = Some(chain.and_then(|len| authority.key.map(|_| len).ok_or(without_key)));
+        authority.chain = Some(chain.and_then(|len| {
+            authority.key.ok_or(without_key)?;
+            soundness::check(&certificate).map(|()| len).map_err(bad)
+        }));
         if authority.key != self.pool[slot].key {
             authority.serial = self.next_serial();
         }
         self.pool[slot] = authority;
         if self.is_anchored(slot) {
-            self.pool.touch(slot, Standing::Proven);
+            self.keep(slot);
         }
     }
+}
+
+#[inline(never)]
+fn key_of(certificate: &Certificate, issuer: Option<IssuerKey>) -> Option<PublicKey> {
+    signature::key_of(certificate, issuer).ok()??.resolve_vartime()
 }

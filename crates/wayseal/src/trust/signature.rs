@@ -98,8 +98,7 @@ pub fn public_key(
 
 /// Whether `signed` verifies under `key`, the key of `certificate`.
 pub fn verify_message(signed: &SignedData, certificate: &Certificate, key: &PublicKey) -> bool {
-    let hash = certificate.hash();
-    let digest = hash.algorithm().digest(signed.to_be_signed).bound_to(&hash);
+    let digest = signed.digest_under(&certificate.hash());
     signed.signature.curve == key.curve()
         && key.verify_vartime(digest.as_bytes(), signed.signature.value)
 }

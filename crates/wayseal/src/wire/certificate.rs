@@ -315,6 +315,13 @@ impl<'a> Certificate<'a> {
         self.list(self.layout.request)
     }
 
+    /// Whether it spells out a default value, which canonical OER forbids. Its signature covers
+    /// those bytes, so it is used as it is.
+    pub fn writes_default(&self) -> bool {
+        let mut groups = self.issue_permissions().iter().chain(self.request_permissions().iter());
+        groups.any(|group| group.writes_default)
+    }
+
     /// The key in canonical form. `None` also if it is for an algorithm other than ECIES.
     pub fn encryption_key(&self) -> Option<EncryptionKey<'a>> {
         self.encryption_key_as_sent().map(EncryptionKey::canonical)
@@ -351,16 +358,33 @@ impl<'a> Certificate<'a> {
     }
 
     pub(crate) fn hash_with(&self, algorithm: HashAlgorithm) -> Digest {
-        algorithm.digest_of(|sink| {
-            if self.layout.canonical {
-                return sink.put(self.bytes);
-            }
-            sink.put(&self.bytes[..self.layout.to_be_signed.into()]);
-            self.write_to_be_signed(sink);
-            if let Some(signature) = self.signature() {
-                signature.canonical().encode(sink);
-            }
-        })
+        algorithm.digest_of(|sink| self.write_canonical(sink))
+    }
+
+    /// The hash of this certificate with the `s` of its signature negated. Anyone can make that
+    /// twin and it verifies too, so whatever is said against one of them holds for both.
+    pub fn twin_hash(&self) -> Option<Digest> {
+        let mut room = [0; 48];
+        let mut signature = self.signature()?;
+        signature.value.s = signature.value.negated_s_vartime(signature.curve, &mut room)?;
+        let algorithm = self.key_as_sent().hash_algorithm();
+        Some(algorithm.digest_of(|sink| self.write_signed_with(Some(signature), sink)))
+    }
+
+    pub(super) fn write_canonical(&self, sink: &mut dyn Sink) {
+        if self.layout.canonical {
+            sink.put(self.bytes);
+        } else {
+            self.write_signed_with(self.signature(), sink);
+        }
+    }
+
+    fn write_signed_with(&self, signature: Option<CurveSignature>, sink: &mut dyn Sink) {
+        sink.put(&self.bytes[..self.layout.to_be_signed.into()]);
+        self.write_to_be_signed(sink);
+        if let Some(signature) = signature {
+            signature.canonical().encode(sink);
+        }
     }
 
     /// The last eight bytes of [`Self::hash`].

@@ -62,85 +62,128 @@ impl<'a> Crl<'a> {
     /// Parses the payload of signed data for `psid`, which tells the two standards apart.
     pub fn parse(psid: u32, payload: &'a [u8]) -> Result<Self, DecodeError> {
         let mut entries = 0;
-        let crl = Self::walk(psid == crate::psid::ETSI_CRL, payload, &mut |_| entries += 1)?;
+        let crl = Self::walk(psid == crate::psid::ETSI_CRL, payload, Some(&mut |_| entries += 1))?;
         Ok(Self { entries, ..crl })
+    }
+
+    /// Opens a payload that was parsed before, without reading or counting its entries.
+    pub(crate) fn reopen(is_etsi: bool, payload: &'a [u8]) -> Option<Self> {
+        Self::walk(is_etsi, payload, None).ok()
     }
 
     /// Calls `visit` with each entry.
     pub fn for_each(&self, mut visit: impl FnMut(Revocation)) {
-        let _ = Self::walk(self.kind == CrlKind::Etsi, self.payload, &mut visit);
-    }
-
-    /// The same list, over a copy of its payload.
-    pub(crate) fn over<'b>(&self, payload: &'b [u8]) -> Crl<'b> {
-        let Self { kind, is_delta, issued, next, entries, .. } = *self;
-        Crl { kind, is_delta, issued, next, entries, payload }
+        let _ = Self::walk(self.kind == CrlKind::Etsi, self.payload, Some(&mut visit));
     }
 
     pub(crate) fn payload(&self) -> &'a [u8] {
         self.payload
     }
 
-    fn walk(is_etsi: bool, payload: &'a [u8], visit: Visit) -> Decoded<Self> {
+    /// Without `visit`, it stops before the entries.
+    fn walk(is_etsi: bool, payload: &'a [u8], visit: Option<Visit>) -> Decoded<Self> {
         let reader = &mut Reader::new(payload);
-        let times = |reader: &mut Reader| {
-            Ok((Time::from_time32(reader.get()?), Time::from_time32(reader.get()?)))
+        let mut crl = Self {
+            kind: CrlKind::Etsi,
+            is_delta: false,
+            issued: Time::MIN,
+            next: Time::MIN,
+            entries: 0,
+            payload,
         };
-        let (kind, is_delta, (issued, next)) = if is_etsi {
-            etsi::content(reader, &[etsi::CRL], |reader, _| {
-                let times = times(reader)?;
+        let is_read_whole = visit.is_some();
+        if is_etsi {
+            let is_extended = etsi::open_content(reader, &[etsi::CRL])?.is_extended;
+            crl.read_times(reader)?;
+            if let Some(visit) = visit {
                 reader.each(|reader| reader.get().map(Revocation::Certificate).map(&mut *visit))?;
-                Ok((CrlKind::Etsi, false, times))
-            })?
-        } else {
-            if reader.get::<u8>()? != 1 {
-                return reader.unsupported("a CRL version other than 1");
+                reader.skip_extensions(is_extended)?;
             }
-            let (series, craca, times) = (reader.get()?, reader.get()?, times(reader)?);
-            let mut priority = reader.preamble(2)?;
-            let is_extended = priority.next();
-            reader.optional::<u8>(priority.next())?;
-            reader.skip_extensions(is_extended)?;
-            let choice = reader.choice()?;
-            let kind = match choice {
-                0 | 1 => CrlKind::Hash { craca, series, serial: hash_entries(reader, visit)? },
-                2 | 3 => linkage_entries(reader, visit).map(|(i, index_within_i)| {
-                    CrlKind::Linkage { craca, series, i, index_within_i }
-                })?,
-                _ => return reader.unsupported("an unknown kind of CRL"),
-            };
-            (kind, choice % 2 == 1, times)
+        } else {
+            crl.read_contents(reader, visit)?;
+        }
+        if is_read_whole {
+            reader.finish()?;
+        }
+        Ok(crl)
+    }
+
+    fn read_times(&mut self, reader: &mut Reader) -> Decoded<()> {
+        self.issued = Time::from_time32(reader.get()?);
+        self.next = Time::from_time32(reader.get()?);
+        reader.require(self.next > self.issued, "a next list that is due no later than this one")
+    }
+
+    /// Reads a CrlContents.
+    fn read_contents(&mut self, reader: &mut Reader, visit: Option<Visit>) -> Decoded<()> {
+        if reader.get::<u8>()? != 1 {
+            return reader.unsupported("a CRL version other than 1");
+        }
+        let series = reader.get()?;
+        let craca = reader.get()?;
+        self.read_times(reader)?;
+        let mut priority = reader.preamble(2)?;
+        let is_extended = priority.next();
+        reader.optional::<u8>(priority.next())?;
+        reader.skip_extensions(is_extended)?;
+        let choice = reader.choice()?;
+        self.is_delta = choice % 2 == 1;
+        let linkage = |(i, index_within_i)| CrlKind::Linkage { craca, series, i, index_within_i };
+        self.kind = match choice {
+            0 | 1 => CrlKind::Hash { craca, series, serial: hash_list(reader, visit)? },
+            2 | 3 => linkage(linkage_list(reader, false, visit)?),
+            4 | 5 => {
+                // It is an extension, and the last field, so its length is all that remains.
+                let len = { *reader }.get::<&[u8]>()?.len();
+                reader.length()?;
+                reader.require(len == reader.remaining(), "bytes follow the end")?;
+                linkage(linkage_list(reader, true, visit)?)
+            }
+            _ => return reader.unsupported("an unknown kind of CRL"),
         };
-        reader.finish()?;
-        Ok(Self { kind, is_delta, issued, next, entries: 0, payload })
+        Ok(())
     }
 }
 
-/// Returns the serial number.
-fn hash_entries(reader: &mut Reader, visit: Visit) -> Decoded<u32> {
-    reader.extensible(|reader| {
-        let serial = reader.get()?;
-        reader.each(|reader| {
-            // A HashedId10 is two more bytes, then the HashedId8. An expiry time follows.
-            let (_, id, _): (u16, _, u32) =
-                reader.extensible(|reader| Ok((reader.get()?, reader.get()?, reader.get()?)))?;
-            visit(Revocation::Certificate(id));
-            Ok(())
-        })?;
-        Ok(serial)
-    })
+/// Reads a ToBeSignedHashIdCrl, and returns its serial number.
+fn hash_list(reader: &mut Reader, visit: Option<Visit>) -> Decoded<u32> {
+    /// A HashedId10 and an expiry time.
+    const BARE_ENTRY_LEN: u64 = 14;
+    let is_extended = reader.preamble(1)?.next();
+    let serial = reader.get()?;
+    let Some(visit) = visit else { return Ok(serial) };
+    let count = reader.unsigned()?;
+    // Since 2022 each entry starts with an extension bit, and only the length tells the editions apart.
+    let is_bare = count.checked_mul(BARE_ENTRY_LEN) == Some(reader.remaining() as u64);
+    for _ in 0..count {
+        let is_entry_extended = !is_bare && reader.preamble(1)?.next();
+        // A HashedId10 ends in the HashedId8.
+        reader.take(2)?;
+        visit(Revocation::Certificate(reader.get()?));
+        reader.take(4)?;
+        reader.skip_extensions(is_entry_extended)?;
+    }
+    reader.skip_extensions(is_extended)?;
+    Ok(serial)
 }
 
-/// The extensions here hold revocations by a single seed. Skipping them would lose those.
-fn refuse_extensions(reader: &Reader, is_extended: bool) -> Decoded<()> {
-    if is_extended { reader.unsupported("revocation by a single linkage seed") } else { Ok(()) }
+/// Skipping revocations by a single seed would lose them.
+fn refuse_single_seeds(reader: &Reader, are_present: bool) -> Decoded<()> {
+    if are_present { reader.unsupported("revocation by a single linkage seed") } else { Ok(()) }
 }
 
-/// Returns the period and the list's index within it.
-fn linkage_entries(reader: &mut Reader, visit: Visit) -> Decoded<(u16, u8)> {
-    let mut present = reader.preamble(3)?;
-    refuse_extensions(reader, present.next())?;
+/// Reads a ToBeSignedLinkageValueCrl, or its form that names the algorithms. Returns the period
+/// and the list's index within it.
+fn linkage_list(
+    reader: &mut Reader,
+    names_algorithms: bool,
+    visit: Option<Visit>,
+) -> Decoded<(u16, u8)> {
+    let mut present = reader.preamble(3 + u32::from(names_algorithms))?;
+    let is_extended = present.next();
+    // The algorithms' identifiers are NULL, and take no bytes.
     let place = (reader.get()?, reader.get()?);
+    let Some(visit) = visit else { return Ok(place) };
     if present.next() {
         reader.each(|reader| {
             reader.extensible(|reader| {
@@ -162,6 +205,13 @@ fn linkage_entries(reader: &mut Reader, visit: Visit) -> Decoded<(u16, u8)> {
             })
         })?;
     }
+    refuse_single_seeds(reader, present.next())?;
+    if is_extended {
+        reader.extensions(|index, reader| {
+            refuse_single_seeds(reader, index == 0 && !names_algorithms)?;
+            reader.skip_wrapped()
+        })?;
+    }
     Ok(place)
 }
 
@@ -170,7 +220,7 @@ fn authority_pair(reader: &mut Reader, last_j: u8, visit: Visit) -> Decoded<()> 
     let authorities: [u16; 2] = [reader.get()?, reader.get()?];
     reader.each(|reader| {
         let is_extended = reader.preamble(1)?.next();
-        refuse_extensions(reader, is_extended)?;
+        refuse_single_seeds(reader, is_extended)?;
         let last_i = reader.get()?;
         reader.each(|reader| {
             let values = reader.extensible(|reader| Ok([reader.get()?, reader.get()?]))?;

@@ -9,18 +9,23 @@ pub(crate) const CRL: u8 = 4;
 const TLM_LIST: u8 = 5;
 const ROOT_LIST: u8 = 6;
 
-/// Reads an EtsiTs102941Data of one of `kinds`, handing `read` what follows the inner version.
-pub(super) fn content<'a, T>(
-    reader: &mut Reader<'a>,
-    kinds: &[u8],
-    read: impl FnOnce(&mut Reader<'a>, u8) -> Decoded<T>,
-) -> Decoded<T> {
-    let (outer_version, kind): (u8, _) = (reader.get()?, reader.choice()?);
+/// The start of an EtsiTs102941Data that holds a list.
+pub(super) struct Opening {
+    kind: u8,
+    /// Whether extensions follow the list's fields.
+    pub(super) is_extended: bool,
+}
+
+/// Reads an EtsiTs102941Data of one of `kinds`, up to and with the list's own version.
+pub(super) fn open_content(reader: &mut Reader, kinds: &[u8]) -> Decoded<Opening> {
+    let outer_version: u8 = reader.get()?;
+    let kind = reader.choice()?;
     reader.require(kinds.contains(&kind), "another kind of TS 102 941 content")?;
-    reader.extensible(|reader| match (outer_version, reader.get::<i64>()?) {
-        (1, 1) => read(reader, kind),
+    let is_extended = reader.preamble(1)?.next();
+    match (outer_version, reader.get::<i64>()?) {
+        (1, 1) => Ok(Opening { kind, is_extended }),
         _ => reader.unsupported("a TS 102 941 version other than 1"),
-    })
+    }
 }
 
 /// A CtlCommand. Link certificates and addresses are left out.
@@ -28,38 +33,67 @@ pub(super) fn content<'a, T>(
 #[non_exhaustive]
 pub enum TrustCommand<'a> {
     AddRoot(Certificate<'a>),
-    /// An enrolment or authorisation authority, or a trust list manager.
-    AddOther(Certificate<'a>),
+    AddEnrolmentAuthority(Certificate<'a>),
+    AddAuthorisationAuthority(Certificate<'a>),
+    AddManager(Certificate<'a>),
     Delete(HashedId8),
     /// About a distribution centre.
     Other,
 }
 
+impl<'a> TrustCommand<'a> {
+    /// The certificate that it adds.
+    pub fn certificate(self) -> Option<Certificate<'a>> {
+        match self {
+            Self::AddRoot(certificate)
+            | Self::AddEnrolmentAuthority(certificate)
+            | Self::AddAuthorisationAuthority(certificate)
+            | Self::AddManager(certificate) => Some(certificate),
+            Self::Delete(_) | Self::Other => None,
+        }
+    }
+
+    /// Reads a CtlEntry.
+    fn decode_entry(reader: &mut Reader<'a>) -> Decoded<Self> {
+        let kind = reader.choice()?;
+        if kind == 3 {
+            reader.skip_wrapped()?;
+            return reader.get::<List<HashedId8>>().map(|_| Self::Other);
+        } else if kind > 4 {
+            return reader.unsupported("an unknown kind of trust list entry");
+        }
+        // A link certificate, or an enrolment authority's second address.
+        let has_option = kind != 2 && reader.preamble(1)?.next();
+        let certificate = reader.get()?;
+        if matches!(kind, 0 | 4) {
+            reader.optional::<Certificate>(has_option)?;
+        }
+        if kind != 0 {
+            reader.skip_wrapped()?;
+        }
+        Ok(match kind {
+            0 => Self::AddRoot(certificate),
+            1 => {
+                reader.optional::<&[u8]>(has_option)?;
+                Self::AddEnrolmentAuthority(certificate)
+            }
+            2 => Self::AddAuthorisationAuthority(certificate),
+            _ => Self::AddManager(certificate),
+        })
+    }
+}
+
 impl<'a> Decode<'a> for TrustCommand<'a> {
     fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
-        let url = |reader: &mut Reader| reader.skip_wrapped();
-        let (command, kind) = (reader.choice()?, reader.choice()?);
-        let has_option = matches!((command, kind), (0, 0 | 1 | 4)) && reader.preamble(1)?.next();
-        Ok(match (command, kind) {
-            (0, 0) => (Self::AddRoot(reader.get()?), reader.optional::<Certificate>(has_option)?).0,
-            (0, 1) => {
-                (Self::AddOther(reader.get()?), url(reader)?, reader.optional::<&[u8]>(has_option)?)
-                    .0
-            }
-            (0, 2) => (Self::AddOther(reader.get()?), url(reader)?).0,
-            (0, 3) => (Self::Other, url(reader)?, reader.get::<List<HashedId8>>()?).0,
-            (0, 4) => {
-                (
-                    Self::AddOther(reader.get()?),
-                    reader.optional::<Certificate>(has_option)?,
-                    url(reader)?,
-                )
-                    .0
-            }
-            (1, 0) => Self::Delete(reader.get()?),
-            (1, 1) => (Self::Other, url(reader)?).0,
-            _ => return reader.unsupported("an unknown trust list command"),
-        })
+        match reader.choice()? {
+            0 => Self::decode_entry(reader),
+            1 => match reader.choice()? {
+                0 => reader.get().map(Self::Delete),
+                1 => reader.skip_wrapped().map(|()| Self::Other),
+                _ => reader.unsupported("an unknown kind of trust list deletion"),
+            },
+            _ => reader.unsupported("an unknown trust list command"),
+        }
     }
 }
 
@@ -80,17 +114,34 @@ impl<'a> TrustList<'a> {
     /// Parses the payload of the signed data.
     pub fn parse(payload: &'a [u8]) -> Result<Self, DecodeError> {
         let reader = &mut Reader::new(payload);
-        let list = content(reader, &[TLM_LIST, ROOT_LIST], |reader, kind| {
-            let (next_update, is_full): (_, u8) = (Time::from_time32(reader.get()?), reader.get()?);
-            reader.require(matches!(is_full, 0 | 0xff), "a boolean that is not canonical")?;
-            Ok(Self {
-                is_from_manager: kind == TLM_LIST,
-                next_update,
-                is_full: is_full != 0,
-                sequence: reader.get()?,
-                commands: reader.get()?,
-            })
-        })?;
-        reader.finish().map(|()| list)
+        let Opening { kind, is_extended } = open_content(reader, &[TLM_LIST, ROOT_LIST])?;
+        let next_update = Time::from_time32(reader.get()?);
+        let is_full: u8 = reader.get()?;
+        reader.require(matches!(is_full, 0 | 0xff), "a boolean that is not canonical")?;
+        let list = Self {
+            is_from_manager: kind == TLM_LIST,
+            next_update,
+            is_full: is_full != 0,
+            sequence: reader.get()?,
+            commands: reader.get()?,
+        };
+        reader.skip_extensions(is_extended)?;
+        reader.finish()?;
+        reader.require(
+            list.commands.iter().all(|command| list.may_hold(command)),
+            "an entry that this kind of trust list may not have",
+        )?;
+        Ok(list)
+    }
+
+    /// The constraints of ToBeSignedTlmCtl, ToBeSignedRcaCtl and FullCtl.
+    fn may_hold(&self, command: TrustCommand) -> bool {
+        use TrustCommand::*;
+        match command {
+            AddRoot(_) | AddManager(_) => self.is_from_manager,
+            AddEnrolmentAuthority(_) | AddAuthorisationAuthority(_) => !self.is_from_manager,
+            Delete(_) => !self.is_full,
+            Other => true,
+        }
     }
 }

@@ -127,6 +127,8 @@ pub struct PermissionGroup<'a> {
     /// −1 is unbounded.
     pub chain_length_range: i64,
     pub end_entities: EndEntityTypes,
+    /// Canonical OER leaves a default value out. Some encoders write it, and sign those bytes.
+    pub writes_default: bool,
 }
 
 impl<'a> Decode<'a> for PermissionGroup<'a> {
@@ -137,16 +139,18 @@ impl<'a> Decode<'a> for PermissionGroup<'a> {
             1 => None,
             _ => return reader.unsupported("an unknown kind of subject permissions"),
         };
-        let mut integer_or = |default: i64| {
-            let value = reader.optional(present.next())?;
-            reader.require(value != Some(default), "a default value is written out")?;
-            Ok(value.unwrap_or(default))
-        };
-        let (min_chain_length, chain_length_range) = (integer_or(1)?, integer_or(0)?);
+        let min_chain_length: Option<i64> = reader.optional(present.next())?;
+        let chain_length_range: Option<i64> = reader.optional(present.next())?;
         // Editions differ in this default, so it may be written out.
         let types: u8 = reader.optional(present.next())?.unwrap_or(0x80);
         let end_entities = EndEntityTypes { app: types & 0x80 != 0, enrol: types & 0x40 != 0 };
-        Ok(Self { listed, min_chain_length, chain_length_range, end_entities })
+        Ok(Self {
+            listed,
+            min_chain_length: min_chain_length.unwrap_or(1),
+            chain_length_range: chain_length_range.unwrap_or(0),
+            end_entities,
+            writes_default: min_chain_length == Some(1) || chain_length_range == Some(0),
+        })
     }
 }
 
@@ -163,6 +167,7 @@ mod tests {
             min_chain_length: 1,
             chain_length_range: 0,
             end_entities,
+            writes_default: false,
         };
         assert_eq!(group(&[0x00, 0x81]), Some(defaults));
         assert_eq!(group(&[0x20, 0x81, 0x80]), Some(defaults));
@@ -170,7 +175,9 @@ mod tests {
             group(&[0x40, 0x81, 1, 0xff]),
             Some(PermissionGroup { chain_length_range: -1, ..defaults })
         );
-        assert_eq!(group(&[0x80, 0x81, 1, 1]), None);
+        for written in [&[0x80, 0x81, 1, 1], &[0x40, 0x81, 1, 0]] {
+            assert_eq!(group(written), Some(PermissionGroup { writes_default: true, ..defaults }));
+        }
         assert_eq!(group(&[0x10, 0x81]), None);
     }
 }

@@ -58,6 +58,10 @@ impl<'a> Reader<'a> {
         self.end - self.rest.len()
     }
 
+    pub(super) fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
     /// The bytes read since `start`, an earlier copy of this reader.
     pub(super) fn since(&self, start: &Self) -> &'a [u8] {
         &start.rest[..start.rest.len() - self.rest.len()]
@@ -95,7 +99,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn length(&mut self) -> Decoded<usize> {
+    pub(super) fn length(&mut self) -> Decoded<usize> {
         let first: u8 = self.get()?;
         if first < 0x80 {
             return Ok(first.into());

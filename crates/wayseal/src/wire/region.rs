@@ -29,10 +29,13 @@ impl Position {
             && (-1_799_999_999..=UNKNOWN_LONGITUDE).contains(&self.longitude)
     }
 
+    pub(crate) fn is_known(self) -> bool {
+        self.latitude != UNKNOWN_LATITUDE && self.longitude != UNKNOWN_LONGITUDE
+    }
+
     /// Latitude and longitude in degrees, unless the sender marked one as unknown.
     pub fn degrees(self) -> Option<(f64, f64)> {
-        (self.latitude != UNKNOWN_LATITUDE && self.longitude != UNKNOWN_LONGITUDE)
-            .then(|| (f64::from(self.latitude) / 1e7, f64::from(self.longitude) / 1e7))
+        self.is_known().then(|| (f64::from(self.latitude) / 1e7, f64::from(self.longitude) / 1e7))
     }
 }
 

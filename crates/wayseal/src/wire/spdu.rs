@@ -3,9 +3,9 @@
 use super::permissions::decode_psid;
 use super::reader::{Decode, Decoded, Reader};
 use super::{
-    Certificate, CurveSignature, DecodeError, EncryptedData, EncryptionKey, List, Location,
+    Certificate, CurveSignature, DecodeError, EncryptedData, EncryptionKey, List, Location, Sink,
 };
-use crate::{HashAlgorithm, HashedId8, Time};
+use crate::{Digest, HashAlgorithm, HashedId8, Time};
 
 /// Signed data nested deeper than this is unsupported.
 pub const MAX_NESTING: usize = 4;
@@ -32,9 +32,13 @@ pub enum Content<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SignedData<'a> {
-    /// The encoding of `tbsData`, which is what gets hashed.
+    /// The encoding of `tbsData` as it was sent. Its canonical form is what gets hashed.
     pub to_be_signed: &'a [u8],
     pub payload: Payload<'a>,
+    /// Whether the hash of data that travels apart is signed, alone or beside other data.
+    pub has_external_hash: bool,
+    /// Whether a payload is signed that the SPDU leaves out, alone or beside other data.
+    pub omits_payload: bool,
     pub header: HeaderInfo<'a>,
     pub signer: Signer<'a>,
     /// Its curve agrees with the `hashId` that was sent.
@@ -55,6 +59,12 @@ pub enum Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
+    /// The application's data. A hash or another SPDU is none.
+    pub fn data(self) -> Option<&'a [u8]> {
+        if let Self::Data(data) = self { Some(data) } else { None }
+    }
+
+    /// The bytes of whichever kind it is. Use [`Self::data`] for what goes to an application.
     pub fn bytes(self) -> &'a [u8] {
         match self {
             Self::Data(bytes) | Self::Spdu(bytes) | Self::ExternalHash(bytes) => bytes,
@@ -78,6 +88,10 @@ pub struct HeaderInfo<'a> {
     pub inline_requests: List<'a, [u8; 3]>,
     /// The encoding of a certificate that another station asked for.
     pub requested_certificate: Option<&'a [u8]>,
+    /// Marks data of a protocol other than the application's, such as a TLS handshake.
+    pub functional_type: Option<u8>,
+    /// How far before the header's end its public encryption key starts, if it has one.
+    public_key_from_end: Option<u32>,
 }
 
 /// A SignerIdentifier.
@@ -137,18 +151,87 @@ impl<'a> SignedData<'a> {
     fn decode(reader: &mut Reader<'a>, depth: usize) -> Decoded<Self> {
         let hash: HashAlgorithm = reader.get()?;
         let start = *reader;
-        let (payload, header) = (Payload::decode(reader, depth)?, reader.get()?);
+        let SignedPayload { payload, has_external_hash, omits_payload } =
+            SignedPayload::decode(reader, depth)?;
+        let header = reader.get()?;
         let to_be_signed = reader.since(&start);
-        let (signer, signature): (_, CurveSignature) = (reader.get()?, reader.get()?);
+        let signer = reader.get()?;
+        let signature: CurveSignature = reader.get()?;
         reader.require(
             hash == HashAlgorithm::of(signature.curve),
             "a hashId that does not match the signature's curve",
         )?;
-        Ok(Self { to_be_signed, payload, header, signer, signature })
+        Ok(Self {
+            to_be_signed,
+            payload,
+            has_external_hash,
+            omits_payload,
+            header,
+            signer,
+            signature,
+        })
+    }
+
+    /// What ECDSA signs, given the hash of the signer's certificate.
+    #[inline]
+    pub(crate) fn digest_under(&self, signer: &Digest) -> Digest {
+        signer.algorithm().digest_of(|sink| self.write_to_be_signed(sink)).bound_to(signer)
+    }
+
+    /// The canonical form of ToBeSignedData: signed data inside the payload is canonical too, and
+    /// the header's encryption key is compressed.
+    fn write_to_be_signed(&self, sink: &mut dyn Sink) {
+        let mut rest = self.to_be_signed;
+        if let Payload::Spdu(bytes) = self.payload {
+            // One byte of presence bits comes before the inner SPDU.
+            sink.put(&rest[..1]);
+            rest = &rest[1 + bytes.len()..];
+            write_canonical(bytes, sink);
+        }
+        if let Some(from_end) = self.header.public_key_from_end {
+            let (before, from_key) = rest.split_at(rest.len() - from_end as usize);
+            let mut reader = Reader::new(from_key);
+            if let Ok(Some(key)) = reader.get::<Option<EncryptionKey>>() {
+                sink.put(before);
+                key.canonical().encode(sink);
+                rest = &from_key[reader.offset()..];
+            }
+        }
+        sink.put(rest);
     }
 }
 
-impl<'a> Payload<'a> {
+/// Writes an SPDU that lies inside another's payload.
+#[cold]
+fn write_canonical(spdu: &[u8], sink: &mut dyn Sink) {
+    let Some(signed) = Spdu::parse(spdu).ok().and_then(Spdu::signed) else {
+        return sink.put(spdu);
+    };
+    // The version, the kind of content and the hashId.
+    sink.put(&spdu[..3]);
+    signed.write_to_be_signed(sink);
+    match signed.signer {
+        Signer::Digest(id) => {
+            sink.choice(0);
+            sink.put(&id.0);
+        }
+        Signer::Certificates(chain) => {
+            sink.choice(1);
+            sink.unsigned(chain.len() as u64);
+            chain.iter().for_each(|certificate| certificate.write_canonical(sink));
+        }
+        Signer::SelfSigned => sink.choice(2),
+    }
+    signed.signature.canonical().encode(sink);
+}
+
+struct SignedPayload<'a> {
+    payload: Payload<'a>,
+    has_external_hash: bool,
+    omits_payload: bool,
+}
+
+impl<'a> SignedPayload<'a> {
     #[inline]
     fn decode(reader: &mut Reader<'a>, depth: usize) -> Decoded<Self> {
         let mut present = reader.preamble(3)?;
@@ -156,21 +239,28 @@ impl<'a> Payload<'a> {
         let mut payload = None;
         if present.next() {
             payload = Some(match Spdu::decode(reader, depth)? {
-                Spdu { content: Content::Unsecured(data), .. } => Self::Data(data),
-                Spdu { bytes, .. } => Self::Spdu(bytes),
+                Spdu { content: Content::Unsecured(data), .. } => Payload::Data(data),
+                Spdu { bytes, .. } => Payload::Spdu(bytes),
             });
         }
-        if present.next() {
+        let has_external_hash = present.next();
+        if has_external_hash {
             let hash = match reader.choice()? {
                 0 => reader.take(32)?,
                 1 => reader.wrapped(|reader| reader.take(48))?,
                 _ => return reader.unsupported("an unknown hash of external data"),
             };
-            payload.get_or_insert(Self::ExternalHash(hash));
+            payload.get_or_insert(Payload::ExternalHash(hash));
         }
-        reader.skip_extensions(is_extended)?;
+        let mut omits_payload = payload.is_none();
+        if is_extended {
+            reader.extensions(|index, reader| {
+                omits_payload |= index == 0;
+                reader.skip_wrapped()
+            })?;
+        }
         reader.require(payload.is_some() || is_extended, "signed data without a payload")?;
-        Ok(payload.unwrap_or(Self::Omitted))
+        Ok(Self { payload: payload.unwrap_or(Payload::Omitted), has_external_hash, omits_payload })
     }
 }
 
@@ -189,14 +279,14 @@ impl<'a> Decode<'a> for HeaderInfo<'a> {
                 .next()
                 .then(|| reader.extensible(|reader| Ok((reader.get()?, reader.get()?))))
                 .transpose()?,
-            has_encryption_key: present
-                .next()
-                .then(|| skip_encryption_key(reader))
-                .transpose()?
-                .is_some(),
+            has_encryption_key: present.next(),
             inline_requests: List::EMPTY,
             requested_certificate: None,
+            functional_type: None,
+            public_key_from_end: None,
         };
+        let public_key_at =
+            if header.has_encryption_key { skip_encryption_key(reader)? } else { None };
         if is_extended {
             reader.extensions(|index, reader| {
                 match index {
@@ -205,21 +295,27 @@ impl<'a> Decode<'a> for HeaderInfo<'a> {
                         header.requested_certificate =
                             Some(reader.wrapped(Reader::get::<Certificate>)?.as_bytes())
                     }
+                    2 => header.functional_type = Some(reader.wrapped(Reader::get)?),
                     _ => reader.skip_wrapped()?,
                 }
                 Ok(())
             })?;
         }
+        header.public_key_from_end = public_key_at.map(|at| (reader.offset() - at) as u32);
         Ok(header)
     }
 }
 
-fn skip_encryption_key(reader: &mut Reader) -> Decoded<()> {
+/// Returns the offset of the key, if it is a public one.
+fn skip_encryption_key(reader: &mut Reader) -> Decoded<Option<usize>> {
     match reader.choice()? {
-        0 => reader.get::<Option<EncryptionKey>>().map(drop),
+        0 => {
+            let offset = reader.offset();
+            reader.get::<Option<EncryptionKey>>().map(|_| Some(offset))
+        }
         1 => match reader.choice()? {
-            0 => reader.take(16).map(drop),
-            _ => reader.skip_wrapped(),
+            0 => reader.take(16).map(|_| None),
+            _ => reader.skip_wrapped().map(|()| None),
         },
         _ => reader.malformed("an unknown kind of encryption key"),
     }

@@ -10,9 +10,10 @@ use anyhow::Result;
 use wayseal_capture::Error;
 use wayseal_capture::can::{Entry, LogReader};
 use wayseal_pairing::{bls, on_curve};
-use wayseal_pki::files::{check_free, save};
 
 use super::PairingCurve;
+use crate::key_file::start_state;
+use crate::output::file::{check_free, save};
 use crate::{Status, input, output, system_rng};
 
 /// Frames that share one write of the counters.
@@ -47,12 +48,16 @@ pub(super) struct Keygen {
 }
 
 impl Keygen {
-    pub(super) fn run(&self) -> Result<Status> {
+    pub(super) fn run(&self, has_counters: bool) -> Result<Status> {
         let [secret, public] = ["key", "pub"].map(|ending| self.out.with_added_extension(ending));
         check_free(&secret, self.force)?;
+        output::file::check(&public)?;
         on_curve!(self.curve.curve, C => {
             let key = bls::SecretKey::<C>::generate(&mut system_rng()?);
             save(&secret, &key, self.force)?;
+            if has_counters {
+                start_state(&secret, &key)?;
+            }
             save(&public, &key.public_key(), true)?;
         });
         output::say(format_args!("Wrote {} and {}.", secret.display(), public.display()))?;
@@ -62,7 +67,7 @@ impl Keygen {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     match &arguments.action {
-        Action::Keygen(keygen) => keygen.run(),
+        Action::Keygen(keygen) => keygen.run(true),
         Action::Sign(arguments) => sign::run(arguments),
         Action::Verify(arguments) => verify::run(arguments),
         Action::Fit(arguments) => fit::run(arguments),

@@ -25,6 +25,9 @@ pub(super) struct Arguments {
     /// A TOML file that gives CAN IDs their keys and payload lengths.
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// The keys have never signed, so any that lacks KEY.counters may start at 1.
+    #[arg(long)]
+    first_use: bool,
     /// A candump or ASC log. `-` is standard input.
     log: PathBuf,
 }
@@ -47,7 +50,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
 fn sign<C: Curve>(arguments: &Arguments, config: &Config) -> Result<Status> {
     let signers = config.keys.iter().map(|(_, file)| {
         let key: bls::SecretKey<C> = file.decode()?;
-        Ok(Signer { public: key.public_key().to_bytes(), key, counters: file.beside("counters")? })
+        Ok(Signer {
+            public: key.public_key().to_bytes(),
+            key,
+            counters: file.state(arguments.first_use)?,
+        })
     });
     let signers = signers.collect::<Result<Vec<_>>>()?;
     let (mut out, mut any_signed) = (BufWriter::new(io::stdout()), false);

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::{Rng, on_curve};
-use wayseal_pki::files::{check_free, save};
 use wayseal_pki::ring::{LeaStore, curve_of};
 
 use super::{Release, wrote};
 use crate::commands::Clock;
 use crate::key_file::KeyFile;
+use crate::output::file::{check_free, save};
 
 /// Law enforcement: consent to traces.
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    clock: Clock,
+    _clock: Clock,
 }
 
 #[derive(clap::Subcommand)]
@@ -35,7 +35,7 @@ enum Action {
     Share(Release),
 }
 
-pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<String> {
+pub(super) fn run(Arguments { action, .. }: &Arguments, rng: Rng) -> Result<String> {
     match action {
         Action::Init { folder, offer, force } => {
             let (file, path) = (KeyFile::read(offer, Kind::RingOffer)?, folder.join("ring.pub"));
@@ -44,7 +44,7 @@ pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<S
         }
         Action::Share(Release { folder, message, out, force }) => {
             check_free(out, *force)?;
-            on_curve!(curve_of(folder)?, C => save(out, &LeaStore::<C>::open(folder)?.share(&message.read()?, clock.now, rng)?, *force))?;
+            on_curve!(curve_of(folder)?, C => save(out, &LeaStore::<C>::open(folder)?.share(&message.read()?, rng)?, *force))?;
             Ok(wrote(out))
         }
     }

@@ -17,7 +17,7 @@ use wayseal_pairing::ring::{Parameters, RevocationList, SignedList};
 use wayseal_pairing::{Curve, Encode, EpochLength, Name, on_curve};
 use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both, traces};
 
-use super::{Clock, PairingCurve, parse_seconds};
+use super::{Clock, PairingCurve, parse_micros, parse_seconds};
 use crate::key_file::{KeyFile, load};
 use crate::output::records::{Format, Records};
 use crate::output::{say, utc};
@@ -32,14 +32,14 @@ pub(crate) struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Found both authorities on one machine, in FOLDER/trc and FOLDER/lea, and write FOLDER/ring.pub.
+    /// Found both authorities on one machine, in FOLDER/trc and FOLDER/lea, and write FOLDER/ring.pub and FOLDER/prl.bin.
     Init(Founding),
     Trc(trc::Arguments),
     Lea(lea::Arguments),
     Rsu(roadside::Arguments),
     Vehicle(vehicle::Arguments),
     Verify(verify::Arguments),
-    /// Print the vehicle that sent a message. Both authorities record the trace.
+    /// Print the vehicle that sent a message. Both authorities record the trace, at the system's time.
     Trace {
         /// Law enforcement's folder.
         #[arg(long, value_name = "DIR")]
@@ -50,7 +50,7 @@ enum Action {
         #[command(flatten)]
         message: Message,
         #[command(flatten)]
-        clock: Clock,
+        _clock: Clock,
     },
     /// Check a trace of profile A without any secret, and print the signer's pid.
     Combine {
@@ -158,14 +158,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Action::Rsu(arguments) => roadside::run(arguments, rng)?,
         Action::Vehicle(arguments) => vehicle::run(arguments, rng)?,
         Action::Init(Founding { folder, curve, name, epoch, force }) => {
-            on_curve!(curve.curve, C => found_both::<C>(folder, name, EpochLength(*epoch), *force, rng).map(drop))?;
+            on_curve!(curve.curve, C => found_both::<C>(folder, name, EpochLength(*epoch), parse_micros("now")?, *force, rng).map(drop))?;
             wrote(&folder.join("ring.pub"))
         }
-        Action::Trace { lea, trc, message, clock } => on_curve!(curve_of(trc)?, C => {
+        Action::Trace { lea, trc, message, .. } => on_curve!(curve_of(trc)?, C => {
             let (lea, trc) = (LeaStore::<C>::open(lea)?, TrcStore::open(trc)?);
             ensure!(lea.parameters().to_bytes() == trc.parameters().to_bytes(), "the two authorities belong to different systems");
             let message = message.read()?;
-            trc.trace(&message, &lea.share(&message, clock.now, rng)?, clock.now, rng)?
+            trc.trace(&message, &lea.share(&message, rng)?, rng)?
         }),
         Action::Combine { params, lea_share, trc_share, message } => {
             let file = KeyFile::read(params, Kind::RingParameters)?;

@@ -6,11 +6,11 @@ use anyhow::Result;
 use wayseal_pairing::file::Kind;
 use wayseal_pairing::ring::{Roadside, RoadsideMemory};
 use wayseal_pairing::{Rng, on_curve};
-use wayseal_pki::files::save;
 
 use super::{revocations, wrote};
 use crate::commands::Clock;
 use crate::key_file::{KeyFile, load};
+use crate::output::file::save;
 
 /// A roadside unit: answer a vehicle's request with a list. The list is kept in KEY.state.
 #[derive(clap::Args)]
@@ -38,13 +38,14 @@ pub(super) fn run(
     on_curve!(file.curve, C => {
         let mut unit = Roadside::<C>::new(file.decode()?);
         let (revoked, request) = (revocations(prl, unit.parameters())?, load(request)?);
-        let answer = file.beside("state")?.with("roadside", RoadsideMemory::default(), |memory| {
+        // A refusal still keeps the list's number. A failed write keeps nothing.
+        file.state(true)?.with("roadside", RoadsideMemory::default(), |memory| -> Result<_> {
             unit.memory = std::mem::take(memory);
             let answer = unit.answer(&request, &revoked, clock.now, rng);
             *memory = unit.memory;
-            answer
+            answer.iter().try_for_each(|answer| save(out, answer, true))?;
+            Ok(answer.map(drop))
         })??;
-        save(out, &answer, true)?;
     });
     Ok(wrote(out))
 }

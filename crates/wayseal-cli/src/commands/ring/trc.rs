@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wayseal_pairing::{Curve, EpochLength, Name, Rng, on_curve};
-use wayseal_pki::files::{check_free, save};
 use wayseal_pki::ring::{TrcStore, curve_of};
 
 use super::{Founding, Message, Release, wrote};
 use crate::commands::Clock;
-use crate::key_file::load;
+use crate::key_file::{load, start_state};
+use crate::output::file::{check_free, save};
 
 /// The regulation centre: issue keys, revoke, and name vehicles.
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ enum Action {
     Init(Founding),
     /// Take the parameters from `lea init`, and write the first FOLDER/prl.bin.
     Accept { folder: PathBuf, params: PathBuf },
-    /// Write a vehicle's keys.
+    /// Write a vehicle's keys, and FILE.state, which must move with them.
     Issue {
         #[command(flatten)]
         keys: Keys,
@@ -46,7 +46,7 @@ enum Action {
         #[arg(long)]
         name: Name,
     },
-    /// Revoke a vehicle, and write the list.
+    /// Revoke a vehicle, and write the list to FOLDER/prl.bin and to any --out.
     Revoke {
         #[command(flatten)]
         list: List,
@@ -54,7 +54,7 @@ enum Action {
         #[arg(long, value_name = "NAME")]
         vehicle: Name,
     },
-    /// Write the revocation list.
+    /// Write the revocation list, which expires after a day.
     Prl(List),
     /// Release the centre's share for one message of profile A.
     Share(Release),
@@ -112,11 +112,7 @@ pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<S
 }
 
 fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
-    let publish = |store: TrcStore<C>, out: Option<&PathBuf>| {
-        store
-            .publish(out.map(PathBuf::as_path), now)
-            .map(|_| "Wrote the revocation list.".to_owned())
-    };
+    let written = || "Wrote the revocation list.".to_owned();
     Ok(match action {
         Action::Init(Founding { folder, name, epoch, force, .. }) => {
             let (offer, path) = (
@@ -126,12 +122,15 @@ fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
             save(&path, &offer, true).map(|()| wrote(&path))?
         }
         Action::Accept { folder, params } => {
-            publish(TrcStore::accept(folder, &load(params)?)?, None)?
+            TrcStore::<C>::accept(folder, &load(params)?)?.publish(now)?;
+            written()
         }
         Action::Issue { keys, vehicle, pseudonyms } => {
             let (store, epochs) = keys.open::<C>(now)?;
-            save(&keys.out, &store.issue(vehicle.as_str(), epochs, *pseudonyms, rng)?, keys.force)
-                .map(|()| wrote(&keys.out))?
+            let issued = store.issue(vehicle.as_str(), epochs, *pseudonyms, rng)?;
+            save(&keys.out, &issued, keys.force)?;
+            start_state(&keys.out, &issued)?;
+            wrote(&keys.out)
         }
         Action::IssueRsu { keys, name } => {
             let (store, epochs) = keys.open::<C>(now)?;
@@ -139,18 +138,27 @@ fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
                 .map(|()| wrote(&keys.out))?
         }
         Action::Revoke { list, vehicle } => {
-            let store = TrcStore::open(&list.folder)?;
+            let store = TrcStore::<C>::open(&list.folder)?;
             store.revoke(vehicle.as_str())?;
-            publish(store, list.out.as_ref())?
+            let published = store.publish(now)?;
+            list.out.iter().try_for_each(|out| save(out, &published, true))?;
+            written()
         }
-        Action::Prl(list) => publish(TrcStore::open(&list.folder)?, list.out.as_ref())?,
+        Action::Prl(List { folder, out }) => {
+            let store = TrcStore::<C>::open(folder)?;
+            match out {
+                Some(out) => save(out, &store.list(now)?, true)?,
+                None => drop(store.publish(now)?),
+            }
+            written()
+        }
         Action::Share(Release { folder, message, out, force }) => {
             check_free(out, *force)?;
-            save(out, &TrcStore::<C>::open(folder)?.share(&message.read()?, now, rng)?, *force)
+            save(out, &TrcStore::<C>::open(folder)?.share(&message.read()?, rng)?, *force)
                 .map(|()| wrote(out))?
         }
         Action::Trace { folder, share, message } => {
-            TrcStore::<C>::open(folder)?.trace(&message.read()?, &load(share)?, now, rng)?
+            TrcStore::<C>::open(folder)?.trace(&message.read()?, &load(share)?, rng)?
         }
     })
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wayseal_pairing::file::Kind;
-use wayseal_pairing::ring::{Profile, Vehicle, VehicleKeys, VehicleMemory};
+use wayseal_pairing::ring::{Profile, Vehicle, VehicleKeys};
 use wayseal_pairing::{Curve, Name, Rng, on_curve};
-use wayseal_pki::files::save;
 
 use super::wrote;
 use crate::commands::Clock;
 use crate::input;
 use crate::key_file::{KeyFile, load};
+use crate::output::file::save;
 
 /// A vehicle: get a ring, and sign. Its ring is kept in KEY.state.
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ enum Action {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
-    /// Draw a ring from the answer.
+    /// Draw a ring from the answer, once another vehicle has joined the list after this one.
     Accept {
         #[command(flatten)]
         own: Own,
@@ -61,6 +61,9 @@ struct Own {
     /// From `trc issue`.
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
+    /// The key has never drawn a ring, so it may start without KEY.state.
+    #[arg(long)]
+    first_use: bool,
 }
 
 pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<String> {
@@ -69,12 +72,12 @@ pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<S
     let file = KeyFile::read(&own.key, Kind::RingVehicle)?;
     on_curve!(file.curve, C => {
         let mut vehicle = Vehicle::<C, VehicleKeys<C>>::new(file.decode()?);
-        file.beside("state")?.with("vehicle", VehicleMemory::default(), |memory| {
+        file.state(own.first_use)?.with_vehicle(|memory| {
             vehicle.memory = std::mem::take(memory);
             let line = act(action, &mut vehicle, clock.now, rng);
             *memory = vehicle.memory;
             line
-        })?
+        })
     })
 }
 

@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use wayseal::Warning;
 use wayseal_capture::{Body, Clock, Error, Frame, Reader};
 use wayseal_pairing::file::Kind;
-use wayseal_pairing::ring::{Incoming, Receiver, Report, Settings};
+use wayseal_pairing::ring::{Incoming, Receiver, Report, RevocationList, Settings};
 use wayseal_pairing::{Curve, on_curve};
+use wayseal_pki::ring::list_beside;
 
 use crate::commands::parse_clock;
 use crate::key_file::KeyFile;
 use crate::output::records::{Format, Records};
-use crate::output::utc;
+use crate::output::{complain, utc};
 use crate::{Status, input, system_rng};
 
 const BATCH: usize = 64;
@@ -23,9 +25,12 @@ pub(super) struct Arguments {
     /// The public parameters.
     #[arg(long, value_name = "FILE")]
     params: PathBuf,
-    /// The revocation list.
+    /// The revocation list [default: prl.bin beside the parameters].
     #[arg(long, value_name = "FILE")]
     prl: Option<PathBuf>,
+    /// Go without a revocation list, so that revoked senders pass.
+    #[arg(long, conflicts_with = "prl")]
+    no_prl: bool,
     /// Accept profile H too, whose messages a broken security module can make untraceable.
     #[arg(long)]
     accept_h: bool,
@@ -67,12 +72,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let (mut records, mut status) = (Records::new(arguments.format, &columns), Status::Passed);
     on_curve!(file.curve, C => {
         let (parameters, mut settings) = (file.decode()?, Settings::default());
-        let revoked = arguments.prl.as_ref().map(|path| super::revocations(path, &parameters)).transpose()?;
+        let revoked = match arguments.prl.clone().or_else(|| list_beside(&arguments.params)) {
+            _ if arguments.no_prl => Some(RevocationList::unchecked()),
+            path => path.map(|path| super::revocations(&path, &parameters)).transpose()?,
+        };
+        if revoked.is_none() {
+            complain("no message is valid without a revocation list; name one with --prl");
+        }
         settings.accepts_profile_h = arguments.accept_h;
         for path in &arguments.inputs {
             // Inputs share no replay history.
             let mut receiver = Receiver::<C>::new(parameters.clone(), settings);
-            receiver.set_revocations(revoked.clone().unwrap_or_default())?;
+            revoked.iter().try_for_each(|list| receiver.set_revocations(list.clone()))?;
             status = status.max(input::status_of(path, arguments.verify(&mut receiver, path, &mut records))?);
         }
     });
@@ -133,6 +144,9 @@ impl Arguments {
         });
         let (verdict, reason) = held.body.as_ref().err().cloned().or(refusal).unzip();
         let claims = report.and_then(|it| it.claims);
+        let lacks = [(held.now.is_none(), Warning::NoClock), (self.no_prl, Warning::CrlMissing)];
+        let lacking = lacks.into_iter().filter(|&(applies, _)| applies && claims.is_some());
+        let warnings: Vec<_> = lacking.map(|(_, warning)| warning.name()).collect();
         let mut row = json!({
             "item": held.item,
             "verdict": verdict.unwrap_or("valid"),
@@ -143,7 +157,7 @@ impl Arguments {
             "ring": claims.map(|it| it.ring.iter().map(hex::encode).collect::<Value>()),
             "time": claims.map(|it| utc(it.time)),
             "reason": reason,
-            "warnings": Vec::from_iter((claims.is_some() && held.now.is_none()).then_some(wayseal::Warning::NoClock.name())),
+            "warnings": warnings,
         });
         if self.payload {
             row["payload"] = claims.map(|it| hex::encode(it.payload)).into();

@@ -1,0 +1,131 @@
+//! How far a receiver's stores on the heap may grow.
+
+use wayseal_ec::{TableEntry, TableSize};
+
+use crate::Time;
+use crate::pool::{KEPT_ANYWAY, Slot};
+use crate::storage::{
+    Accepted, AuthoritySlot, Buffer, CrlStore, HistorySlot, SenderSlot, Storage, Store, TableSlot,
+};
+use crate::wire::MAX_CERTIFICATE_LEN;
+
+const SENDER_CERTIFICATE_LEN: usize = 2048;
+const HISTORY_LEN: usize = 64;
+const SENDER_TABLE_BYTES: usize = 32 << 10;
+const ISSUER_TABLE_BYTES: usize = 128 << 10;
+/// A history that is let go leaves a horizon, which is thirty times smaller.
+const HORIZONS_PER_HISTORY: usize = 6;
+/// Seven bytes for each period, with every period of five years in use.
+const MOST_INDEX_PER_LIST_BYTE: usize = 2048;
+
+/// The limits of stores on the heap. Each store takes memory only as it needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capacity {
+    /// Trust anchors and intermediates, given or learned from messages.
+    pub authorities: usize,
+    /// Senders' certificates. At most two thirds are proven ones.
+    pub senders: usize,
+    /// The longest certificate of a sender.
+    pub sender_certificate_len: usize,
+    /// Replay histories: one for each sender on each channel.
+    pub histories: usize,
+    /// The messages in each history.
+    pub history_len: usize,
+    /// Senders that have a table at one time.
+    pub sender_tables: usize,
+    /// The size of each. Less than 2 KiB turns them off.
+    pub sender_table_bytes: usize,
+    /// Issuers that have a table at one time.
+    pub issuer_tables: usize,
+    /// The size of each.
+    pub issuer_table_bytes: usize,
+    /// The payloads of all revocation lists.
+    pub crl_bytes: usize,
+    /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
+    pub crl_index_bytes: usize,
+    /// Takes the memory for the tables and the first 8,192 senders at once, so that their messages
+    /// do not wait for the system to supply it. That suits live traffic.
+    pub preallocate: bool,
+}
+
+impl Capacity {
+    /// The memory that the default stores may grow to.
+    pub const DEFAULT_MEMORY: usize = 1 << 30;
+
+    /// Stores that together stay within `bytes`, beside the 1,024 authorities.
+    pub fn within(bytes: usize) -> Self {
+        Self::beside_lists(bytes, bytes / 64 * 3)
+    }
+
+    /// The same where the size of all revocation lists is known. What they and their index cannot
+    /// need goes to senders.
+    pub fn beside_lists(bytes: usize, list_bytes: usize) -> Self {
+        let share = |sixty_fourths: usize| bytes / 64 * sixty_fourths;
+        let crl_bytes = list_bytes.min(share(16));
+        let crl_index_bytes =
+            crl_bytes.saturating_mul(MOST_INDEX_PER_LIST_BYTE).min(share(27) - crl_bytes);
+        let traffic = share(59) - crl_bytes - crl_index_bytes;
+        let history = size_of::<HistorySlot>()
+            + HISTORY_LEN * size_of::<Accepted>()
+            + HORIZONS_PER_HISTORY * size_of::<Slot<Time>>();
+        Self {
+            authorities: 1024,
+            senders: traffic / 16 * 11 / (size_of::<SenderSlot>() + SENDER_CERTIFICATE_LEN),
+            sender_certificate_len: SENDER_CERTIFICATE_LEN,
+            histories: traffic / 16 * 5 / history,
+            history_len: HISTORY_LEN,
+            sender_tables: share(4) / SENDER_TABLE_BYTES,
+            sender_table_bytes: SENDER_TABLE_BYTES,
+            issuer_tables: (share(1) / ISSUER_TABLE_BYTES).min(64),
+            issuer_table_bytes: ISSUER_TABLE_BYTES,
+            crl_bytes,
+            crl_index_bytes,
+            preallocate: false,
+        }
+    }
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self::within(Self::DEFAULT_MEMORY)
+    }
+}
+
+impl From<Capacity> for Storage<'static> {
+    fn from(capacity: Capacity) -> Self {
+        let Capacity { senders, sender_certificate_len, histories, history_len, .. } = capacity;
+        let tables = |count, bytes| {
+            let entries = TableSize::at_most(bytes).map_or(0, TableSize::entries);
+            let mut store = Store::owned(count, TableSlot::EMPTY, entries, TableEntry::EMPTY);
+            store.room.reserve();
+            if capacity.preallocate {
+                store.room.grow_to(store.room.capacity());
+            }
+            store
+        };
+        let horizons = histories.saturating_mul(HORIZONS_PER_HISTORY);
+        let mut storage = Self {
+            authorities: Store::owned(
+                capacity.authorities,
+                AuthoritySlot::EMPTY,
+                MAX_CERTIFICATE_LEN,
+                0,
+            ),
+            senders: Store::owned(senders, SenderSlot::EMPTY, sender_certificate_len, 0),
+            histories: Store::owned(histories, HistorySlot::EMPTY, history_len, Accepted::EMPTY),
+            horizons: Store::owned(horizons, Slot::holding(Time::MIN), 0, ()),
+            sender_tables: tables(capacity.sender_tables, capacity.sender_table_bytes),
+            issuer_tables: tables(capacity.issuer_tables, capacity.issuer_table_bytes),
+            crls: CrlStore {
+                bytes: Buffer::owned(capacity.crl_bytes, 0),
+                index: Buffer::owned(capacity.crl_index_bytes / size_of::<u64>(), 0),
+            },
+        };
+        if capacity.preallocate {
+            storage.senders.room.grow_to(senders.min(KEPT_ANYWAY) * sender_certificate_len);
+            storage.histories.room.grow_to(histories.min(KEPT_ANYWAY) * history_len);
+        }
+        storage
+    }
+}

@@ -1,0 +1,60 @@
+//! The certificates above a signer, as lists see them.
+//!
+//! A chain ends at the first anchor. A lineage goes on past it, since trusting an intermediate must
+//! not put it beyond the reach of its root's lists.
+
+use super::Authorities;
+use crate::HashedId8;
+use crate::wire::{Certificate, MAX_CHAIN_LEN};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member<'a> {
+    pub(crate) id: HashedId8,
+    /// The id that it has with the `s` of its signature negated.
+    pub(crate) twin: Option<HashedId8>,
+    pub(crate) certificate: Certificate<'a>,
+}
+
+impl Member<'_> {
+    pub(super) fn is_named(&self, id: HashedId8) -> bool {
+        self.id == id || self.twin == Some(id)
+    }
+}
+
+pub(crate) struct Lineage<'a> {
+    /// The signer, then each known issuer.
+    pub(crate) members: heapless::Vec<Member<'a>, MAX_CHAIN_LEN>,
+}
+
+impl<'a> Lineage<'a> {
+    /// The members from the signer up to `authority`, or none if it is not above the signer.
+    pub(crate) fn up_to(&self, authority: HashedId8) -> &[Member<'a>] {
+        match self.members.iter().position(|member| member.is_named(authority)) {
+            Some(top) => &self.members[..=top],
+            // The last known certificate still names its issuer.
+            None if self.members.last().and_then(|it| it.certificate.issuer().id())
+                == Some(authority) =>
+            {
+                &self.members
+            }
+            None => &[],
+        }
+    }
+}
+
+impl Authorities<'_> {
+    pub(crate) fn lineage<'a>(&'a self, id: HashedId8, signer: Certificate<'a>) -> Lineage<'a> {
+        let mut members = heapless::Vec::new();
+        let twin = signer.twin_hash().map(|hash| hash.id());
+        let mut member = Member { id, twin, certificate: signer };
+        while members.push(member).is_ok()
+            // One that is merely seen may be evicted at any time, and a verdict must not hang on that.
+            && let Some(slot) = self.issuer_of(&member.certificate).filter(|&it| self.is_kept(it))
+        {
+            let authority = self.get(slot);
+            let certificate = self.certificate(slot);
+            member = Member { id: authority.hash.id(), twin: authority.twin, certificate };
+        }
+        Lineage { members }
+    }
+}
