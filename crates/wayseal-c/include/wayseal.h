@@ -127,6 +127,35 @@ typedef int32_t wayseal_ssp;
 #endif // __cplusplus
 
 /**
+ * What a message signs.
+ */
+enum wayseal_content
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * The application's data.
+   */
+  WAYSEAL_CONTENT_DATA = 1,
+  /**
+   * Another SPDU, which has not been verified or decrypted.
+   */
+  WAYSEAL_CONTENT_SPDU = 2,
+  /**
+   * The hash of data that travels apart. The caller must compare it.
+   */
+  WAYSEAL_CONTENT_EXTERNAL_HASH = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum wayseal_content wayseal_content;
+#else
+typedef int32_t wayseal_content;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
  * The values of a `curve` argument.
  */
 enum wayseal_curve
@@ -376,7 +405,8 @@ typedef struct wayseal_report {
    */
   uint32_t psid;
   /**
-   * What was signed. It is empty unless the verdict is valid.
+   * The data that was signed. It is empty unless the verdict is valid, and also if the message
+   * signs something else: see `wayseal_report_content`.
    */
   struct wayseal_bytes payload;
   /**
@@ -634,7 +664,9 @@ wayseal_status wayseal_receiver_add_certificate(struct wayseal_receiver *receive
                                                 struct wayseal_bytes certificate);
 
 /**
- * Loads a signed revocation list. Add the chain of its signer first.
+ * Loads a file of signed revocation lists. Add the chains of their signers first. When room is
+ * short the oldest lists are dropped, and no message that one may cover is valid. The result is
+ * `WAYSEAL_STATUS_STORE_FULL` if that includes present traffic.
  */
 wayseal_status wayseal_receiver_add_crl(struct wayseal_receiver *receiver,
                                         struct wayseal_bytes crl);
@@ -653,6 +685,16 @@ wayseal_status wayseal_receiver_verify(struct wayseal_receiver *receiver,
                                        struct wayseal_report *reports,
                                        const struct wayseal_message *messages,
                                        size_t count);
+
+/**
+ * The same for messages that came in WSMP frames, with the PSID of each frame's header. A message
+ * that was signed for another PSID is not permitted.
+ */
+wayseal_status wayseal_receiver_verify_wsmp(struct wayseal_receiver *receiver,
+                                            struct wayseal_report *reports,
+                                            const struct wayseal_message *messages,
+                                            const uint32_t *psids,
+                                            size_t count);
 
 /**
  * The static name of a `wayseal_verdict`, such as "bad_signature". It is never null.
@@ -680,6 +722,13 @@ wayseal_status wayseal_report_ssp(const struct wayseal_report *report,
                                   struct wayseal_buffer *ssp);
 
 /**
+ * What a valid message signs, and its bytes. For any other message it is an error.
+ */
+wayseal_status wayseal_report_content(const struct wayseal_report *report,
+                                      wayseal_content *kind,
+                                      struct wayseal_bytes *content);
+
+/**
  * The bytes of memory that a sender needs, at any alignment.
  */
 size_t wayseal_sender_size(size_t credential_count, size_t authority_count);
@@ -702,8 +751,17 @@ wayseal_status wayseal_sender_init(struct wayseal_sender **sender,
 wayseal_status wayseal_sender_wipe(struct wayseal_sender *sender);
 
 /**
- * Writes a signed SPDU, and the HashedId8 of the pseudonym that signed it. When that changes, so
- * must every other identifier of the station. `signer` may be null.
+ * Writes the HashedId8 of the pseudonym that signs the next message. Ask before building each
+ * payload: when it changes, so must the payload's temporary ID and every other identifier.
+ */
+wayseal_status wayseal_sender_pseudonym(struct wayseal_sender *sender,
+                                        const struct wayseal_random *random,
+                                        struct wayseal_buffer *signer,
+                                        uint32_t psid,
+                                        int64_t now);
+
+/**
+ * Writes a signed SPDU, and the HashedId8 of the pseudonym that signed it. `signer` may be null.
  */
 wayseal_status wayseal_sender_sign(struct wayseal_sender *sender,
                                    const struct wayseal_random *random,

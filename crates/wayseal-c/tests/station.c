@@ -71,6 +71,11 @@ static void receive_stream(void) {
       CHECK(reports[i].verdict == WAYSEAL_VERDICT_VALID || reports[i].payload.len == 0);
     }
   }
+  /* The last message signs another SPDU, which is no data for the application. */
+  wayseal_content kind;
+  wayseal_bytes content;
+  OK(wayseal_report_content(&reports[2], &kind, &content));
+  CHECK(reports[2].payload.len == 0 && kind == WAYSEAL_CONTENT_SPDU && content.len > 100);
 }
 
 static void send(void) {
@@ -95,7 +100,9 @@ static void send(void) {
   OK(wayseal_sender_sign(sender, &generator, &out, OUT(signer), &outgoing));
 
   wayseal_message message = {{spdu, out.len}, WAYSEAL_NO_CLOCK, 0};
-  OK(wayseal_receiver_verify(receiver, &report, &message, 1));
+  OK(wayseal_receiver_verify_wsmp(receiver, &report, &message, &(uint32_t){130}, 1));
+  CHECK(report.verdict == WAYSEAL_VERDICT_NOT_PERMITTED);
+  OK(wayseal_receiver_verify_wsmp(receiver, &report, &message, &(uint32_t){32}, 1));
   CHECK(report.verdict == WAYSEAL_VERDICT_VALID && report.psid == 32 && report.generation_time == now);
   CHECK(!memcmp(report.signer, signer, 8) && report.payload.len == 3 && !memcmp(report.payload.data, payload, 3));
   OK(wayseal_report_warnings(&report, OUT(text)));
@@ -118,8 +125,10 @@ static void send(void) {
   GIVES(NULL_POINTER, wayseal_receiver_verify(receiver, &report, NULL, 1));
 
   OK(wayseal_sender_change_pseudonym(sender));
-  OK(wayseal_sender_sign(sender, &generator, OUT(spdu), OUT(next_signer), &outgoing));
+  OK(wayseal_sender_pseudonym(sender, &generator, OUT(next_signer), 32, now));
   CHECK(memcmp(signer, next_signer, 8));
+  OK(wayseal_sender_sign(sender, &generator, OUT(spdu), OUT(signer), &outgoing));
+  CHECK(!memcmp(signer, next_signer, 8));
   outgoing.now *= 2;
   GIVES(NO_CURRENT_CERTIFICATE, wayseal_sender_sign(sender, &generator, OUT(spdu), NULL, &outgoing));
   outgoing.psid = 99;

@@ -18,28 +18,32 @@ fn naming(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
-/// A file's first 16 MiB and one byte more, and the rest. Errors name the file.
-pub fn start_and_rest(path: &Path) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+/// The first 16 MiB and one byte more.
+fn read_start(file: impl Read) -> io::Result<Vec<u8>> {
     // With room for a key from the start, growing leaves no copy of it behind.
     let mut bytes = Vec::with_capacity(64 << 10);
-    let read = |mut file: Box<dyn Read + Send>| {
-        file.by_ref().take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes).map(|_| file)
-    };
-    let rest = open(path).and_then(read).map_err(|error| naming(path, error))?;
-    Ok((bytes, rest))
+    file.take(MAX_RECORD_LEN as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
-/// All of a file of at most 16 MiB.
-pub fn whole(path: &Path) -> io::Result<Vec<u8>> {
-    let (bytes, _) = start_and_rest(path)?;
+pub(crate) fn read_whole(file: impl Read) -> io::Result<Vec<u8>> {
+    let bytes = read_start(file)?;
     if bytes.len() > MAX_RECORD_LEN {
         let limit = MAX_RECORD_LEN >> 20;
-        return Err(io::Error::other(format!(
-            "{} is longer than the limit of {limit} MiB",
-            path.display()
-        )));
+        return Err(io::Error::other(format!("it is longer than the limit of {limit} MiB")));
     }
     Ok(bytes)
+}
+
+/// A file's first 16 MiB and one byte more, and the rest. Errors name the file.
+pub fn start_and_rest(path: &Path) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    let read = |mut file: Box<dyn Read + Send>| Ok((read_start(&mut file)?, file));
+    open(path).and_then(read).map_err(|error| naming(path, error))
+}
+
+/// All of a file of at most 16 MiB. Errors name the file.
+pub fn whole(path: &Path) -> io::Result<Vec<u8>> {
+    open(path).and_then(read_whole).map_err(|error| naming(path, error))
 }
 
 /// A text file of at most 16 MiB, in UTF-8 or with a byte order mark.

@@ -12,6 +12,7 @@ def folder(tmp_path, monkeypatch):
     """Each test runs in a scratch folder with the samples."""
     shutil.copytree(REPOSITORY / "samples", tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
     return tmp_path
 
 

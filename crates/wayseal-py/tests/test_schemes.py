@@ -85,7 +85,7 @@ def test_identities_and_plates(curve):
     a, b = (plate.issue(authority, name, epochs=2) for name in ["DE:A 1", "DE:B 2"])
     receiver, warning = plate.Receiver(b), plate.send(a, b"ice", to="de:b-2")
     assert receiver.receive(warning) == ("DE:A-1", b"ice")
-    assert verdict(receiver.receive, warning) == "replay"
+    assert verdict(plate.Receiver(b).receive, warning) == "replay"
 
 
 @both_curves
@@ -96,8 +96,9 @@ def test_updates(curve):
     )
     acme, public = oem.join("acme"), oem.renew()
     first, second = (update.sign(acme, public, image, target="brake", version=n) for n in (1, 2))
-    assert update.verify(public, image, second, target="brake", installed=1) == 2
     assert verdict(update.verify, public, image, first, target="brake", installed=2) == "rollback"
+    assert update.verify(public, image, second, target="brake", installed=1) == 2
+    assert verdict(update.verify, public, image, first, target="brake") == "rollback"
     assert (oem.open(first), oem.link(first, second)) == ("acme", True)
     for file in [oem.revoke("acme"), public]:
         assert (
@@ -112,10 +113,22 @@ def test_rings(curve):
         ring.Roadside(authorities.issue_roadside("bridge", now=now)),
         authorities.revocations(),
     )
-    for name in ["a", "b"]:
-        vehicle = ring.Vehicle(authorities.issue(name, pseudonyms=1, now=now))
+    keys = {name: authorities.issue(name, pseudonyms=1, now=now) for name in "ab"}
+    for name in "ba":
+        vehicle = ring.Vehicle(keys[name])
         answer = unit.answer(vehicle.request("bridge", now=now), none, now=now)
-    vehicle.accept(answer, now=now)
+        assert verdict(vehicle.accept, answer, now=now) == "no_ring"
+    vehicle = ring.Vehicle(keys["b"])
+    vehicle.accept(unit.answer(vehicle.request("bridge", now=now), none, now=now), now=now)
+
+    # The pid stays used wherever the key goes, or the key does not sign.
+    keys["b"].save("b.key")
+    keys["b"].save("copy.key")
+    assert verdict(ring.Vehicle(Key.load("b.key")).request, "bridge", now=now) == "no_ring"
+    for copy in [Key.load("copy.key"), Key(keys["b"].expose())]:
+        with pytest.raises(InputError, match="does not sign without"):
+            ring.Vehicle(copy)
+
     message = vehicle.sign(b"ice", now=now)
     outcomes = ring.Receiver(authorities.parameters()).verify([message, message], now=now)
     assert [(name, payload) for name, _, payload in outcomes] == [
@@ -123,6 +136,8 @@ def test_rings(curve):
         ("replay", None),
     ]
     assert authorities.trace(message) == "b"
+    unlisted = ring.Receiver(Key(authorities.parameters().expose()))
+    assert unlisted.verify([message], now=now)[0][0] == "revocation_unknown"
     authorities.revoke("a")
     receiver = ring.Receiver(authorities.parameters(), authorities.revocations(now=now))
     assert receiver.verify([message], now=now)[0][0] == "revoked"

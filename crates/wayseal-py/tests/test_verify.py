@@ -2,8 +2,10 @@ import json
 import os
 import pickle
 import re
+import sqlite3
 import threading
 from datetime import datetime, timezone
+from hashlib import sha256
 from pathlib import Path
 
 import pandas as pd
@@ -92,6 +94,47 @@ def test_the_life_cycle(profile):
     assert receiver.verify(sender.sign(b"late")).verdict == "revoked"
     with pytest.raises(wayseal.Rejected, match="revoked"):
         pki.provision("car")
+
+
+def test_the_pseudonym_is_known_before_signing_and_outlives_the_sender():
+    now = 1_780_315_200
+    wallet = wayseal.Pki("pki", now=now).provision("car", now=now)
+    receiver = wayseal.Receiver("pki/root.oer", "pki/certs")
+    sender = wayseal.Sender(wallet)
+    first = sender.pseudonym(now=now)
+    assert receiver.verify(sender.sign(b"", now=now), now).signer == first
+    sender = wayseal.Sender(wayseal.Wallet("pki/wallets/car.wallet"))
+    assert sender.pseudonym(now=now + 299) == first
+    spdu = sender.sign(b"", now=now + 301)
+    assert receiver.verify(spdu, now + 301, wsmp_psid=130).verdict == "not_permitted"
+    assert receiver.verify(spdu, now + 301, wsmp_psid=32).signer == first
+    assert sender.pseudonym(now=now + 302) != first
+
+
+def test_only_data_is_handed_over():
+    wayseal.Pki("pki").provision("car")
+    query = "SELECT certificate, key FROM held"
+    certificate, secret = sqlite3.connect("pki/wallets/car.wallet").execute(query).fetchone()
+    receiver = wayseal.Receiver("pki/root.oer", "pki/certs")
+
+    def signed(payload):
+        # With PSID 32 alone in its header, and the certificate attached.
+        content = payload + bytes([0, 1, 32])
+        digest = sha256(sha256(content).digest() + sha256(certificate).digest()).digest()
+        signature = wayseal.ecqv.SecretKey(secret).sign(digest)
+        return b"\3\x81\0" + content + b"\x81\1\1" + certificate + b"\x80\x80" + signature
+
+    assert receiver.receive(signed(b"\x40\3\x80\2hi")) == b"hi"
+    for number, call in enumerate([receiver.verify, receiver.receive]):
+        external_hash = b"\x20\x80" + bytes([number] * 32)
+        nested = b"\x40" + signed(b"\x40\3\x80\1" + bytes([number]))
+        for spdu in map(signed, [external_hash, nested]):
+            if number == 0:
+                row = call(spdu)
+                assert (row.verdict, row.payload) == ("valid", None)
+            else:
+                with pytest.raises(wayseal.Rejected, match="no data"):
+                    call(spdu)
 
 
 def test_the_examples_in_the_docs_run(python_page):

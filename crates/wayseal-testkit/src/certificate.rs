@@ -155,6 +155,15 @@ impl Credential {
         [request.secret.clone(), request.negated().reconstruct(&hash, &self.key).secret]
     }
 
+    /// An explicit certificate with the `s` of its signature negated, which verifies as well.
+    pub fn twin(&self, issuer: &Self) -> Self {
+        let mut certificate = self.certificate.clone();
+        let digest =
+            issuer.key.curve.signed_digest(&encode(&certificate.to_be_signed), &issuer.bytes);
+        certificate.signature = Some(issuer.key.sign(&digest, RForm::XOnly, true));
+        Self::new(certificate, self.key.clone())
+    }
+
     /// The same certificate in the hands of someone who lacks its key.
     pub fn impostor(&self) -> Self {
         Self { key: Key::from_label(self.key.curve, b"impostor"), ..self.clone() }

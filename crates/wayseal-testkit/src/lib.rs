@@ -8,6 +8,7 @@
 mod certificate;
 pub mod framing;
 mod key;
+pub mod lists;
 mod message;
 pub mod traffic;
 
@@ -36,6 +37,10 @@ pub fn unix_micros(time64: u64) -> u64 {
 
 pub fn encode<T: rasn::Encode>(value: &T) -> Vec<u8> {
     rasn::coer::encode(value).expect("the value is within its constraints")
+}
+
+pub fn decode<T: rasn::Decode>(bytes: &[u8]) -> T {
+    rasn::coer::decode(bytes).expect("the bytes are of that type")
 }
 
 /// Property tests that run the same cases every time.

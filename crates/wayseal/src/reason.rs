@@ -288,7 +288,7 @@ pub enum CertificateFault {
     PsidTwice { psid: u32 },
     #[error("has more than one group of permissions for all PSIDs")]
     AllTwice,
-    #[error("may issue chains with a least length below 1")]
+    #[error("comes from a certificate whose least chain length is below 1")]
     NoChainLength,
     #[error("has a range for PSID {psid} whose value and mask differ in length")]
     UnevenMask { psid: u32 },

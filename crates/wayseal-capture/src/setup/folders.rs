@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wayseal::wire::{Certificate, Crl, Spdu};
+use wayseal::wire::{Certificate, Crl, DecodeFault, Spdu};
 use wayseal::{Verdict, psid};
 
 use super::Note;
 use super::trust_lists::ListFile;
-use crate::files::{open, whole};
+use crate::files::{open, read_whole};
 use crate::{Body, Error, Reader};
 
 /// The most certificates that one option may load.
@@ -87,7 +87,7 @@ pub(super) fn crl_files(
 
 /// The contents of a CRL file, as the receiver takes them.
 fn crl_file(path: &Path) -> Result<Vec<u8>> {
-    let bytes = whole(path)?;
+    let bytes = read_whole(open(path)?)?;
     if Crl::split_composite(&bytes).is_some() {
         return Ok(bytes);
     }
@@ -117,8 +117,16 @@ pub(super) fn certificates(
             is_empty = false;
             match frame.body {
                 Body::Certificate(bytes) => {
-                    let certificate =
-                        Certificate::parse(bytes).with_context(|| format!("certificate {item}"))?;
+                    let certificate = match Certificate::parse(bytes) {
+                        Err(error)
+                            if item == 1 && matches!(error.fault, DecodeFault::Unsupported(_)) =>
+                        {
+                            bail!(Error::WrongKind(format!(
+                                "a certificate of another standard: {error}"
+                            )))
+                        }
+                        other => other.with_context(|| format!("certificate {item}"))?,
+                    };
                     ensure!(
                         certificate.as_bytes() == bytes,
                         "certificate {item} is followed by other bytes on its line"

@@ -93,7 +93,7 @@ impl Setup {
             receiver.add_crl(&file).with_context(|| path.display().to_string())?;
         }
         if let Some(path) = &self.policy {
-            receiver.set_policy(policy::read(path).with_context(|| path.display().to_string())?);
+            receiver.set_policy(policy::read(path)?);
         }
         Ok(receiver)
     }

@@ -60,9 +60,12 @@ impl Changes {
 }
 
 pub(super) fn read(path: &Path) -> Result<Policy> {
-    let text = crate::files::text(path)?;
+    parse(&crate::files::text(path)?).with_context(|| path.display().to_string())
+}
+
+fn parse(text: &str) -> Result<Policy> {
     ensure!(text.len() <= MAX_LEN, "a policy file may have at most {MAX_LEN} bytes");
-    let file: PolicyFile = crate::files::from_toml(&text)?;
+    let file: PolicyFile = crate::files::from_toml(text)?;
     ensure!(
         matches!(file.version, None | Some(1)),
         "this release reads only version 1 of the policy format"

@@ -55,7 +55,7 @@ fn advice(verdict: Verdict) -> Option<&'static str> {
             "Check the senders' clocks, and whether they have run out of current certificates."
         }
         Verdict::NotPermitted => {
-            "The certificate lacks the message's PSID. Have it issued with that permission."
+            "The certificate lacks the message's PSID, or the WSMP header names another. The reasons say which."
         }
         Verdict::OutsideRegion => {
             "Check the senders' positions against their certificates' regions."

@@ -167,3 +167,35 @@ fn signing_adds_to_the_bus_load() {
     };
     assert_eq!(["bls12-381", "bn254"].map(fits), [false, true]);
 }
+
+#[test]
+fn an_id_that_was_signed_stays_signed_and_unwritten_rows_move_no_counter() {
+    let folder = keyed("");
+    let signed = sign(&folder, "--key ecu.key drive.log");
+    folder.write(
+        "signed.log",
+        format!("(0.5) can0 100#09\n{signed}(5.0) can0 100#09\n(6.0) can0 101#09\n"),
+    );
+    for format in ["summary", "jsonl"] {
+        let run = folder.run_unheard(&format!(
+            "can verify --public ecu.pub --state seen --format {format} signed.log"
+        ));
+        run.assert(1, "");
+    }
+    assert_eq!(
+        verify(&folder, "--public ecu.pub --state seen").column("verdict"),
+        ["unsigned", "valid", "valid", "valid", "unsigned", "malformed", "unsigned"]
+    );
+    assert_eq!(verify(&folder, "--public ecu.pub --state seen").column("verdict")[0], "malformed");
+}
+
+#[test]
+fn a_key_does_not_sign_without_its_own_counters() {
+    let folder = keyed("");
+    folder.write("moved.key", folder.read("ecu.key"));
+    folder.run("can sign --key moved.key drive.log").assert(2, "moved.key.counters is missing");
+    folder.run("can keygen --out other").assert(0, "");
+    folder.write("moved.key.counters", folder.read("other.key.counters"));
+    folder.run("can sign --key moved.key drive.log").assert(2, "belongs to another key");
+    sign(&folder, "--first-use --key moved.key drive.log");
+}

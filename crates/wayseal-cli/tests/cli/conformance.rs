@@ -271,3 +271,44 @@ fn independent_cases_give_their_verdicts() {
         }
     }
 }
+
+/// Each case has the arguments of `verify`, and the verdicts that each row may have.
+fn follow_cases(folder: &Path, is_chosen: impl Fn(&str) -> bool) -> usize {
+    let cases: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    let chosen: Vec<_> =
+        cases.iter().filter(|it| is_chosen(it["folder"].as_str().unwrap())).collect();
+    for case in &chosen {
+        let arguments = format!("verify --format jsonl {}", case["verify"].as_str().unwrap());
+        let run = run(&folder.join(case["folder"].as_str().unwrap()), &arguments);
+        let expected = case["rows"].as_array().unwrap();
+        let allows =
+            |choices: &Value, name: &str| choices.as_array().unwrap().contains(&name.into());
+        if run.status == 2 && expected.iter().all(|choices| allows(choices, "refused")) {
+            continue;
+        }
+        assert_eq!(run.rows().len(), expected.len(), "{case}: {}", run.err);
+        for (row, choices) in run.rows().iter().zip(expected) {
+            let verdict = row["verdict"].as_str().unwrap();
+            let is_warned =
+                row["warnings"] != json!([]) && allows(choices, &format!("{verdict}+warning"));
+            assert!(allows(choices, verdict) || is_warned, "{case}: {row}");
+        }
+    }
+    chosen.len()
+}
+
+#[test]
+fn the_rules_of_the_standards_hold() {
+    let Some(data) = reference_data("rule cases") else { return };
+    assert!(follow_cases(&data.join("cases/rules"), |_| true) >= 25);
+    let field = ["assurance-level", "foreign-certificate", "defaults-written-out"];
+    assert!(follow_cases(&data.join("cases/field"), |name| field.contains(&name)) >= 3);
+}
+
+#[test]
+fn a_vendors_list_revokes_under_its_whole_chain_as_anchors() {
+    let Some(data) = reference_data("a vendor's list") else { return };
+    let arguments = "verify --trust ca-chain.hex --crl linkage-crl.oer signed-messages.hex";
+    run(&data.join("corpus/scms/bluetech"), arguments).assert(1, "revoked");
+}

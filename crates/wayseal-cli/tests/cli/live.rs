@@ -185,3 +185,53 @@ fn a_pipe_gives_rows_before_it_ends() {
         assert!(status == 0 && summary.contains("Signatures:"), "{summary}");
     }
 }
+
+#[test]
+fn every_socket_is_read_and_two_signals_lose_neither_the_queue_nor_the_summary() {
+    let folder = Folder::new();
+    let mut verifier = Verifier::start(&folder, "udp://127.0.0.1:0 udp://127.0.0.1:0");
+    let addresses = [verifier.address(), verifier.address()];
+    verifier.signal("STOP");
+    for address in addresses.iter().cycle().take(50) {
+        socket().send_to(b"junk", address).unwrap();
+    }
+    verifier.signal("TERM");
+    verifier.signal("CONT");
+    let (_, summary) = verifier.interrupt();
+    assert!(
+        summary.contains("50 frames") && summary.contains("dropped                 0"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn the_present_moves_on() {
+    let folder = Folder::new();
+    folder.shell("wayseal pki init p && wayseal pki provision p --vehicle car").assert(0, "");
+    folder.write("policy.toml", "[psid.32]\npast = '10m'\nfuture = '1ms'");
+    let options =
+        "--trust p/root.oer --certs p/certs --policy policy.toml --at now udp://127.0.0.1:0";
+    let mut verifier = Verifier::start(&folder, options);
+    let address = verifier.address();
+    std::thread::sleep(Duration::from_millis(10));
+    folder.run("sign --wallet p/wallets/car.wallet --out m root.oer").assert(0, "");
+    socket().send_to(&folder.read("m"), address).unwrap();
+    assert_eq!(verifier.verdicts(1), ["valid"]);
+}
+
+#[test]
+#[ignore = "needs a network namespace"]
+fn two_verifiers_share_a_multicast_group() {
+    let folder = Folder::new();
+    let script = "
+        ip link set lo up multicast on && ip route add 239.0.0.0/8 dev lo || exit
+        for name in a b; do
+            timeout 60 wayseal verify --format jsonl udp://239.118.122.97:8947 > $name 2> $name.err &
+            jobs=\"$jobs $!\"
+            until grep -qs listening $name.err; do kill -0 $! || exit; sleep 0.1; done
+        done
+        wayseal simulate --vehicles 1 --seconds 1 --send udp://239.118.122.97:8947
+        kill $jobs; wait; wc -l a b";
+    folder.write("script", script);
+    folder.shell("unshare -rn sh script").assert(0, "20 total");
+}

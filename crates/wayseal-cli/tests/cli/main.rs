@@ -3,16 +3,20 @@
 mod bench;
 mod can;
 mod conformance;
+mod files;
 mod inspect;
 mod life_cycle;
 mod live;
 mod manuals;
 mod plates;
 mod report;
+mod revocation;
 mod rings;
+mod stored;
 mod updates;
 mod verify;
 mod walk_throughs;
+mod wallets;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -62,6 +66,7 @@ impl Run {
 fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wayseal"));
     command.current_dir(folder).args(arguments.split_whitespace());
+    command.env("XDG_STATE_HOME", folder.join("user-state"));
     command
 }
 
@@ -103,6 +108,29 @@ impl Folder {
         run(self.path(), arguments)
     }
 
+    /// Runs a command whose standard output is a pipe that nobody reads.
+    fn run_unheard(&self, arguments: &str) -> Run {
+        let (_, closed) = std::io::pipe().unwrap();
+        Run::of(command(self.path(), arguments).stdout(closed))
+    }
+
+    /// Runs a shell's line, in which `wayseal` is the binary under test.
+    fn shell(&self, line: &str) -> Run {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_wayseal")).parent().unwrap();
+        let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(self.path()).env("PATH", path);
+        Run::of(shell.env("XDG_STATE_HOME", self.path().join("user-state")))
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.path().join(name).exists()
+    }
+
+    fn mode(&self, name: &str) -> u32 {
+        std::os::unix::fs::MetadataExt::mode(&self.path().join(name).metadata().unwrap()) & 0o777
+    }
+
     /// Runs a command, and kills it after a while.
     fn interrupt(&self, arguments: &str, after: Duration) -> Vec<u8> {
         let out = tempfile::NamedTempFile::new().unwrap();
@@ -116,9 +144,7 @@ impl Folder {
     /// `inspect` knows the file. If it is secret, only its owner can read it.
     #[track_caller]
     fn inspect(&self, name: &str, kind: &str, is_secret: bool) -> Value {
-        let mode =
-            std::os::unix::fs::MetadataExt::mode(&self.path().join(name).metadata().unwrap());
-        assert!(!is_secret || mode & 0o777 == 0o600, "{name}");
+        assert!(!is_secret || self.mode(name) == 0o600, "{name}");
         let json = self.run(&format!("inspect --format json {name}")).json();
         assert_eq!(json["kind"], kind);
         json

@@ -21,11 +21,16 @@ fn warnings_on_both_curves() {
         run("send --key a.key --out all note").assert(0, "");
         run("send --key a.key --to DE:m_xy_99 --out one note").assert(0, "");
         assert_eq!(run("receive --key b.key all").out, "DE:B-AB-12\n\\u{1b}[2Jice\\xff\nahead\n");
+        run("receive --key b.key all").assert(1, "replay");
+        run("receive --key a.key all").assert(0, "ice");
+        // A warning that was not delivered is not a replay.
+        run("receive --key b.key --out absent/got one").assert(2, "absent/got");
+        folder.run_unheard("plate receive --key b.key one --at 2026-06-01T12:00:00Z").assert(1, "");
         assert_eq!(
             run("receive --key b.key --out got --format json one").json()["sender"],
             "DE:B-AB-12"
         );
-        assert_eq!(folder.read("got"), folder.read("note"));
+        assert_eq!((folder.read("got"), folder.mode("got")), (folder.read("note"), 0o600));
         at("01T12:00:31", "receive --key b.key one").assert(1, "stale: it was made 31.000 s ago");
         at("04T00:00:00", "send --key a.key --out late note").assert(1, "ran out at 2026-06-04");
         run("receive --key b.key note").assert(1, "not a plate warning");
@@ -34,5 +39,25 @@ fn warnings_on_both_curves() {
         assert_eq!(folder.inspect("a.key", "plate_key", true)["plate"], "DE:B-AB-12");
         assert_eq!(folder.inspect("all", "plate_warning", false)["curve"], curve);
         assert_eq!(folder.inspect("one", "plate_warning", false)["content"], "encrypted");
+    }
+}
+
+#[test]
+fn plates_that_look_the_same_are_the_same() {
+    let folder = Folder::new();
+    folder.run("plate init ca").assert(0, "");
+    let issue =
+        |plate: &str| folder.run(&format!("plate issue ca --force --out k --plate {plate}"));
+    // Cyrillic, Greek in lower case, and full-width.
+    for plate in [
+        "DE:\u{412}-\u{410}\u{412}-12",
+        "D\u{395}:\u{3b2}-\u{3b1}\u{3b2}-12",
+        "DE:\u{ff22}-AB-\u{ff11}2",
+    ] {
+        issue(plate).assert(0, "Issued DE:B-AB-12,");
+    }
+    issue("DE:\u{13f4}-AB-12").assert(2, "none of them");
+    for plate in ["DE:MÜ-IO-10", "CN:京A-12345"] {
+        issue(plate).assert(0, plate);
     }
 }

@@ -99,13 +99,18 @@ fn shares_are_released_alone_and_inspect_knows_every_file() {
     run("trc accept trc rival/ring.pub").assert(2, "open offer");
     at_noon("trc issue-rsu trc --name u --out u.key").assert(0, "");
     folder.write("old.bin", folder.read("trc/prl.bin"));
-    for (car, status) in [("a", 1), ("b", 0)] {
+    for car in ["a", "b"] {
         at_noon(&format!("trc issue trc --vehicle {car} --out {car}.key --pseudonyms 1"))
             .assert(0, "");
+    }
+    for (car, status, says) in [("b", 1, "newest"), ("a", 1, "newest"), ("b", 0, "ring of 2")] {
         at_noon(&format!("vehicle request --key {car}.key --rsu u --out request")).assert(0, "");
         at_noon("rsu --key u.key --prl trc/prl.bin --out answer request").assert(0, "");
-        at_noon(&format!("vehicle accept --key {car}.key answer")).assert(status, "");
+        at_noon(&format!("vehicle accept --key {car}.key answer")).assert(status, says);
     }
+    folder.write("copy.key", folder.read("b.key"));
+    at_noon("vehicle request --key copy.key --rsu u --out other")
+        .assert(2, "copy.key.state is missing");
     at_noon("vehicle sign --key a.key root.oer").assert(1, "no current ring");
     at_noon("vehicle request --key b.key --rsu u --out request").assert(1, "no pseudonym is left");
     folder.write("m.hex", at_noon("vehicle sign --key b.key root.oer").out);
@@ -140,5 +145,38 @@ fn shares_are_released_alone_and_inspect_knows_every_file() {
         ("lea.share", "ring_tracing_share", true),
     ] {
         folder.inspect(name, kind, is_secret);
+    }
+}
+
+#[test]
+fn nothing_is_valid_without_a_current_list() {
+    let folder = Folder::new();
+    let run = |arguments: &str| folder.run(&format!("ring {arguments}"));
+    run("init fresh").assert(0, "");
+    assert!(folder.has("fresh/prl.bin") && folder.has("fresh/trc/prl.bin"));
+
+    folder.run("simulate --scheme ring --out s --vehicles 2 --seconds 1 --seed 1").assert(0, "");
+    let verify = |options: &str| run(&format!("verify --params {options} s/traffic.pcap"));
+    verify("s/ring.pub").assert(0, "valid");
+    verify("s/ring.pub --at message").assert(0, "no_clock");
+    folder.write("alone.pub", folder.read("s/ring.pub"));
+    verify("alone.pub").assert(1, "revocation_unknown");
+    verify("alone.pub --no-prl").assert(0, "crl_missing");
+    run("trc prl s/trc --out old.bin --at 2026-05-30T00:00:00Z").assert(0, "");
+    verify("s/ring.pub --prl old.bin").assert(1, "the list has expired");
+
+    run("trc revoke s/trc --vehicle vehicle-0001 --out copy.bin --at 2026-06-01T12:00:00Z")
+        .assert(0, "");
+    verify("s/ring.pub").assert(1, "revoked");
+    assert!(
+        ["s/trc/prl.bin", "copy.bin"].iter().all(|it| folder.read(it) == folder.read("s/prl.bin"))
+    );
+
+    run("trace --lea s/lea --trc s/trc --item 1 --at 2001-01-01T00:00:00Z s/traffic.pcap")
+        .assert(0, "");
+    for authority in ["lea", "trc"] {
+        assert!(
+            run(&format!("log s/{authority} --format jsonl")).column("time")[0].as_str() > "2026"
+        );
     }
 }

@@ -122,3 +122,32 @@ fn a_killed_revocation_is_finished_by_running_it_again() {
         folder.run(&revoke).assert(0, &format!("epoch {},", step + 2));
     }
 }
+
+#[test]
+fn the_default_state_refuses_an_older_version_and_an_older_group_file() {
+    let folder = group("--scheme linkable");
+    for version in [1, 9] {
+        let sign = "update sign --key acme.key --group oem/group.pub --target brake";
+        folder
+            .run(&format!("{sign} --version {version} --signature {version}.sig image"))
+            .assert(0, "");
+    }
+    let [old, new] = [1, 9].map(|it| format!("--target brake --signature {it}.sig"));
+    folder.run_unheard(&format!("update verify --group oem/group.pub {new} image")).assert(1, "");
+    assert_eq!(
+        [&old, &new, &new, &old].map(|it| verdict(&folder, it)),
+        ["valid", "valid", "valid", "rollback"]
+    );
+    assert_eq!(
+        [&old, &new, &old].map(|it| verdict(&folder, &format!("{it} --state s"))),
+        ["valid", "valid", "rollback"]
+    );
+
+    let old_file = folder.read("oem/group.pub");
+    folder.run("group link oem 1.sig 9.sig").assert(0, "same signer");
+    folder.run("group revoke oem --member acme").assert(0, "");
+    folder.run("group link oem 1.sig 9.sig").assert(1, "older epoch");
+    assert_eq!(verdict(&folder, &new), "older_epoch");
+    folder.write("oem/group.pub", old_file);
+    assert_eq!(verdict(&folder, &new), "older_epoch");
+}

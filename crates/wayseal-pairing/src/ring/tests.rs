@@ -50,6 +50,7 @@ everywhere!(
     outsiders_cannot_sign,
     epochs_times_and_replays,
     a_revoked_member_spoils_the_ring,
+    only_a_current_list_vouches_for_a_ring,
     rings_must_be_sorted_and_whole,
     rogue_keys_and_shares_are_refused,
     a_broken_module_frames_nobody,
@@ -92,10 +93,11 @@ impl<C: Curve> World<C> {
     }
 
     fn receiver(&self) -> Receiver<C> {
-        Receiver::new(
-            self.parameters.clone(),
-            Settings { accepts_profile_h: true, cached_members: 4, ..Settings::default() },
-        )
+        let settings =
+            Settings { accepts_profile_h: true, cached_members: 4, ..Settings::default() };
+        let mut receiver = Receiver::new(self.parameters.clone(), settings);
+        receiver.set_revocations(RevocationList::unchecked()).unwrap();
+        receiver
     }
 
     /// In a batch and one by one, which must agree.
@@ -151,10 +153,9 @@ impl<C: Curve> World<C> {
             }
         }
         let message = self.sign(0, NOW, b"");
-        let by_default = self.verify_with(
-            &mut Receiver::new(self.parameters.clone(), Settings::default()),
-            &[&message],
-        );
+        let mut receiver = Receiver::new(self.parameters.clone(), Settings::default());
+        receiver.set_revocations(RevocationList::unchecked()).unwrap();
+        let by_default = self.verify_with(&mut receiver, &[&message]);
         assert_eq!(
             by_default[0].err(),
             (self.profile == Profile::H).then_some(Error::Profile(Profile::H))
@@ -306,6 +307,27 @@ impl<C: Curve> World<C> {
         );
     }
 
+    fn only_a_current_list_vouches_for_a_ring(&mut self) {
+        const DAY: u64 = 86_400 * SECOND;
+        let message = self.sign(0, NOW, b"");
+        for (list, expected) in [
+            (None, "revocation_unknown"),
+            (Some((0, NOW - DAY)), "revocation_unknown"),
+            (Some((1, NOW - DAY + 1)), "valid"),
+            (Some((1, NOW + DAY)), "revocation_unknown"),
+            (Some((0, NOW + DAY)), "valid"),
+        ] {
+            let settings = Settings { accepts_profile_h: true, ..Settings::default() };
+            let mut receiver = Receiver::new(self.parameters.clone(), settings);
+            if let Some((number, issued)) = list {
+                let list = self.trc.revoke(&self.parameters, number, issued, vec![]);
+                receiver.set_revocations(list.verify(&self.parameters).unwrap()).unwrap();
+            }
+            let result = self.verify_with(&mut receiver, &[&message])[0];
+            assert_eq!(result.map_or_else(|error| error.verdict(), |()| "valid"), expected);
+        }
+    }
+
     fn rings_must_be_sorted_and_whole(&mut self) {
         let message = self.sign(0, NOW, b"");
         let (mut unsorted, mut repeated, mut single) =
@@ -455,7 +477,7 @@ impl<C: Curve> World<C> {
             }
         }
         let (name, none, mut unit) =
-            ("north".parse().unwrap(), RevocationList::default(), self.roadside("north"));
+            ("north".parse().unwrap(), RevocationList::unchecked(), self.roadside("north"));
         let (mut other_unit, revoked) = (self.roadside("south"), self.revoking(1, &self.ring[..1]));
         let (mut honest, mut impostor) = (
             Vehicle::new(self.keys.clone()),
@@ -502,7 +524,7 @@ impl<C: Curve> World<C> {
 
     fn a_vehicle_draws_one_ring_for_each_pseudonym(&mut self) {
         let (name, none, mut unit) =
-            ("north".parse().unwrap(), RevocationList::default(), self.roadside("north"));
+            ("north".parse().unwrap(), RevocationList::unchecked(), self.roadside("north"));
         let (mut vehicles, rng) = ([(); 4].map(|()| self.vehicle()), &mut self.rng);
         let mut visit = |vehicle: &mut Vehicle<C, _>, most| {
             let answer = unit.answer(&vehicle.request(&name, NOW, rng)?, &none, NOW, rng)?;
@@ -511,9 +533,26 @@ impl<C: Curve> World<C> {
             assert!(vehicle.accept(&answer, 2..=most, NOW, rng).is_err());
             Ok::<_, Error>(vehicle.ring().len())
         };
-        let sizes = [(0, 3), (1, 3), (2, 3), (3, 3), (0, 16), (0, 16), (0, 16)]
-            .map(|(i, most)| visit(&mut vehicles[i], most).ok());
-        assert_eq!(sizes, [None, Some(2), Some(3), Some(3), Some(4), Some(5), None]);
+        // Nobody draws before another has joined after it, however often it asks.
+        let visits = [
+            (0, 3),
+            (1, 3),
+            (1, 3),
+            (0, 3),
+            (2, 3),
+            (3, 3),
+            (1, 3),
+            (0, 16),
+            (3, 16),
+            (3, 16),
+            (0, 16),
+        ];
+        let sizes = visits.map(|(i, most)| visit(&mut vehicles[i], most).unwrap_or(0));
+        assert_eq!(sizes, [0, 0, 0, 2, 0, 0, 3, 0, 5, 0, 6]);
+        assert_eq!(
+            visit(&mut vehicles[0], 16),
+            Err(Error::NoRing("no pseudonym is left for this epoch; get new keys"))
+        );
         let message = vehicles[3].sign(self.profile, b"", NOW, rng).unwrap();
         assert!(vehicles[3].sign(self.profile, b"", NOW + 3600 * SECOND, rng).is_err());
         assert_eq!(self.verify(&[&message]), [Ok(())]);

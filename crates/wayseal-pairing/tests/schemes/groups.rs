@@ -131,11 +131,12 @@ fn two_revocations_and_a_late_joiner<C: Curve>() {
             }
         }
         assert_eq!(manager.open(&"m", &late, &records[..3], rng).err(), Some(Error::Untraceable));
-        let links = [&early[2], &early[1], &late]
-            .map(|other| manager.link([(&"m", &kept), (&"m", other)]).ok());
+        let again = members[2].sign(&group, &"m", rng).unwrap();
+        let links = [&again, &late].map(|other| manager.link([(&"m", &kept), (&"m", other)]).ok());
+        assert_eq!(links, [true, false].map(|it| (scheme == Scheme::Linkable).then_some(it)));
         assert_eq!(
-            links,
-            if scheme == Scheme::Linkable { [true, false, false].map(Some) } else { [None; 3] }
+            manager.link([(&"m", &early[2]), (&"m", &kept)]),
+            Err(Error::OlderEpoch { found: 0, current: 2 })
         );
         assert!(manager.link([(&"m", &kept), (&"n", &kept)]).is_err());
     }

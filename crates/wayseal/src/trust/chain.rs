@@ -49,6 +49,11 @@ impl Authorities<'_> {
         if grants.certificate.issue_permissions().is_empty() {
             return Err(CertificateFault::IssuerMayNotIssue);
         }
+        // PsidGroupPermissions: in `certIssuePermissions`, `minChainLength` may not be 0. A real
+        // registration authority has that, so it counts only against what such a certificate issues.
+        if grants.certificate.issue_permissions().iter().any(|group| group.min_chain_length < 1) {
+            return Err(CertificateFault::NoChainLength);
+        }
         let (own, outer) = (child.validity(), grants.certificate.validity());
         if own.start < outer.start || own.end > outer.end {
             return Err(CertificateFault::ExceedsValidity { own, issuer: outer });

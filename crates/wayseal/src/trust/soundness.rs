@@ -12,10 +12,6 @@ pub(super) fn check(certificate: &Certificate) -> Result<(), CertificateFault> {
             return Err(CertificateFault::PsidTwice { psid: permission.psid });
         }
     }
-    // PsidGroupPermissions: in `certIssuePermissions`, `minChainLength` may not be 0.
-    if certificate.issue_permissions().iter().any(|group| group.min_chain_length < 1) {
-        return Err(CertificateFault::NoChainLength);
-    }
     check_groups(certificate.issue_permissions())?;
     check_groups(certificate.request_permissions())?;
     if certificate.region().is_some_and(|region| !geometry::is_valid(&region)) {

@@ -1,10 +1,12 @@
+use std::ops::Range;
+
 use wayseal::issue::crl::{self, Header};
-use wayseal::{HashedId8, ListError, Verdict, Warning};
+use wayseal::linkage::{self, LinkageSeed};
+use wayseal::{FullStore, HashedId8, ListError, Receiver, Verdict, Warning};
+use wayseal_testkit::lists::{TODAY, list_signer, revocation_list};
 use wayseal_testkit::{Credential, Draft, NOW, Pki, SECOND, asn, permission};
 
-use crate::{at, receiver, receiver_with, small, verdict};
-
-const TODAY: u32 = (NOW / SECOND) as u32;
+use crate::{at, outcome, receiver, receiver_with, small, verdict};
 
 fn signer(pki: &Pki, series: u8) -> Credential {
     let ssp = asn::ServiceSpecificPermissions::Opaque(vec![0, 1, 1, 1, 1, 0, series].into());
@@ -54,10 +56,14 @@ fn a_crl_needs_an_authorised_signer_and_applies_by_craca_and_series() {
     assert_eq!(verdict(&mut receiver, &message), Verdict::Valid);
 
     receiver.add_crl(&list(&good, 256, TODAY, &entries)).unwrap();
-    assert_eq!(receiver.add_crl(&list(&good, 256, TODAY - 1, &[])), Err(ListError::Older));
+    // Revocation is final, so no list undoes another.
+    for issued in [TODAY - 1, TODAY + 1] {
+        receiver.add_crl(&list(&good, 256, issued, &[])).unwrap();
+    }
     assert_eq!(verdict(&mut receiver, &message), Verdict::Revoked);
     assert_eq!(verdict(&mut receiver, &other_series.message(131, NOW).sign()), Verdict::Valid);
-    receiver.add_crl(&list(&good, 256, TODAY + 1, &[])).unwrap();
+    let mut receiver = crate::receiver(&pki);
+    receiver.add_crl(&list(&good, 256, TODAY, &[])).unwrap();
     let overdue = [5, 6].map(|seconds| receiver.verify(at(NOW + seconds * SECOND, &message)));
     assert_eq!(
         overdue.map(|it| (it.verdict(), it.warnings().contains(Warning::CrlOverdue))),
@@ -88,42 +94,23 @@ fn an_etsi_crl_revokes_everything_below_an_authority() {
 }
 
 #[test]
-fn a_trust_lists_roots_are_anchors_only_while_it_counts() {
-    let (pki, manager) = (Pki::default(), Draft::end_entity("manager", &[624]).self_signed());
-    let list = |signer: &Credential, sequence: u8, roots: &[&Credential]| {
-        let commands: Vec<u8> =
-            roots.iter().flat_map(|root| [&[0x80, 0x80, 0][..], &root.bytes].concat()).collect();
-        let payload = [
-            &[1, 0x85, 0, 1, 1][..],
-            &(TODAY + 5).to_be_bytes(),
-            &[0xff, sequence, 1, roots.len() as u8],
-            &commands,
-        ]
-        .concat();
-        signer.message(624, NOW).payload(&payload).sign()
-    };
-    let unpermitted = Draft::end_entity("other", &[36]).self_signed();
-    let mut receiver = receiver_with(small(), &[&unpermitted, &pki.ca, &manager]);
-    let message = pki.vehicle(0).message(131, NOW).sign();
-    assert!(matches!(
-        receiver.add_trust_list(&list(&manager, 2, &[&pki.root])),
-        Err(ListError::Unverified(_))
-    ));
-    assert!(matches!(
-        receiver.add_trust_list(&list(&unpermitted, 2, &[&pki.root])),
-        Err(ListError::NotAuthorised { .. })
-    ));
-    assert_eq!(verdict(&mut receiver, &message), Verdict::UnknownIssuer);
-
-    receiver.add_anchor(&manager.bytes).unwrap();
-    receiver.add_trust_list(&list(&manager, 2, &[&pki.root])).unwrap();
-    assert_eq!(
-        [5, 6].map(|seconds| receiver.verify(at(NOW + seconds * SECOND, &message)).verdict()),
-        [Verdict::Valid, Verdict::UnknownIssuer]
-    );
-    receiver.add_trust_list(&list(&manager, 3, &[])).unwrap();
-    assert_eq!(receiver.add_trust_list(&list(&manager, 2, &[&pki.root])), Err(ListError::Older));
-    assert_eq!(verdict(&mut receiver, &message), Verdict::UnknownIssuer);
+fn a_twin_shares_its_revocation_and_no_list_reaches_another_root() {
+    let [root, rival] = ["root", "rival"].map(|name| list_signer(name, 0).self_signed());
+    let ca = root.issue(Draft::authority("ca"));
+    let unit = ca.issue(Draft::end_entity("unit", &[36]));
+    let ca_twin = ca.twin(&root);
+    let under_twin = ca_twin.issue(Draft::end_entity("other", &[36]));
+    for (signer, named, sender, expected) in [
+        (&root, &unit, &unit.twin(&ca), Verdict::Revoked),
+        (&root, &ca, &under_twin, Verdict::Revoked),
+        (&rival, &unit, &unit, Verdict::Valid),
+        (&rival, &ca, &unit, Verdict::Valid),
+    ] {
+        let mut receiver = receiver_with(small(), &[&root, &ca, &ca_twin]);
+        receiver.add_anchor(&rival.bytes).unwrap();
+        receiver.add_crl(&revocation_list(signer, &[named.id()])).unwrap();
+        assert_eq!(verdict(&mut receiver, &sender.message(36, NOW).sign()), expected);
+    }
 }
 
 #[test]
@@ -145,41 +132,74 @@ fn real_lists_load() {
     );
 }
 
+fn seeds(number: u128, weeks: u16) -> [LinkageSeed; 2] {
+    [(1, number), (2, !number)].map(|(authority, value)| {
+        LinkageSeed { authority, value: value.to_be_bytes() }.advanced(weeks)
+    })
+}
+
+/// The vehicles with these numbers, from week `i` to week 40. Their seeds start in week 10.
+fn linkage_list(pki: &Pki, i: u16, is_delta: bool, numbers: Range<u128>) -> Vec<u8> {
+    let entries: Vec<_> =
+        numbers.map(|it| (40, seeds(it, i - 10).map(|seed| seed.value))).collect();
+    let vehicles = crl::Vehicles { authorities: [1, 2], i, per_period: 20, entries: &entries };
+    let craca = HashedId8(pki.root.id());
+    let header =
+        Header { craca, series: 1, issued: TODAY + u32::from(i), next: TODAY + 99, is_delta };
+    signer(pki, 1).message(256, NOW).payload(&header.by_linkage(0, &vehicles)).sign()
+}
+
+fn message_in_week(pki: &Pki, number: u128, i: u16, j: u32) -> Vec<u8> {
+    let value = linkage::combine(seeds(number, i - 10).map(|seed| seed.shares()(j)));
+    let mut draft = Draft::end_entity("unit", &[32]);
+    draft.fields.craca_id = asn::HashedId3(HashedId8(pki.root.id()).id3().into());
+    draft.fields.crl_series = asn::CrlSeries(1);
+    draft.fields.id = asn::CertificateId::LinkageData(asn::LinkageData {
+        i_cert: asn::IValue(i),
+        linkage_value: asn::LinkageValue(value.into()),
+        group_linkage_value: None,
+    });
+    pki.ca.issue_implicit(draft).message(32, NOW).sign()
+}
+
 #[test]
 fn one_vehicle_among_a_hundred_thousand_is_revoked_for_its_weeks() {
     let pki = Pki::default();
-    let craca = HashedId8(pki.root.id());
-    let entries: Vec<_> =
-        (0..100_000u128).map(|number| (11, [number, !number].map(u128::to_be_bytes))).collect();
-    let vehicles = crl::Vehicles { authorities: [1, 2], i: 10, per_period: 20, entries: &entries };
-    let payload = Header { craca, series: 1, issued: TODAY, next: TODAY + 5, is_delta: false }
-        .by_linkage(0, &vehicles);
     let mut receiver = receiver(&pki);
-    receiver.add_crl(&signer(&pki, 1).message(256, NOW).payload(&payload).sign()).unwrap();
-    for (number, i, j, expected) in [
-        (77_777u128, 11, 19, Verdict::Revoked),
-        (77_777, 12, 0, Verdict::Valid),
-        (100_000, 11, 0, Verdict::Valid),
-    ] {
-        let seed = |authority, value: u128| wayseal::linkage::LinkageSeed {
-            authority,
-            value: value.to_be_bytes(),
-        };
-        let value = wayseal::linkage::combine(
-            [seed(1, number), seed(2, !number)].map(|seed| seed.advanced(i - 10).shares()(j)),
-        );
-        let mut draft = Draft::end_entity("unit", &[32]);
-        (draft.fields.craca_id, draft.fields.crl_series) =
-            (asn::HashedId3(craca.id3().into()), asn::CrlSeries(1));
-        let (i_cert, linkage_value) = (asn::IValue(i), asn::LinkageValue(value.into()));
-        draft.fields.id = asn::CertificateId::LinkageData(asn::LinkageData {
-            i_cert,
-            linkage_value,
-            group_linkage_value: None,
-        });
-        assert_eq!(
-            verdict(&mut receiver, &pki.ca.issue_implicit(draft).message(32, NOW).sign()),
-            expected
-        );
+    receiver.add_crl(&linkage_list(&pki, 10, false, 0..100_000)).unwrap();
+    // The weeks take turns, which must not cost a pass over the list each time.
+    for j in 0..20 {
+        for (number, i, expected) in [
+            (77_777, 11, Verdict::Revoked),
+            (77_777, 13, Verdict::Revoked),
+            (77_777, 41, Verdict::Valid),
+            (100_000, 10, Verdict::Valid),
+        ] {
+            assert_eq!(verdict(&mut receiver, &message_in_week(&pki, number, i, j)), expected);
+        }
     }
+}
+
+#[test]
+fn a_receiver_that_is_short_of_room_passes_nothing_that_it_dropped() {
+    let pki = Pki::default();
+    let mut capacity = small();
+    capacity.crl_bytes = 800;
+    let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+    let add =
+        |i: u16| receiver.add_crl(&linkage_list(&pki, i, i > 10, i.into()..u128::from(i) + 1));
+    let results: Vec<_> = (10..30).map(add).collect();
+    assert_eq!([results[0], results[19]], [Ok(()), Err(ListError::NoRoom)]);
+    let judge = |receiver: &mut Receiver, number, i| {
+        outcome(receiver, &message_in_week(&pki, number, i, 0))
+            .map_err(|it| (it.verdict(), it.full_store()))
+    };
+    let revoked = Err((Verdict::Revoked, None));
+    let dropped = Err((Verdict::Unsupported, Some(FullStore::Lists)));
+    assert_eq!([29, 10, 99].map(|it| judge(&mut receiver, it, 30)), [revoked, dropped, dropped]);
+
+    // A full list stands in for the dropped ones, from its own week on.
+    receiver.add_crl(&linkage_list(&pki, 30, false, 10..30)).unwrap();
+    assert_eq!([29, 10, 99].map(|it| judge(&mut receiver, it, 30)), [revoked, revoked, Ok(())]);
+    assert_eq!(judge(&mut receiver, 10, 29), dropped);
 }

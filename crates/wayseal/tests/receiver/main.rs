@@ -4,9 +4,11 @@ mod batches;
 mod chains;
 mod lists;
 mod messages;
+mod model;
 mod regions;
 mod sending;
 mod stores;
+mod trust_lists;
 
 use wayseal::{Capacity, CertificateFault, Message, Reason, Receiver, Time, Verdict};
 use wayseal_testkit::{Credential, NOW, Pki};

@@ -207,7 +207,7 @@ fn a_replay_is_caught_in_every_disguise() {
 fn each_warning_leaves_the_verdict_alone_until_the_policy_is_strict() {
     let pki = Pki::default();
     let sender = pki.ca.issue(Draft::end_entity("unit", &[32, 36, 37, 131]));
-    let (here, hello) = (place(48.0, 11.0), sender.message(131, NOW).sign());
+    let (here, hello) = (place(48.0, 11.0), sender.message(131, NOW).r(RForm::XOnly).sign());
     let nested = rasn::coer::decode::<asn::Ieee1609Dot2Data>(&hello).unwrap().content;
     let plain = sender.message(32, NOW).sign();
     let mut mislabelled = at(NOW, &plain);
@@ -227,8 +227,11 @@ fn each_warning_leaves_the_verdict_alone_until_the_policy_is_strict() {
         ),
         (Warning::Repeat, hello.clone()),
     ];
-    let others =
-        [(Warning::PsidMismatch, mislabelled), (Warning::NoClock, Message::new(&plain, None))];
+    assert_eq!(
+        receiver(&pki).verify(mislabelled).verified().err(),
+        Some(Reason::PsidMismatch { header: 130, signed: 32 })
+    );
+    let others = [(Warning::NoClock, Message::new(&plain, None))];
     for (warning, message) in
         signed.iter().map(|(warning, bytes)| (*warning, at(NOW, bytes))).chain(others)
     {

@@ -1,7 +1,9 @@
+use std::collections::BTreeSet;
+
 use wayseal::ec::rand_core::SeedableRng;
 use wayseal::ec::{Curve, SecretKey};
 use wayseal::wire::{Certificate, Spdu};
-use wayseal::{Credential, Outgoing, PseudonymChange, SendError, Sender, Time, Verdict};
+use wayseal::{Credential, HashedId8, Outgoing, PseudonymChange, SendError, Sender, Time, Verdict};
 use wayseal_testkit::{Draft, NOW, Pki, SECOND, asn, encode};
 
 use crate::{at, receiver_with, small};
@@ -69,4 +71,43 @@ fn a_missing_authority_is_asked_for_and_sent() {
         receivers[0].verify(at(NOW, &send(&mut answers, 36, 100).unwrap())).verdict(),
         Verdict::Valid
     );
+}
+
+fn signer_of(spdu: &[u8]) -> HashedId8 {
+    Spdu::parse(spdu).unwrap().signed().unwrap().signer.id().unwrap()
+}
+
+#[test]
+fn each_round_uses_every_pseudonym_once_even_across_restarts() {
+    let pki = Pki::default();
+    let units: Vec<_> = (0..5).map(|number| pki.vehicle(number)).collect();
+    let credentials: Vec<_> = units.iter().map(ours).collect();
+    let mut rotation = None;
+    let restart_and_send = |step: u64| {
+        let mut sender = Sender::new(&credentials, &[]);
+        rotation.iter().for_each(|it| sender.resume(it));
+        let signer = signer_of(&send(&mut sender, 32, step * 150_000).unwrap());
+        rotation = sender.rotation();
+        signer
+    };
+    let mut signers: Vec<_> = (0..200).map(restart_and_send).collect();
+    signers.dedup();
+    assert_eq!(signers.len(), 100);
+    assert!(signers.chunks(5).all(|round| BTreeSet::from_iter(round).len() == 5));
+    assert!(BTreeSet::from_iter(signers.chunks(5)).len() > 10);
+}
+
+#[test]
+fn the_pseudonym_that_was_announced_signs_or_none_does() {
+    let pki = Pki::default();
+    let units = [pki.vehicle(0), pki.vehicle(1), pki.ca.issue(Draft::end_entity("other", &[36]))];
+    let credentials = units.each_ref().map(ours);
+    let mut sender = Sender::new(&credentials, &[]);
+    let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(1);
+    let first = signer_of(&send(&mut sender, 32, 0).unwrap());
+    let just_before = Time::from_time64(NOW + 299 * SECOND);
+    assert_eq!(sender.credential_for(32, just_before, rng).unwrap().certificate().id(), first);
+    assert_eq!(send(&mut sender, 36, 301_000), Err(SendError::PseudonymChanged));
+    assert_eq!(signer_of(&send(&mut sender, 32, 301_000).unwrap()), first);
+    assert_ne!(signer_of(&send(&mut sender, 32, 301_100).unwrap()), first);
 }

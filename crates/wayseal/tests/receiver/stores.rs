@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
+
 use wayseal::storage::*;
-use wayseal::{Reason, Receiver, TrustError, Verdict, Warning};
+use wayseal::{Capacity, FullStore, Reason, Receiver, TrustError, Verdict, Warning};
 use wayseal_testkit::{Draft, NOW, Pki, SECOND};
 
 use crate::{at, outcome, receiver, receiver_with, small, verdict};
@@ -181,25 +183,55 @@ fn what_drops_out_of_a_history_is_stale() {
 }
 
 #[test]
-fn an_evicted_history_is_owned_up_to() {
+fn a_full_store_passes_no_replay_and_is_named() {
     let (pki, mut capacity) = (Pki::default(), small());
     capacity.histories = 2;
     let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
     let bsm = |number, tick| pki.vehicle(number).message(32, NOW + tick).sign();
-    for (number, tick) in [(0, 1), (0, 2), (1, 3), (2, 4)] {
-        assert_eq!(warnings(&mut receiver, NOW, &bsm(number, tick)), []);
+    for number in 0..40 {
+        assert_eq!(warnings(&mut receiver, NOW, &bsm(number, number as u64)), []);
     }
-    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 1)), [Warning::ReplayUnchecked]);
-    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 2)), [Warning::ReplayUnchecked]);
-    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 5)), []);
+    for number in 0..38 {
+        let reason = outcome(&mut receiver, &bsm(number, number as u64)).unwrap_err();
+        assert_eq!(reason.full_store(), Some(FullStore::Histories));
+    }
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, 99)), []);
 }
 
 #[test]
-fn a_clock_that_goes_back_is_owned_up_to() {
+fn a_clock_that_goes_back_brings_no_message_back() {
     let pki = Pki::default();
     let mut receiver = receiver(&pki);
-    let bsm = |number| pki.vehicle(number).message(32, NOW).sign();
-    assert_eq!(warnings(&mut receiver, NOW + SECOND, &bsm(0)), []);
-    assert_eq!(warnings(&mut receiver, NOW, &bsm(1)), [Warning::ReplayUnchecked]);
-    assert_eq!(warnings(&mut receiver, NOW + SECOND, &bsm(2)), []);
+    let bsm = |number, time| pki.vehicle(number).message(32, time).sign();
+    let later = NOW + 3600 * SECOND;
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(0, NOW)), []);
+    assert_eq!(warnings(&mut receiver, later, &bsm(1, later)), []);
+    assert_eq!(verdict(&mut receiver, &bsm(0, NOW)), Verdict::Replay);
+    assert_eq!(warnings(&mut receiver, NOW, &bsm(2, NOW)), []);
+}
+
+#[test]
+fn the_default_stores_grow_with_a_crowd_and_let_it_go() {
+    const CROWD: usize = 10_000;
+    let pki = Pki::default();
+    let mut receiver = receiver_with(Capacity::default(), &[&pki.root, &pki.ca]);
+    let crowd: Vec<_> = (0..CROWD).map(|number| pki.vehicle(number)).collect();
+    let mut verdicts = |now, spdus: &[Vec<u8>]| {
+        let mut verdicts = BTreeSet::new();
+        let messages: Vec<_> = spdus.iter().map(|spdu| at(now, spdu)).collect();
+        receiver.verify_many(&messages, |report| _ = verdicts.insert(report.verdict()));
+        Vec::from_iter(verdicts)
+    };
+    let first: Vec<_> = crowd.iter().map(|it| it.message(32, NOW).sign()).collect();
+    let second: Vec<_> =
+        crowd.iter().map(|it| it.message(32, NOW + 1).by_digest().sign()).collect();
+    assert_eq!(verdicts(NOW, &first), [Verdict::Valid]);
+    assert_eq!(verdicts(NOW, &second), [Verdict::Valid]);
+    assert_eq!(verdicts(NOW, &first), [Verdict::Replay]);
+
+    // A newcomer takes the place of a silent sender, whose messages stay behind a horizon.
+    let later = NOW + 61 * SECOND;
+    assert_eq!(verdicts(later, &[pki.vehicle(CROWD).message(32, later).sign()]), [Verdict::Valid]);
+    assert!(matches!(outcome(&mut receiver, &second[0]), Err(Reason::SignerSilent { .. })));
+    assert!(matches!(outcome(&mut receiver, &first[0]), Err(Reason::BehindHistory { .. })));
 }
