@@ -179,6 +179,8 @@ fn send(sender: &mut Sender, receiver: &mut Receiver, now: Time, rng: &mut Gener
     let (payload, buffer) = ([0x20; 94], &mut [0; 320]);
     for number in 0..PSEUDONYMS {
         sender.change_pseudonym();
+        // A station learns its pseudonym first, so that the payload's ID can change with it.
+        cost_of(|| assert!(sender.credential_for(psid::BSM, now, rng).is_ok()));
         let payload = &payload[number..];
         let message = Outgoing::new(psid::BSM, payload, now);
         let (len, cost) = cost_of(|| sender.sign(&message, rng, buffer).ok().unwrap().spdu.len());

@@ -148,15 +148,14 @@ impl<'s> Histories<'s> {
             history.len -= 1;
         }
         // Sorted, so that one message from the future cannot drag the horizon along when it drops out.
-        let mut position = history.len;
-        while position > 0
-            && ring[history.index(position - 1, ring.len())].generated > message.generated
-        {
-            ring[history.index(position, ring.len())] =
-                ring[history.index(position - 1, ring.len())];
-            position -= 1;
+        ring[history.index(history.len, ring.len())] = message;
+        for position in (0..history.len).rev() {
+            let [before, after] = [position, position + 1].map(|it| history.index(it, ring.len()));
+            if ring[before].generated <= message.generated {
+                break;
+            }
+            ring.swap(before, after);
         }
-        ring[history.index(position, ring.len())] = message;
         history.len += 1;
     }
 

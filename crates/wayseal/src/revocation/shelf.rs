@@ -67,7 +67,8 @@ impl<'s> Shelf<'s> {
     }
 
     pub(super) fn remove(&mut self, offset: usize, size: usize) {
-        self.bytes.copy_within(offset + size..self.used, offset);
+        // `copy_within` would bring 1.5 KiB of `memmove` into a controller's flash.
+        (offset + size..self.used).for_each(|at| self.bytes.swap(at - size, at));
         self.used -= size;
         self.count -= 1;
     }

@@ -30,11 +30,11 @@ impl Requests {
             return;
         };
         if let Some(signer) = claims.signer {
-            self.lacking.retain(|id| *id != signer.id3());
+            self.stop_asking_for(signer);
         }
         if let Some(Ok(sent)) = claims.requested_certificate.map(Certificate::parse) {
             let sent = sent.id();
-            self.lacking.retain(|id| *id != sent.id3());
+            self.stop_asking_for(sent);
             self.answer.take_if(|index| authorities[*index].id() == sent);
         }
         if let Err(reason @ (Reason::UnknownSigner { id } | Reason::UnknownIssuer { id })) =
@@ -51,6 +51,10 @@ impl Requests {
             self.answer =
                 self.answer.or_else(|| authorities.iter().position(|it| it.id().id3() == wanted));
         }
+    }
+
+    fn stop_asking_for(&mut self, id: HashedId8) {
+        self.lacking = self.lacking.iter().copied().filter(|it| *it != id.id3()).collect();
     }
 
     /// After a CAM has gone out.

@@ -128,9 +128,10 @@ impl Authorities<'_> {
     }
 
     /// Whether `certificate` really comes from the issuer that it names, as far as that is known.
-    /// An anchor's chain does not show that.
-    pub(crate) fn is_from_its_issuer(&self, certificate: &Certificate) -> bool {
-        let key = self.issuer_of(certificate).and_then(|slot| self.issuer_key(slot));
+    /// Its chain must be sound, which shows that for all but an anchor.
+    pub(crate) fn is_from_its_issuer(&self, certificate: &Certificate, hash: &Digest) -> bool {
+        let issuer = self.issuer_of(certificate).filter(|_| self.is_anchor(hash));
+        let key = issuer.and_then(|slot| self.issuer_key(slot));
         key.is_none_or(|key| signature::check_issued_by(certificate, key, None).is_ok())
     }
 

@@ -1,9 +1,8 @@
 //! Whether a place, or a region, lies within a region.
 
-use core::f64::consts::TAU;
+use libm::sqrt;
 
-use libm::{asin, atan2, sincos, sqrt};
-
+use super::angle::{self, QUARTER_TURN, sin_cos};
 use super::areas;
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
 
@@ -13,7 +12,7 @@ const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
 /// A point this close to a curved border counts as inside.
 const TOLERANCE_METRES: f64 = 0.5;
 /// Points taken along each edge, and each quarter of a circle, where no exact test applies.
-const STEPS: u32 = 16;
+const STEPS: i32 = 16;
 const FULL_TURN: i64 = 3_600_000_000;
 
 type Vector = [f64; 3];
@@ -28,8 +27,7 @@ fn blend(a: Vector, weight_a: f64, b: Vector, weight_b: f64) -> Vector {
 
 /// The directions up, east and north at a place.
 fn axes(position: Position) -> [Vector; 3] {
-    let [(sin_lat, cos_lat), (sin_lon, cos_lon)] = [position.latitude, position.longitude]
-        .map(|angle| sincos((f64::from(angle) / 1e7).to_radians()));
+    let [(sin_lat, cos_lat), (sin_lon, cos_lon)] = [position.latitude, position.longitude].map(sin_cos);
     [
         [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat],
         [-sin_lon, cos_lon, 0.0],
@@ -41,10 +39,8 @@ fn up(position: Position) -> Vector {
     axes(position)[0]
 }
 
-fn position_under(up: Vector) -> Position {
-    let [latitude, longitude] = [asin(up[2] / sqrt(dot(up, up))), atan2(up[1], up[0])];
-    let units = |radians: f64| libm::round(radians.to_degrees() * 1e7) as i32;
-    Position { latitude: units(latitude), longitude: units(longitude) }
+fn position_under([x, y, z]: Vector) -> Position {
+    Position { latitude: angle::towards(sqrt(x * x + y * y), z), longitude: angle::towards(x, y) }
 }
 
 /// The straight line through the ellipsoid, which is within 0.3 m of the way along it at 65 km.
@@ -89,8 +85,8 @@ fn in_polygon(corners: List<Position>, place: Position) -> bool {
         let (dx, dy) = (bx - ax, by - ay);
         inside ^= (ay > 0.0) != (by > 0.0) && ax - ay * dx / dy > 0.0;
         let along = (-(ax * dx + ay * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
-        on_border |=
-            libm::hypot(ax + along * dx, ay + along * dy) * EQUATOR_METRES <= TOLERANCE_METRES;
+        let nearest = [ax + along * dx, ay + along * dy, 0.0];
+        on_border |= sqrt(dot(nearest, nearest)) * EQUATOR_METRES <= TOLERANCE_METRES;
         height += az;
     }
     // The far side of the earth has the same bearings.
@@ -174,8 +170,8 @@ pub(super) fn contains_region(outer: &Region, inner: &Region) -> Option<bool> {
         }
         (_, Region::Circle { centre, radius_metres }) => {
             let [above, east, north] = axes(centre);
-            (0..4 * STEPS).all(|step| {
-                let (sin, cos) = sincos(TAU * f64::from(step) / f64::from(4 * STEPS));
+            (-2 * STEPS..2 * STEPS).all(|step| {
+                let (sin, cos) = sin_cos(step * (QUARTER_TURN / STEPS));
                 let at =
                     |angle| position_under(blend(above, 1.0, blend(east, sin, north, cos), angle));
                 // The earth's radius differs by bearing, so measure it with a first step.

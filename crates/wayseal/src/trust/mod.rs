@@ -1,5 +1,6 @@
 //! Trust anchors and intermediates: which of them chain to an anchor, and what they vouch for.
 
+mod angle;
 mod areas;
 mod chain;
 mod geometry;
@@ -277,26 +278,26 @@ impl<'s> Authorities<'s> {
 
     /// Does nothing while the issuer is still unsettled.
     fn settle_one(&mut self, slot: usize) {
-        let mut authority = self.pool[slot];
+        let Authority { hash, origin, mut key, mut issued, .. } = self.pool[slot];
         let certificate = self.certificate(slot);
         let issuer = self.issuer_of(&certificate);
-        let needs_issuer = authority.origin < Origin::Listed || certificate.is_implicit();
+        let needs_issuer = origin < Origin::Listed || certificate.is_implicit();
         if needs_issuer && issuer.is_some_and(|issuer| self.pool[issuer].chain.is_none()) {
             return;
         }
         let issuer_key = issuer.and_then(|issuer| self.issuer_key(issuer));
         // An implicit key follows its issuer, which may have been replaced.
         if matches!(certificate.key(), KeyIndicator::Reconstruction(_)) {
-            authority.key = key_of(&certificate, issuer_key);
+            key = key_of(&certificate, issuer_key);
         }
-        let bad = |fault| Reason::BadCertificate { id: authority.hash.id(), fault };
+        let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
         let chain =
-            if authority.origin >= Origin::Listed && (authority.key.is_some() || !needs_issuer) {
+            if origin >= Origin::Listed && (key.is_some() || !needs_issuer) {
                 Ok(1)
             } else {
-                self.anchored_issuer(&certificate, &authority.hash).and_then(
+                self.anchored_issuer(&certificate, &hash).and_then(
                     |(issuer, issuer_key, len)| {
-                        let issued = authority.issued.get_or_insert_with(|| {
+                        let issued = issued.get_or_insert_with(|| {
                             signature::check_issued_by(&certificate, issuer_key, None)
                         });
                         issued
@@ -310,14 +311,17 @@ impl<'s> Authorities<'s> {
             KeyIndicator::Key(curve, _) if !curve.is_built() => Reason::CurveNotBuilt { curve },
             _ => bad(CertificateFault::InvalidKey),
         };
-        authority.chain = Some(chain.and_then(|len| {
-            authority.key.ok_or(without_key)?;
+        let chain = chain.and_then(|len| {
+            key.ok_or(without_key)?;
             soundness::check(&certificate).map(|()| len).map_err(bad)
-        }));
-        if authority.key != self.pool[slot].key {
-            authority.serial = self.next_serial();
+        });
+        if key != self.pool[slot].key {
+            self.pool[slot].serial = self.next_serial();
         }
-        self.pool[slot] = authority;
+        let settled = &mut self.pool[slot];
+        settled.key = key;
+        settled.issued = issued;
+        settled.chain = Some(chain);
         if self.is_anchored(slot) {
             self.keep(slot);
         }
