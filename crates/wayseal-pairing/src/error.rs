@@ -22,7 +22,9 @@ pub enum Error {
     OtherCurve { found: CurveId, expected: CurveId },
     #[error("{what} of {len} bytes is past the limit of {limit}")]
     TooLong { what: &'static str, len: usize, limit: usize },
-    #[error("a plate has letters, digits and separators, and {0:?} is none of them")]
+    #[error(
+        "a plate has common letters, digits and separators that pass for no others, and {0:?} is none of them"
+    )]
     PlateCharacter(char),
     #[error("the signature does not verify")]
     BadSignature,
@@ -56,7 +58,7 @@ pub enum Error {
     Expired { ago: u64 },
     #[error("the update is for another target")]
     OtherTarget,
-    #[error("version {version} would be a rollback from the installed {installed}")]
+    #[error("version {version} would be a rollback from version {installed}")]
     Rollback { version: u64, installed: u64 },
     #[error("the image has changed: its size or hash is not the manifest's")]
     ChangedImage,

@@ -95,9 +95,11 @@ pub fn save_file(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
     file.finish_replacing(force).map_err(|error| exists_or(error, path))
 }
 
-/// Fails as [`save`] would for a secret, before any other work is done.
+/// Fails as [`save`] would for a secret, before any other work is done. Nothing makes a key replace a store.
 pub fn check_free(path: &Path, force: bool) -> Result<()> {
-    if path.is_file() && !force {
+    if start_of(path).starts_with(STORE_MAGIC) {
+        return protect_secrets(path);
+    } else if path.is_file() && !force {
         return Err(Error::Exists(path.into()));
     }
     make_folder_for(path)?;

@@ -208,17 +208,26 @@ impl State {
         })
     }
 
-    /// Gives `verify` the highest version that was accepted for `target`, and remembers the version
-    /// of the manifest that it accepts.
+    /// Gives `verify` the lowest version that is no rollback, and remembers the version of the
+    /// manifest that it accepts. `installed` is 0 if the caller does not know it.
+    ///
+    /// A version from an epoch that has ended gives way to `installed`. Otherwise a supplier that is
+    /// since revoked could have blocked the target for good.
     pub fn with_version<E: From<Error>>(
         &self,
+        group: Pin,
         target: &str,
+        installed: u64,
         verify: impl FnOnce(u64) -> std::result::Result<Manifest, E>,
     ) -> std::result::Result<Manifest, E> {
-        self.with(&format!("version:{target}"), 0u64, |highest| {
-            let manifest = verify(*highest)?;
-            *highest = manifest.version.max(*highest);
-            Ok(manifest)
+        self.with(&format!("epoch:{target}"), 0u32, |epoch| {
+            self.with(&format!("version:{target}"), 0u64, |highest| {
+                let gives_way = installed > 0 && *epoch < group.epoch;
+                let manifest = verify(if gives_way { installed } else { installed.max(*highest) })?;
+                *epoch = group.epoch;
+                *highest = manifest.version;
+                Ok(manifest)
+            })
         })
     }
 

@@ -119,8 +119,8 @@ pub(crate) fn update_verify(
             let state = State::for_updates(state.as_deref(), &group)?;
             state.pin(group.pin())?;
             let update = Update::from_file(signature).map_err(judged)?;
-            let manifest = state.with_version(target, |highest| -> Result<Manifest> {
-                let approved = update.verify(&group, target, installed.max(highest), micros(None)?)?;
+            let manifest = state.with_version(group.pin(), target, installed, |lowest| -> Result<Manifest> {
+                let approved = update.verify(&group, target, lowest, micros(None)?)?;
                 Ok(approved.check_image(hash_image(std::fs::File::open(image)?)?)?.clone())
             })?;
             Ok(manifest.version)

@@ -140,6 +140,8 @@ pub enum Reason {
         FullStore::Authorities
     )]
     WithdrawalDropped { root: HashedId8 },
+    #[error("a list names certificate {id}, and only issuer {issuer} can tell whether it may")]
+    MayBeRevoked { id: HashedId8, issuer: HashedId8 },
     #[error("certificate {id} is revoked")]
     Revoked { id: HashedId8 },
     #[error("a list that may revoke certificate {id} was dropped: {} was full", FullStore::Lists)]
@@ -202,6 +204,7 @@ impl Reason {
             | Self::SelfSigned => Verdict::UnknownSigner,
             Self::BadSignature | Self::WrongCurve { .. } => Verdict::BadSignature,
             Self::UnknownIssuer { .. }
+            | Self::MayBeRevoked { .. }
             | Self::UntrustedRoot { .. }
             | Self::TrustListEnded { .. }
             | Self::Withdrawn { .. } => Verdict::UnknownIssuer,

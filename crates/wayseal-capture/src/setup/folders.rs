@@ -1,10 +1,10 @@
 //! Certificates and lists, from files and folders.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
 use wayseal::wire::{Certificate, Crl, DecodeFault, Spdu};
 use wayseal::{Verdict, psid};
 
@@ -17,22 +17,29 @@ use crate::{Body, Error, Reader};
 const MAX_CERTIFICATES: usize = 4096;
 
 /// The files in a folder and its subfolders, without hidden ones, in the order of their names.
+/// Links are followed, and one that leads nowhere is an error.
 fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
-            continue;
-        }
-        // Links to folders are not followed, so there can be no loop.
-        if entry.file_type()?.is_dir() {
-            files.extend(files_in(&entry.path())?);
-        } else if entry.path().is_file() {
-            files.push(entry.path());
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+    {
+        match entry {
+            Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
+            // The folder that a loop leads to is being read already, and an editor's lock is hidden.
+            Err(error)
+                if error.loop_ancestor().is_some() || error.path().is_some_and(is_hidden) => {}
+            Err(error) => return Err(io::Error::other(error.to_string())),
         }
     }
-    files.sort();
     Ok(files)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
@@ -49,7 +56,7 @@ fn for_each_file(
             continue;
         }
         let mut loaded = 0;
-        for file in files_in(path).with_context(name)? {
+        for file in files_in(path)? {
             match load(&file) {
                 Ok(()) => loaded += 1,
                 Err(error) if matches!(error.downcast_ref(), Some(Error::WrongKind(_))) => {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use wayseal::wire::{Spdu, TrustList};
-use wayseal::{ListError, Receiver, Time};
+use wayseal::{ListError, Reason, Receiver, Time};
 
 use super::Note;
 
@@ -37,6 +37,12 @@ pub(super) fn load(receiver: &mut Receiver, mut lists: Vec<ListFile>, note: Note
             let name = list.path.display();
             match receiver.add_trust_list(&list.spdu) {
                 Ok(()) => {}
+                // It is damaged, and may withdraw something.
+                Err(
+                    error @ ListError::Unverified(Reason::BadSignature | Reason::WrongCurve { .. }),
+                ) => {
+                    return Err(error).context(name.to_string());
+                }
                 // Another list may yet bring its signer, or the list that it changes.
                 Err(error @ (ListError::Unverified(_) | ListError::MissingBase)) => {
                     waiting.push((list, error));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
 use wayseal::encryption::{self, RecipientKey};
 use wayseal::wire::{self, Certificate, Content, Spdu};
 use wayseal_pki::Wallet;
@@ -45,7 +46,11 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
         RecipientKey::of_certificate(&certificate)
             .with_context(|| format!("certificate {}", certificate.id()))
     };
-    arguments.to.iter().for_each(|path| _ = input::note(path));
+    for entry in
+        arguments.to.iter().flat_map(|path| WalkDir::new(path).follow_links(true)).flatten()
+    {
+        input::note(entry.path());
+    }
     let recipients = wayseal_capture::certificates(&arguments.to, &output::complain)?
         .iter()
         .map(recipient)

@@ -145,8 +145,8 @@ impl Verify {
         })?;
         let update = Update::from_file(&bytes)?;
         let target = self.subject.target.as_str();
-        state.with_version(target, |highest| -> Result<Manifest> {
-            let approved = update.verify(&group, target, self.installed.max(highest), now)?;
+        state.with_version(group.pin(), target, self.installed, |lowest| -> Result<Manifest> {
+            let approved = update.verify(&group, target, lowest, now)?;
             let manifest = approved.check_image(self.subject.hash_image()?)?;
             self.show(&group, manifest)?;
             Ok(manifest.clone())

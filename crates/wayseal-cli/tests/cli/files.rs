@@ -20,6 +20,7 @@ fn a_pipe_or_a_link_is_written_through_and_an_input_never() {
     assert!(folder.path().join("link").is_symlink() && folder.read("page").starts_with(b"<!"));
 
     folder.shell("wayseal group init g && wayseal group join g --member m --out m.key && ln ca.oer alias").assert(0, "");
+    folder.run("group join g --member n --force --out g/group.db").assert(2, "holds secrets");
     let image = folder.read("ca.oer");
     for name in ["ca.oer", "alias"] {
         let sign = "update sign --key m.key --group g/group.pub --target t --version 1";
@@ -43,6 +44,9 @@ fn a_failed_write_leaves_the_old_file_and_plaintext_is_private() {
         .assert(2, "signed: File too large");
     assert_eq!(folder.read("signed"), old);
 
+    folder
+        .shell("mkdir to; cp p/wallets/rsu.oer to; wayseal encrypt --to to --out to/rsu.oer ca.oer")
+        .assert(2, "is an input");
     folder.run("encrypt --to p/wallets/rsu.oer --out secret ca.oer").assert(0, "");
     folder.write("plain", "an older file that anyone could read");
     folder.run("decrypt --wallet p/wallets/rsu.wallet --out plain secret").assert(0, "");

@@ -56,8 +56,11 @@ fn plates_that_look_the_same_are_the_same() {
     ] {
         issue(plate).assert(0, "Issued DE:B-AB-12,");
     }
-    issue("DE:\u{13f4}-AB-12").assert(2, "none of them");
-    for plate in ["DE:MÜ-IO-10", "CN:京A-12345"] {
+    // Lisu, a Bengali four, and a Japanese length mark.
+    for plate in ["DE:\u{a4d0}-AB-12", "DE:B-AB-\u{9ea}", "DE:B\u{30fc}AB-12"] {
+        issue(plate).assert(2, "none of them");
+    }
+    for plate in ["DE:MÜ-IO-10", "CN:京A-12345", "GR:AΛΣ-12"] {
         issue(plate).assert(0, plate);
     }
 }

@@ -7,6 +7,7 @@ use wayseal::ec::{Curve, SecretKey};
 use wayseal::wire::{Certificate, Crl, CrlKind, Spdu};
 use wayseal::{Capacity, Credential, Draft, Message, Receiver, Time, Verdict};
 use wayseal_pki::{Kind, Order, Pki, Profile, Settings, Wallet, week_of};
+use wayseal_testkit::lists::{TrustList, list_signer};
 
 use crate::Folder;
 
@@ -138,4 +139,46 @@ fn after_years_the_newest_list_is_all_that_a_unit_needs() {
                 .all(|it| unit.verify(Message::new(it, Some(end))).verdict() == Verdict::Revoked)
         );
     }
+}
+
+#[test]
+fn a_list_reaches_past_a_missing_intermediate_and_into_a_pki_of_the_future() {
+    for (profile, expected) in [("us", "revoked"), ("eu", "unknown_issuer")] {
+        let folder = Folder::new();
+        let time = "2090-03-01T00:00:00Z";
+        folder.run(&format!("pki init p --profile {profile} --start {time}")).assert(0, "");
+        folder.run(&format!("pki provision p --vehicle car --from {time}")).assert(0, "");
+        folder
+            .run(&format!("sign --wallet p/wallets/car.wallet --at {time} --out m root.oer"))
+            .assert(0, "");
+        folder.run("pki revoke p m").assert(0, "");
+        assert_eq!(folder.run(&format!("{VERIFY} m")).column("verdict"), ["revoked"]);
+        let verify =
+            "verify --trust p/root.oer --trust p/certs/pca.oer --crl lists --format jsonl m";
+        folder
+            .shell("mkdir lists real && cp p/crl.oer real && ln -s ../real lists/link")
+            .assert(0, "");
+        assert_eq!(folder.run(verify).column("verdict"), [expected]);
+        folder
+            .shell(&format!("ln -s absent lists/dangling; wayseal {verify}"))
+            .assert(2, "dangling");
+    }
+}
+
+#[test]
+fn a_damaged_trust_list_stops_the_run() {
+    let folder = Folder::new();
+    let root = list_signer("root", 0x10).self_signed();
+    let list = TrustList {
+        is_from_manager: false,
+        is_full: true,
+        sequence: 1,
+        ends_after: 9,
+        commands: &[],
+    };
+    let mut list = list.signed_by(&root);
+    *list.last_mut().unwrap() ^= 1;
+    folder.write("anchor", root.bytes);
+    folder.write("list", list);
+    folder.verify("--trust anchor --certs list traffic.pcap").assert(2, "does not verify");
 }

@@ -148,6 +148,9 @@ fn the_default_state_refuses_an_older_version_and_an_older_group_file() {
     folder.run("group revoke oem --member acme").assert(0, "");
     folder.run("group link oem 1.sig 9.sig").assert(1, "older epoch");
     assert_eq!(verdict(&folder, &new), "older_epoch");
+    sign(&folder, "bolt").assert(0, "");
+    assert_eq!(verdict(&folder, "--target brake"), "rollback");
+    assert_eq!(verdict(&folder, "--target brake --installed 6"), "valid");
     folder.write("oem/group.pub", old_file);
     assert_eq!(verdict(&folder, &new), "older_epoch");
 }

@@ -31,6 +31,7 @@ fn a_damaged_or_lost_wallet_is_replaced_only_by_force_and_never_erased() {
         folder.run(&format!("sign --wallet p/wallets/car.wallet --out {name} root.oer"))
     };
     sign("old").assert(0, "");
+    let lost = folder.read("p/wallets/car.wallet");
     folder.write("p/wallets/car.wallet", "damaged");
     folder.run("pki provision p --vehicle car").assert(2, "--force sets it aside");
     folder.run("pki provision p --vehicle car --force --from 2020-01-01T00:00:00Z").assert(2, "");
@@ -40,6 +41,9 @@ fn a_damaged_or_lost_wallet_is_replaced_only_by_force_and_never_erased() {
     sign("new").assert(0, "");
     let verify = "verify --trust p/root.oer --certs p/certs --crl p/crl.oer --format jsonl old new";
     assert_eq!(folder.run(verify).column("verdict"), ["revoked", "valid"]);
+
+    folder.write("p/wallets/car.wallet", lost);
+    folder.run("pki provision p --vehicle car --force").assert(1, "is revoked");
 
     // Losing its wallet is no way out of a revocation.
     folder
@@ -77,7 +81,12 @@ fn sign_keeps_its_pseudonym_between_runs_and_repeats_none() {
     let folder = with_car();
     folder.run("pki provision p --vehicle car --from 2026-06-01T00:00:00Z").assert(0, "");
     let signer = |minute: u32| {
-        let time = format!("2026-06-01T{:02}:{:02}:00Z", minute / 60, minute % 60);
+        let time = format!(
+            "2026-06-0{}T{:02}:{:02}:00Z",
+            1 + minute / 1440,
+            minute / 60 % 24,
+            minute % 60
+        );
         folder
             .run(&format!("sign --wallet p/wallets/car.wallet --at {time} --out m root.oer"))
             .assert(0, "");
@@ -85,4 +94,10 @@ fn sign_keeps_its_pseudonym_between_runs_and_repeats_none() {
     };
     assert_eq!(BTreeSet::from([0, 1, 4].map(signer)).len(), 1);
     assert_eq!((0..20).map(|step| signer(5 * step)).collect::<BTreeSet<_>>().len(), 20);
+
+    // The next week's certificates start at midnight, and this week's end an hour later.
+    folder.run("pki provision p --vehicle car --from 2026-06-04T12:00:00Z").assert(0, "");
+    let start = 71 * 60 + 30;
+    let signers: Vec<_> = (0..26).map(|step| signer(start + 5 * step)).collect();
+    assert_eq!(BTreeSet::from_iter(&signers).len(), 26);
 }

@@ -45,28 +45,37 @@ fn normalise(part: &str) -> Result<String> {
     Ok(upper.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-"))
 }
 
-/// The one capital or digit that stands for all that look like `c` (Unicode's UTS 39).
-fn look_alike(c: char) -> char {
-    if c.is_ascii() || !c.is_uppercase() {
-        return c;
-    }
+/// The one character that stands for all that look like `c` (Unicode's UTS 39), if there is one.
+fn prototype(c: char) -> Option<char> {
     let mut room = [0; 4];
     let mut skeleton = unicode_security::skeleton(c.encode_utf8(&mut room));
-    match (skeleton.next(), skeleton.next()) {
-        // The standard's name for every upright stroke.
-        (Some('l'), None) => 'I',
-        (Some(other), None) if other.is_uppercase() || other.is_ascii_digit() => other,
-        _ => c,
-    }
+    // The standard's name for every upright stroke is `l`.
+    skeleton.next().filter(|_| skeleton.next().is_none()).map(|it| if it == 'l' { 'I' } else { it })
+}
+
+/// One capital or digit for all capitals that look the same.
+fn look_alike(c: char) -> char {
+    let is_usual =
+        |it: &char| (it.is_uppercase() || it.is_ascii_digit()) && it.identifier_allowed();
+    prototype(c).filter(|it| c.is_uppercase() && !c.is_ascii() && is_usual(it)).unwrap_or(c)
+}
+
+/// Whether a digit or a letter without case passes for one in ASCII, or for a dash. Folding those
+/// would merge plates that differ in their own scripts.
+fn passes_for_ascii(c: char) -> bool {
+    let is_like = |it: char| it.is_ascii() || Some(it) == prototype('\u{30fc}');
+    !c.is_ascii() && !c.is_uppercase() && prototype(c).is_some_and(is_like)
 }
 
 /// As [`normalise`], with one spelling for all that look the same.
 fn normalise_distinct(part: &str) -> Result<String> {
     let plain = normalise(&normalise(part)?.nfkc().collect::<String>())?;
-    if let Some(rare) = plain.chars().find(|&c| c != '-' && !c.identifier_allowed()) {
-        return Err(Error::PlateCharacter(rare));
-    }
-    Ok(plain.nfd().map(look_alike).nfc().collect())
+    let folded: String = plain.nfd().map(look_alike).nfc().collect();
+    let has_ascii = folded.contains(|c: char| c.is_ascii_alphanumeric());
+    let is_refused =
+        |&c: &char| (c != '-' && !c.identifier_allowed()) || (has_ascii && passes_for_ascii(c));
+    folded.chars().find(is_refused).map_or(Ok(()), |c| Err(Error::PlateCharacter(c)))?;
+    Ok(folded)
 }
 
 impl Plate {
@@ -136,4 +145,11 @@ impl Decode for Identity {
         let is_normal = identity.bytes() == bytes;
         require(is_normal, Error::Malformed("its plate is not in normal form")).map(|()| identity)
     }
+}
+
+#[test]
+fn every_plate_that_can_be_issued_can_send() {
+    let plates = ('\0'..='\u{ffff}').filter_map(|c| alloc::format!("X:{c}").parse::<Plate>().ok());
+    let refused: Vec<_> = plates.filter(|plate| !plate.is_distinct()).collect();
+    assert_eq!(refused, []);
 }

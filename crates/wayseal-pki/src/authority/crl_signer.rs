@@ -63,7 +63,8 @@ impl CrlSigner<'_> {
         let signer = identity.credential()?;
         let validity = signer.certificate().validity();
         let latest = validity.end - Duration::from_secs(INTERVAL.into());
-        let now = now.clamp(validity.start + Duration::from_secs(1), latest);
+        // Late enough in the first week that no earlier one is in use.
+        let now = now.clamp(validity.start + Duration::from_secs(3 * 3600), latest);
         let (last_issued, last_serial): (u32, u32) =
             store::rows(self.db, "SELECT issued, serial FROM crl_current", [])?
                 .pop()

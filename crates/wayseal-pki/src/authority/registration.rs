@@ -67,6 +67,16 @@ impl RegistrationAuthority<'_> {
         store::execute(self.db, "UPDATE ra_response SET vehicle = ? WHERE vehicle = ?", names)
     }
 
+    /// Whether a lost wallet of this name had this key.
+    pub(crate) fn is_retired(&self, vehicle: &str, key: &PublicKey) -> Result<bool> {
+        let sql = "SELECT enrolment, revoked_from FROM ra_vehicle WHERE name > ?1 || '/' AND name < ?1 || '0'";
+        let mut retired = store::rows(self.db, sql, [vehicle])?.into_iter();
+        let has_key = |(certificate, revoked_from)| {
+            Enrolment { certificate, revoked_from }.key().is_ok_and(|it| it == *key)
+        };
+        Ok(retired.any(has_key))
+    }
+
     /// The vehicle that signed this under its enrolment certificate, if one did.
     pub(crate) fn enrolled_signer(&self, signed: &SignedData) -> Result<Option<String>> {
         let Some(enrolment) = signed.signer.certificate() else { return Ok(None) };

@@ -152,6 +152,9 @@ impl Pki {
         let registration = self.registration();
         let key = owner.enrolment_key();
         let vehicle = owner.name.clone();
+        if registration.is_retired(&vehicle, &key)? {
+            return Err(Error::Revoked { vehicle });
+        }
         match registration.enrolment(&vehicle)? {
             Some(old) if old.revoked_from.is_some() => Err(Error::Revoked { vehicle }),
             Some(old) if old.key()? == key => Ok(old.certificate),

@@ -15,7 +15,7 @@ use wayseal_pairing::ring::Parameters;
 use wayseal_pairing::{Curve, CurveId, Decode, EpochLength, Name};
 use zeroize::Zeroizing;
 
-use crate::files::{check_free, save};
+use crate::files::save;
 use crate::{Error, Result, Rng, store};
 
 /// A trace that an authority took part in.
@@ -49,7 +49,10 @@ pub fn found_both<C: Curve>(
     force: bool,
     rng: Rng,
 ) -> Result<TrcStore<C>> {
-    check_free(&folder.join("lea").join(lea::FILE), force)?;
+    let lea_store = folder.join("lea").join(lea::FILE);
+    if lea_store.exists() && !force {
+        return Err(Error::Exists(lea_store));
+    }
     let offer = TrcStore::create(&folder.join("trc"), name, epoch, force, rng)?;
     let lea = LeaStore::create(&folder.join("lea"), &offer, force, rng)?;
     let trc = TrcStore::accept(&folder.join("trc"), lea.parameters())?;

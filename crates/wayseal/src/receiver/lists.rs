@@ -95,7 +95,10 @@ impl Receiver<'_> {
         }
         let authorities = &self.certificates.authorities;
         let scope = scope_of(&crl, &certificate, signer)
-            .filter(|it| it.authority == signer || authorities.is_from_its_issuer(&certificate, &senders.get(slot).hash))
+            .filter(|it| {
+                it.authority == signer
+                    || authorities.is_from_its_issuer(&certificate, &senders.get(slot).hash)
+            })
             .ok_or(ListError::NotAuthorised { signer })?;
         self.revocations.add(scope, &crl);
         self.certificates.authorities.start_epoch();

@@ -154,7 +154,7 @@ impl<'s> Histories<'s> {
             if ring[before].generated <= message.generated {
                 break;
             }
-            ring.swap(before, after);
+            ring[after] = core::mem::replace(&mut ring[before], message);
         }
         history.len += 1;
     }

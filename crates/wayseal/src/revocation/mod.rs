@@ -133,23 +133,37 @@ impl<'s> Revocations<'s> {
     /// Fails if a list revokes a member of `lineage`, or if one that may do so was dropped.
     pub(crate) fn check(&mut self, lineage: &Lineage) -> Result<Coverage, Reason> {
         let mut coverage = Coverage::default();
-        let mut in_doubt = lineage.members.first().filter(|_| self.has_lost_series);
+        let lost = |member: &Member| Reason::ListDropped { id: member.id };
+        let mut doubt = lineage.members.first().filter(|_| self.has_lost_series).map(lost);
         for position in 0..self.series.len() {
             let id = SeriesId(position as u8);
             let series = self.series[position];
-            for member in lineage.up_to(series.scope.authority) {
+            let below = lineage.up_to(series.scope.authority);
+            // Above an anchor whose issuer is missing, any list's authority may stand.
+            let missing = lineage.missing_issuer().filter(|_| below.is_none());
+            for member in below.or(missing.map(|_| &lineage.members[..])).unwrap_or_default() {
                 if !series.covers(&member.certificate) {
                     continue;
-                } else if self.revokes(id, &series, member) {
-                    return Err(Reason::Revoked { id: member.id });
-                } else if series.may_have_lost(&member.certificate) {
-                    in_doubt = Some(member);
                 }
-                coverage.due = Some(coverage.due.map_or(series.due, |due| due.min(series.due)));
-                coverage.has_gap |= self.has_gap(id);
+                let is_named = self.revokes(id, &series, member);
+                if let Some(issuer) =
+                    missing.filter(|_| !series.scope.is_named_by(&member.certificate))
+                {
+                    doubt = is_named
+                        .then_some(Reason::MayBeRevoked { id: member.id, issuer })
+                        .or(doubt);
+                } else if is_named {
+                    return Err(Reason::Revoked { id: member.id });
+                } else {
+                    coverage.due = Some(coverage.due.map_or(series.due, |due| due.min(series.due)));
+                    coverage.has_gap |= self.has_gap(id);
+                }
+                if series.may_have_lost(&member.certificate) {
+                    doubt = Some(lost(member));
+                }
             }
         }
-        in_doubt.map_or(Ok(coverage), |member| Err(Reason::ListDropped { id: member.id }))
+        doubt.map_or(Ok(coverage), Err)
     }
 
     fn has_gap(&mut self, id: SeriesId) -> bool {

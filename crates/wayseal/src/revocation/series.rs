@@ -13,6 +13,11 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    /// Whether `certificate` itself says that this authority revokes it.
+    pub(super) fn is_named_by(&self, certificate: &Certificate) -> bool {
+        self.series.is_some() && certificate.craca_id() == self.authority.id3()
+    }
+
     fn covers(&self, certificate: &Certificate) -> bool {
         self.series.is_none_or(|(series, craca)| {
             // The vendor whose lists name their signer as the CRACA has certificates name their issuer.

@@ -115,8 +115,8 @@ pub struct Sender<'c, K = SecretKey> {
     /// Shuffles the pseudonyms, so that a round draws each once and needs no list.
     order_key: Zeroizing<[u8; 16]>,
     is_change_requested: bool,
-    /// Whether the caller was told that the current pseudonym signs the next message.
-    is_promised: bool,
+    /// The credential that the caller was told signs the next message.
+    promised: Option<usize>,
     requests: Requests,
 }
 
@@ -131,7 +131,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
             current: None,
             order_key: Zeroizing::default(),
             is_change_requested: false,
-            is_promised: false,
+            promised: None,
             requests: Requests::default(),
         }
     }
@@ -182,7 +182,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         rng: &mut dyn CryptoRng,
     ) -> Result<&'c Credential<'c, K>, SendError> {
         let pseudonym = self.pseudonym(psid, now, rng)?;
-        self.is_promised = true;
+        self.promised = Some(pseudonym.index);
         Ok(&self.credentials[pseudonym.index])
     }
 
@@ -197,8 +197,9 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         if psid == psid::DENM && location.is_none() {
             return Err(SendError::NeedsLocation);
         }
-        let mut pseudonym = if self.is_promised {
-            let promised = self.current.filter(|it| self.can_sign(it.index, psid, now));
+        let mut pseudonym = if let Some(index) = self.promised {
+            let promised =
+                self.current.filter(|it| it.index == index && self.can_sign(index, psid, now));
             promised.ok_or(SendError::PseudonymChanged)?
         } else {
             self.pseudonym(psid, now, rng)?
@@ -230,7 +231,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
             let has_answered = draft.requested_certificate.is_some();
             self.requests.sent(has_answered);
         }
-        self.is_promised = false;
+        self.promised = None;
         self.current =
             Some(Pseudonym { messages: pseudonym.messages.saturating_add(1), ..pseudonym });
         Ok(Sent { spdu, signer: credential.hash().id() })
@@ -241,16 +242,17 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         certificate.validity().contains(now) && certificate.permission_for(psid).is_some()
     }
 
-    /// A credential's place in the round that `order_key` gives.
-    fn rank(&self, order_key: &[u8; 16], index: usize) -> u64 {
+    /// A credential's place in the round that `order_key` gives. Those that end first come first,
+    /// so that a new week's are not mixed into the middle of a round.
+    fn rank(&self, order_key: &[u8; 16], index: usize) -> (Time, u64) {
         let keyed = HashAlgorithm::Sha256.digest_of(|sink| {
             sink.put(order_key);
             sink.put(self.credentials[index].hash().as_bytes());
         });
-        u64::from_be_bytes(keyed.id().0)
+        (self.credentials[index].certificate().validity().end, u64::from_be_bytes(keyed.id().0))
     }
 
-    /// The next of this round after `usable`, or else the first of a new round that does not start
+    /// The next of this round, or else the first of a new round that does not start
     /// with `usable`. `None` if no other can sign.
     fn draw(
         &mut self,
@@ -260,7 +262,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         rng: &mut dyn CryptoRng,
     ) -> Option<usize> {
         let mut order_key = self.order_key.clone();
-        let mut after = usable.map(|index| self.rank(&order_key, index));
+        let mut after = self.current.map(|it| self.rank(&order_key, it.index));
         // Each try succeeds at least half the time, so only a broken generator reaches the end.
         for _ in 0..64 {
             if after.is_none() {

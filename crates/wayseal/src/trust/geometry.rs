@@ -1,9 +1,7 @@
 //! Whether a place, or a region, lies within a region.
 
-use libm::sqrt;
-
-use super::angle::{self, QUARTER_TURN, sin_cos};
 use super::areas;
+use super::real::{QUARTER_TURN, angle_towards, sin_cos, sqrt};
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
 
 /// WGS 84.
@@ -27,7 +25,8 @@ fn blend(a: Vector, weight_a: f64, b: Vector, weight_b: f64) -> Vector {
 
 /// The directions up, east and north at a place.
 fn axes(position: Position) -> [Vector; 3] {
-    let [(sin_lat, cos_lat), (sin_lon, cos_lon)] = [position.latitude, position.longitude].map(sin_cos);
+    let [(sin_lat, cos_lat), (sin_lon, cos_lon)] =
+        [position.latitude, position.longitude].map(sin_cos);
     [
         [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat],
         [-sin_lon, cos_lon, 0.0],
@@ -40,7 +39,7 @@ fn up(position: Position) -> Vector {
 }
 
 fn position_under([x, y, z]: Vector) -> Position {
-    Position { latitude: angle::towards(sqrt(x * x + y * y), z), longitude: angle::towards(x, y) }
+    Position { latitude: angle_towards(sqrt(x * x + y * y), z), longitude: angle_towards(x, y) }
 }
 
 /// The straight line through the ellipsoid, which is within 0.3 m of the way along it at 65 km.

@@ -27,17 +27,16 @@ pub(crate) struct Lineage<'a> {
 }
 
 impl<'a> Lineage<'a> {
-    /// The members from the signer up to `authority`, or none if it is not above the signer.
-    pub(crate) fn up_to(&self, authority: HashedId8) -> &[Member<'a>] {
+    /// The issuer of the last member, unless that is a root.
+    pub(crate) fn missing_issuer(&self) -> Option<HashedId8> {
+        self.members.last()?.certificate.issuer().id()
+    }
+
+    /// The members from the signer up to `authority`, if that is known to be above the signer.
+    pub(crate) fn up_to(&self, authority: HashedId8) -> Option<&[Member<'a>]> {
         match self.members.iter().position(|member| member.is_named(authority)) {
-            Some(top) => &self.members[..=top],
-            // The last known certificate still names its issuer.
-            None if self.members.last().and_then(|it| it.certificate.issuer().id())
-                == Some(authority) =>
-            {
-                &self.members
-            }
-            None => &[],
+            Some(top) => Some(&self.members[..=top]),
+            None => (self.missing_issuer() == Some(authority)).then_some(&self.members),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Trust anchors and intermediates: which of them chain to an anchor, and what they vouch for.
 
-mod angle;
 mod areas;
 mod chain;
 mod geometry;
 mod grants;
 mod lineage;
 mod listed;
+mod real;
 mod roll;
 pub mod signature;
 mod soundness;
@@ -291,22 +291,17 @@ impl<'s> Authorities<'s> {
             key = key_of(&certificate, issuer_key);
         }
         let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
-        let chain =
-            if origin >= Origin::Listed && (key.is_some() || !needs_issuer) {
-                Ok(1)
-            } else {
-                self.anchored_issuer(&certificate, &hash).and_then(
-                    |(issuer, issuer_key, len)| {
-                        let issued = issued.get_or_insert_with(|| {
-                            signature::check_issued_by(&certificate, issuer_key, None)
-                        });
-                        issued
-                            .and_then(|()| self.check_within(&certificate, issuer, None))
-                            .map_err(bad)?;
-                        Ok(len + 1)
-                    },
-                )
-            };
+        let chain = if origin >= Origin::Listed && (key.is_some() || !needs_issuer) {
+            Ok(1)
+        } else {
+            self.anchored_issuer(&certificate, &hash).and_then(|(issuer, issuer_key, len)| {
+                let issued = issued.get_or_insert_with(|| {
+                    signature::check_issued_by(&certificate, issuer_key, None)
+                });
+                issued.and_then(|()| self.check_within(&certificate, issuer, None)).map_err(bad)?;
+                Ok(len + 1)
+            })
+        };
         let without_key = match certificate.key() {
             KeyIndicator::Key(curve, _) if !curve.is_built() => Reason::CurveNotBuilt { curve },
             _ => bad(CertificateFault::InvalidKey),

@@ -16,7 +16,7 @@ pub struct Position {
 impl Position {
     /// `None` unless the latitude is within ±90° and the longitude within ±180°.
     pub fn from_degrees(latitude: f64, longitude: f64) -> Option<Self> {
-        let units = |degrees: f64| libm::round(degrees * 1e7) as i32;
+        let units = |degrees: f64| (degrees * 1e7 + 0.5f64.copysign(degrees)) as i32;
         // The date line is written as 180° east.
         let longitude_units =
             if units(longitude) == -1_800_000_000 { 1_800_000_000 } else { units(longitude) };

@@ -100,6 +100,17 @@ impl World {
         })
     }
 
+    /// Where the known certificates end below the root, a trusted list may stand above them.
+    fn may_be_revoked(&self, vehicle: usize) -> bool {
+        let path = self.path(vehicle);
+        let gap = (1..path.len()).find(|&it| self.nodes[path[it]].held == Held::Absent);
+        self.lists.iter().any(|list| {
+            let is_trusted = !list.withdraws && self.chain(list.signer) == Verdict::Valid;
+            let is_beyond = |gap: usize| !path[..=gap].contains(&list.signer);
+            is_trusted && gap.is_some_and(|gap| is_beyond(gap) && path[..gap].contains(&list.named))
+        })
+    }
+
     fn expected(&self) -> Vec<Verdict> {
         let (mut seen, mut accepted) = (BTreeSet::new(), BTreeSet::new());
         let judge = |&Send { vehicle, tick, as_twin, by_digest, flaw }: &Send| {
@@ -115,6 +126,7 @@ impl World {
                 (self.is_named(vehicle, true), Verdict::UnknownIssuer),
                 (chain != Verdict::Valid, chain),
                 (self.is_named(vehicle, false), Verdict::Revoked),
+                (self.may_be_revoked(vehicle), Verdict::UnknownIssuer),
                 (flaw == Flaw::Psid, Verdict::NotPermitted),
                 (flaw == Flaw::Old, Verdict::Stale),
                 (flaw == Flaw::Early, Verdict::Future),

@@ -126,11 +126,13 @@ fn a_root_may_not_list_other_roots() {
 /// Two roots with different keys and one HashedId8. A birthday search gave the ends of their
 /// signatures, which an anchor does not need.
 fn colliding_roots() -> [Credential; 2] {
-    [("colliding", 0xc2c2_26aa_2571_35f6_u64), ("collision", 0xef71_029f_4884_289e)].map(|(name, end)| {
-        let mut root = Draft::authority(name).self_signed();
-        *root.bytes.last_chunk_mut().unwrap() = end.to_be_bytes();
-        root
-    })
+    [("colliding", 0xc2c2_26aa_2571_35f6_u64), ("collision", 0xef71_029f_4884_289e)].map(
+        |(name, end)| {
+            let mut root = Draft::authority(name).self_signed();
+            *root.bytes.last_chunk_mut().unwrap() = end.to_be_bytes();
+            root
+        },
+    )
 }
 
 #[test]
