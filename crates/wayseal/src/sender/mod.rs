@@ -14,6 +14,9 @@ use crate::{HashAlgorithm, HashedId8, Report, Time, psid};
 pub use credential::{Credential, Draft, KeyError, SigningKey};
 use requests::Requests;
 
+const BSM_CERTIFICATE_PERIOD: Duration = Duration::from_millis(450);
+const CAM_CERTIFICATE_PERIOD: Duration = Duration::from_secs(1);
+
 /// Why nothing was signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -204,16 +207,14 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         } else {
             self.pseudonym(psid, now, rng)?
         };
-        let is_due = |period_ms| {
-            pseudonym
-                .announced
-                .is_none_or(|last| now < last || now.since(last).as_millis() >= period_ms)
-        };
+        let is_due =
+            |period| pseudonym.announced.is_none_or(|last| now < last || now >= last + period);
         let mut draft = Draft { generation_time: Some(now), ..Draft::new(psid, payload) };
         match psid {
-            psid::BSM => draft.attach_certificate = is_due(450),
+            psid::BSM => draft.attach_certificate = is_due(BSM_CERTIFICATE_PERIOD),
             psid::CAM => {
-                draft.attach_certificate = is_due(1000) || self.requests.is_own_wanted;
+                draft.attach_certificate =
+                    is_due(CAM_CERTIFICATE_PERIOD) || self.requests.is_own_wanted;
                 draft.inline_requests = &self.requests.lacking;
                 // One certificate a message: the authority's waits while our own goes out.
                 let answer = self.requests.answer.filter(|_| !draft.attach_certificate);
@@ -299,7 +300,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         let usable = self.current.filter(|it| self.can_sign(it.index, psid, now));
         let is_over = |it: &Pseudonym| match self.change {
             PseudonymChange::After(duration) => {
-                it.messages > 0 && now.since(it.since).max(it.since.since(now)) >= duration
+                it.messages > 0 && now.max(it.since) >= now.min(it.since) + duration
             }
             PseudonymChange::AfterMessages(count) => it.messages >= count.max(1),
             PseudonymChange::OnRequest => false,
