@@ -6,7 +6,7 @@ use core::mem::ManuallyDrop;
 use sha2::{Digest as _, Sha256, Sha384};
 use wayseal_ec::Curve;
 
-use crate::wire::Sink;
+use crate::sink::Sink;
 
 /// The last eight bytes of a certificate's hash. It displays as 16 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

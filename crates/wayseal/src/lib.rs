@@ -1,7 +1,13 @@
 //! Verifies IEEE 1609.2 and ETSI TS 103 097 messages, and says why one fails. [`Sender`]
 //! signs them.
 //!
-//! The crate has no clock, I/O or global state. Without its default feature it needs no heap
+//! The crate has three layers, and each uses only those before it:
+//!
+//! 1. [`wire`] reads the structures of the standards, and proves nothing about them.
+//! 2. [`Trust`] holds anchors, intermediates and lists, and judges chains of certificates.
+//! 3. [`Receiver`] verifies traffic against a `Trust`, and remembers senders and what they sent.
+//!
+//! It has no clock, I/O or global state. Without its default feature it needs no heap
 //! either: see [`storage`].
 //!
 //! ```no_run
@@ -29,8 +35,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-#[cfg(feature = "alloc")]
-mod capacity;
+mod buffer;
 pub mod encryption;
 mod hash;
 #[cfg(feature = "alloc")]
@@ -42,26 +47,31 @@ pub mod psid;
 mod reason;
 mod receiver;
 mod report;
-mod revocation;
 mod sender;
+mod signed;
+mod sink;
 pub mod storage;
 mod time;
 mod trust;
+mod verdict;
 mod warning;
 pub mod wire;
 
-#[cfg(feature = "alloc")]
-pub use capacity::Capacity;
 pub use hash::{Digest, HashAlgorithm, HashedId8};
 pub use policy::{Policy, Repeat, Rule, TooManyRules};
-pub use reason::{CertificateFault, FullStore, Reason, Verdict};
-pub use receiver::{ListError, Message, Receiver};
+pub use reason::{CertificateFault, FullStore, Reason};
+#[cfg(feature = "alloc")]
+pub use receiver::Capacity;
+pub use receiver::{Message, Receiver};
 pub use report::{Claims, Report, SignatureStatus, Verified};
 pub use sender::{
     Credential, Draft, KeyError, Outgoing, PseudonymChange, Rotation, SendError, Sender, Sent,
     SigningKey,
 };
 pub use time::Time;
-pub use trust::{TrustError, signature};
+#[cfg(feature = "alloc")]
+pub use trust::TrustCapacity;
+pub use trust::{ListError, Trust, TrustError, signature};
+pub use verdict::Verdict;
 pub use warning::{Warning, Warnings};
 pub use wayseal_ec as ec;

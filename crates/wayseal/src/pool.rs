@@ -1,10 +1,11 @@
 //! The one bounded map behind every store: hashed lookup, and two least-recently-used lists.
 
+use core::marker::PhantomData;
 use core::ops::{Index, IndexMut};
 use core::time::Duration;
 
-use crate::storage::{Buffer, Store};
-use crate::{HashedId8, Time};
+use crate::buffer::Buffer;
+use crate::{HashAlgorithm, HashedId8, Time};
 
 const NONE: u32 = u32::MAX;
 /// A pool on the heap starts with this many slots, and doubles them as it needs.
@@ -56,6 +57,53 @@ impl<T> Slot<T> {
     }
 }
 
+/// Slots, and the room that they share.
+pub struct Store<'s, T, E> {
+    pub(crate) slots: Buffer<'s, Slot<T>>,
+    pub(crate) room: Buffer<'s, E>,
+}
+
+impl<'s, T: Copy, E: Copy> Store<'s, T, E> {
+    /// What the slices hold does not matter.
+    pub fn new(slots: &'s mut [Slot<T>], room: &'s mut [E]) -> Self {
+        Self { slots: Buffer::Borrowed(slots), room: Buffer::Borrowed(room) }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn owned(slots: usize, slot: Slot<T>, share: usize, blank: E) -> Self {
+        let room = Buffer::owned(slots.saturating_mul(share), blank);
+        Self { slots: Buffer::owned(slots, slot), room }
+    }
+}
+
+/// Names a slot of the pool that holds values of `T`, so that it cannot be used with another.
+pub(crate) struct Handle<T>(u32, PhantomData<fn() -> T>);
+
+impl<T> Handle<T> {
+    fn at(index: usize) -> Self {
+        Self(index as u32, PhantomData)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+// Deriving these would ask the same of `T`.
+impl<T> Copy for Handle<T> {}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Order {
     newest: u32,
@@ -69,9 +117,13 @@ impl Order {
 
 /// Spreads keys over buckets by a secret multiplier, so that senders cannot choose collisions.
 #[derive(Clone, Copy)]
-pub(crate) struct BucketHash(pub(crate) u64);
+pub(crate) struct BucketHash(u64);
 
 impl BucketHash {
+    pub(crate) fn from_seed(seed: &[u8; 32]) -> Self {
+        Self(u64::from_le_bytes(HashAlgorithm::Sha256.digest(seed).tail()))
+    }
+
     pub(crate) fn bucket(self, (id, number): PoolKey, buckets: usize) -> usize {
         let mixed = u64::from_le_bytes(id.0).wrapping_add(number.into()).wrapping_mul(self.0 | 1);
         (((mixed >> 32) * buckets as u64) >> 32) as usize
@@ -79,7 +131,8 @@ impl BucketHash {
 }
 
 /// Each entry has a value, and an equal share of `room` for what varies in size.
-pub(crate) struct Pool<'s, T, E> {
+#[cfg_attr(feature = "alloc", derive(Clone))]
+pub(crate) struct Pool<'s, T: Copy, E: Copy> {
     slots: Buffer<'s, Slot<T>>,
     room: Buffer<'s, E>,
     share: usize,
@@ -112,9 +165,13 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
         self.hash.bucket(key, self.slots.len())
     }
 
-    /// Slots are used from 0 up and never freed, so this also bounds the indices in use.
-    pub(crate) fn len(&self) -> usize {
-        self.used
+    /// The slots that hold an entry. Slots are used from the first up, and never freed.
+    pub(crate) fn handles(&self) -> impl Iterator<Item = Handle<T>> + Clone + use<T, E> {
+        (0..self.used).map(Handle::at)
+    }
+
+    pub(crate) fn is_in_use(&self, slot: Handle<T>) -> bool {
+        slot.index() < self.used
     }
 
     pub(crate) fn count(&self, standing: Standing) -> usize {
@@ -125,12 +182,13 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
         self.share
     }
 
-    pub(crate) fn room(&self, slot: usize) -> &[E] {
-        &self.room[slot * self.share..][..self.share]
+    pub(crate) fn room(&self, slot: Handle<T>) -> &[E] {
+        &self.room[slot.index() * self.share..][..self.share]
     }
 
-    pub(crate) fn entry_mut(&mut self, slot: usize) -> (&mut T, &mut [E]) {
-        (&mut self.slots[slot].value, &mut self.room[slot * self.share..][..self.share])
+    pub(crate) fn entry_mut(&mut self, slot: Handle<T>) -> (&mut T, &mut [E]) {
+        let room = &mut self.room[slot.index() * self.share..][..self.share];
+        (&mut self.slots[slot.index()].value, room)
     }
 
     pub(crate) fn entries_mut(&mut self) -> impl Iterator<Item = (&mut T, &mut [E])> {
@@ -140,45 +198,45 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
             .zip(self.room.chunks_mut(self.share.max(1)))
     }
 
-    pub(crate) fn key(&self, slot: usize) -> PoolKey {
-        self.slots[slot].key
+    pub(crate) fn key(&self, slot: Handle<T>) -> PoolKey {
+        self.slots[slot.index()].key
     }
 
-    pub(crate) fn standing(&self, slot: usize) -> Standing {
-        self.slots[slot].standing
+    pub(crate) fn standing(&self, slot: Handle<T>) -> Standing {
+        self.slots[slot.index()].standing
     }
 
-    pub(crate) fn find(&self, key: PoolKey) -> Option<usize> {
+    pub(crate) fn find(&self, key: PoolKey) -> Option<Handle<T>> {
         let bucket = (self.used > 0).then(|| self.bucket_of(key))?;
         let mut index = self.slots[bucket].bucket as usize;
         loop {
             let slot = self.slots.get(index)?;
             if slot.key == key {
-                return Some(index);
+                return Some(Handle::at(index));
             }
             index = slot.next_in_bucket as usize;
         }
     }
 
     /// A slot that was never used.
-    pub(crate) fn vacant(&self) -> Option<usize> {
-        (self.used < self.capacity()).then_some(self.used)
+    pub(crate) fn vacant(&self) -> Option<Handle<T>> {
+        (self.used < self.capacity()).then_some(Handle::at(self.used))
     }
 
-    pub(crate) fn oldest(&self, standing: Standing) -> Option<usize> {
-        Some(self.orders[standing as usize].oldest)
-            .filter(|&slot| slot != NONE)
-            .map(|slot| slot as usize)
+    pub(crate) fn oldest(&self, standing: Standing) -> Option<Handle<T>> {
+        let oldest = self.orders[standing as usize].oldest;
+        (oldest != NONE).then_some(Handle::at(oldest as usize))
     }
 
     /// Where a new entry goes without harm: the slot of one that has fallen `silent`, so that the
     /// pool grows only with the senders that are heard, or else a vacant one.
-    pub(crate) fn spare(&self, silent: Option<usize>) -> Option<usize> {
+    pub(crate) fn spare(&self, silent: Option<Handle<T>>) -> Option<Handle<T>> {
         silent.filter(|_| self.used >= KEPT_ANYWAY).or(self.vacant()).or(silent)
     }
 
     /// Fills the vacant slot, or replaces an entry. No other slot may have `key`.
-    pub(crate) fn put(&mut self, slot: usize, key: PoolKey, value: T, standing: Standing) {
+    pub(crate) fn put(&mut self, slot: Handle<T>, key: PoolKey, value: T, standing: Standing) {
+        let slot = slot.index();
         if slot == self.used {
             #[cfg(feature = "alloc")]
             if slot == self.slots.len() {
@@ -210,9 +268,9 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     }
 
     /// Makes an entry the most recently used of `standing`.
-    pub(crate) fn touch(&mut self, slot: usize, standing: Standing) {
-        self.leave_order(slot);
-        self.join_order(slot, standing);
+    pub(crate) fn touch(&mut self, slot: Handle<T>, standing: Standing) {
+        self.leave_order(slot.index());
+        self.join_order(slot.index(), standing);
     }
 
     fn leave_bucket(&mut self, slot: usize) {
@@ -244,21 +302,23 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
         let older = core::mem::replace(&mut order.newest, slot as u32);
         *slots.get_mut(older as usize).map_or(&mut order.oldest, |slot| &mut slot.newer) =
             slot as u32;
-        (slots[slot].standing, slots[slot].newer, slots[slot].older) = (standing, NONE, older);
+        slots[slot].standing = standing;
+        slots[slot].newer = NONE;
+        slots[slot].older = older;
         order.len += 1;
     }
 }
 
-impl<T, E> Index<usize> for Pool<'_, T, E> {
+impl<T: Copy, E: Copy> Index<Handle<T>> for Pool<'_, T, E> {
     type Output = T;
 
-    fn index(&self, slot: usize) -> &T {
-        &self.slots[slot].value
+    fn index(&self, slot: Handle<T>) -> &T {
+        &self.slots[slot.index()].value
     }
 }
 
-impl<T, E> IndexMut<usize> for Pool<'_, T, E> {
-    fn index_mut(&mut self, slot: usize) -> &mut T {
-        &mut self.slots[slot].value
+impl<T: Copy, E: Copy> IndexMut<Handle<T>> for Pool<'_, T, E> {
+    fn index_mut(&mut self, slot: Handle<T>) -> &mut T {
+        &mut self.slots[slot.index()].value
     }
 }

@@ -1,4 +1,4 @@
-//! Findings that leave a verdict alone, unless the policy is strict.
+//! Remarks that leave a verdict alone, unless the policy is strict.
 
 use core::fmt;
 
@@ -14,10 +14,11 @@ macro_rules! warnings {
         }
 
         impl Warning {
-            const ALL: &[Self] = &[$(Self::$variant),*];
+            /// Every warning, in the order of their strict verdicts.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The name in output rows.
-            pub fn name(self) -> &'static str {
+            pub const fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
 

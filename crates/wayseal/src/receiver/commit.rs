@@ -1,11 +1,16 @@
 //! The last step of a round: each message in turn gets its verdict and changes the stores, just as
-//! if it had come alone.
+//! if it had come alone. This file gives the order of the checks, and each has a module of its own.
 
-use super::pending::{Evidence, Finding, Pending, Plan, Source};
-use super::replay::{Accepted, Sighting};
-use super::{Certificates, FindCertificate, Receiver, find_elsewhere, profile};
-use crate::wire::{Certificate, MAX_CHAIN_LEN, SignedData, Signer};
-use crate::{Claims, Reason, Repeat, Report, SignatureStatus, Time, Warning, Warnings};
+use super::acceptance::Candidate;
+use super::admission::{self, FindCertificate};
+use super::entitlement::ProvenSigner;
+use super::pending::{Evidence, Pending, Plan, Whereabouts};
+use super::senders::SenderHandle;
+use super::{Receiver, judgement, profile};
+use crate::trust::signature::SignatureOutcome;
+use crate::trust::{AuthorityHandle, Coverage};
+use crate::wire::SignedData;
+use crate::{Claims, Reason, Report, SignatureStatus, Time, Warning, Warnings, signed};
 
 impl Receiver<'_> {
     pub(super) fn commit<'m>(
@@ -26,10 +31,16 @@ impl Receiver<'_> {
             Ok(signed) => {
                 report.claims = Some(Claims::new(signed, pending.signer));
                 report.warnings = profile::warnings(signed, &pending.message);
-                self.learn_authorities(signed);
-                // Even a message that fails makes its certificate known.
-                let admitted = self.admit_signer(pending, signed, position, elsewhere);
-                profile::check(signed)
+                self.trust.authorities.learn_from(signed);
+                let admitted = admission::admit_signer(
+                    &mut self.senders,
+                    &self.trust.authorities,
+                    pending,
+                    signed,
+                    self.clock,
+                    |id| admission::find_elsewhere(elsewhere, position, id),
+                );
+                signed::check_header(signed)
                     .and(admitted)
                     .and_then(|slot| self.judge(pending, signed, slot, &mut report))
             }
@@ -38,64 +49,24 @@ impl Receiver<'_> {
         report
     }
 
-    fn learn_authorities(&mut self, signed: &SignedData) {
-        let authorities = &mut self.certificates.authorities;
-        // An authority that cannot be stored stays unknown, and the verdict says so.
-        if let Signer::Certificates(chain) = signed.signer
-            && chain.len() > 1
-        {
-            let issuers: heapless::Vec<Certificate, MAX_CHAIN_LEN> = chain.iter().skip(1).collect();
-            for issuer in issuers.iter().rev() {
-                authorities.learn(issuer);
-            }
-        }
-        if let Some(Ok(requested)) = signed.header.requested_certificate.map(Certificate::parse) {
-            authorities.learn(&requested);
-        }
-        authorities.settle();
-    }
-
-    /// Returns the slot of the signer's certificate.
-    fn admit_signer<'m>(
-        &mut self,
-        pending: &Pending<'m>,
-        signed: &SignedData,
-        position: usize,
-        elsewhere: FindCertificate<'_, 'm>,
-    ) -> Result<usize, Reason> {
-        let Certificates { senders, authorities } = &mut self.certificates;
-        let id = pending.signer.ok_or(Reason::SelfSigned)?;
-        if let (Signer::Certificates(_), Some((certificate, hash))) =
-            (signed.signer, &pending.carried)
-        {
-            senders.admit(certificate, hash, self.clock)
-        } else if let Some(slot) = senders.find(id) {
-            Ok(slot)
-        } else if let Some(slot) = authorities.find(id) {
-            senders.admit(&authorities.certificate(slot), &authorities.get(slot).hash, self.clock)
-        } else {
-            let (certificate, hash) =
-                find_elsewhere(elsewhere, position, id).ok_or(senders.reason_for_missing(id))?;
-            senders.admit(&certificate, &hash, self.clock)
-        }
-    }
-
     fn judge(
         &mut self,
         pending: &Pending,
         signed: &SignedData,
-        slot: usize,
+        slot: SenderHandle,
         report: &mut Report,
     ) -> Result<(), Reason> {
-        let certificate = self.certificates.senders.certificate(slot);
-        let id = self.certificates.senders.get(slot).hash.id();
-        let permission = certificate.permission_for(signed.header.psid);
+        let header = &signed.header;
+        let message = &pending.message;
+        let certificate = self.senders.certificate(slot);
+        let id = self.senders.get(slot).hash.id();
+        let permission = certificate.permission_for(header.psid);
         let is_permitted = permission.is_some();
         if let (Some(ssp), Some(claims)) = (permission.and_then(|it| it.ssp), &mut report.claims) {
             claims.set_ssp(ssp)?;
         }
 
-        let issuer = self.certificates.authorities.issuer_of(&certificate);
+        let issuer = self.trust.authorities.issuer_of(&certificate);
         let gathered_now;
         let evidence = match &pending.evidence {
             Some(evidence) if self.applies(evidence, slot, issuer) => evidence,
@@ -106,57 +77,43 @@ impl Receiver<'_> {
                 &gathered_now
             }
         };
-        report.signature = match evidence.signature {
-            Finding::Verifies => SignatureStatus::Valid,
-            Finding::Fails(_) => SignatureStatus::Invalid,
-            Finding::BadKey(_) | Finding::NoKey => SignatureStatus::Unchecked,
-        };
-        let (header, now) = (&signed.header, pending.message.now);
-        let judged_at = now.or(header.generation_time);
-        let outcome = self.authenticate(slot, issuer, evidence).and_then(|it| it.at(judged_at));
-        report.is_revocation_checked = matches!(outcome, Err(Reason::Revoked { .. }));
-        let (chain, coverage) =
-            outcome.inspect_err(|_| self.certificates.senders.mention(slot, self.clock))?;
-        self.certificates.senders.prove(slot, self.clock);
+        report.signature = status_of(evidence.signature);
 
-        report.is_revocation_checked = coverage.due.is_some();
-        let is_overdue = coverage.due.is_some() && judged_at > coverage.due;
-        report.warnings.add_if(is_overdue, Warning::CrlOverdue);
-        report.warnings.add_if(coverage.has_gap, Warning::CrlMissing);
+        let judged_at = message.now.or(header.generation_time);
+        let outcome =
+            judgement::judge_sender(&mut self.senders, &mut self.trust, slot, issuer, evidence)
+                .and_then(|judgement| judgement.at(judged_at));
+        report.is_revocation_checked = matches!(outcome, Err(Reason::Revoked { .. }));
+        let (chain, coverage) = outcome.inspect_err(|_| self.senders.mention(slot, self.clock))?;
+        self.senders.prove(slot, self.clock);
+        note_coverage(report, coverage, judged_at);
         report.warnings.add_if(chain.writes_default, Warning::CertificateNotCanonical);
-        let certificate = self.certificates.senders.certificate(slot);
-        let validity = certificate.validity();
-        if let Some(time) = header.generation_time.or(now).filter(|&time| !validity.contains(time))
-        {
-            return Err(Reason::OutsideValidity { time, validity });
-        }
-        if !is_permitted {
-            return Err(Reason::NotPermitted { psid: header.psid });
-        }
-        if let Some(label) = pending.message.wsmp_psid.filter(|&psid| psid != header.psid) {
-            return Err(Reason::PsidMismatch { header: label, signed: header.psid });
-        }
-        let place = header.generation_location.map(|it| it.position).filter(|it| it.is_known());
-        let region_checked =
-            self.certificates.authorities.check_place((id, &certificate), &chain, place)?;
-        report.warnings.add_if(!region_checked, Warning::RegionUnchecked);
-        self.accept_if_new(pending, signed, validity.end, evidence, &mut report.warnings)
+
+        let certificate = self.senders.certificate(slot);
+        let authorities = &self.trust.authorities;
+        let signer = ProvenSigner { id, certificate, chain, authorities, is_permitted };
+        signer.check_entitled(signed, message, &mut report.warnings)?;
+
+        let certificate_end = certificate.validity().end;
+        let candidate = Candidate { message, header, evidence, certificate_end };
+        let Self { policy, histories, clock, .. } = self;
+        candidate.accept_if_new(policy, histories, clock, &mut report.warnings)
     }
 
-    fn applies(&self, evidence: &Evidence, slot: usize, issuer: Option<usize>) -> bool {
-        evidence.certificate == self.certificates.senders.get(slot).hash
-            && evidence.issuer == self.certificates.serial_of(issuer)
+    fn applies(&self, evidence: &Evidence, slot: SenderHandle, issuer: Option<AuthorityHandle>) -> bool {
+        evidence.certificate == self.senders.get(slot).hash
+            && evidence.issuer == self.trust.authorities.serial_of(issuer)
     }
 
     #[cold]
     fn examine_alone(
         &self,
         pending: &Pending,
-        slot: usize,
-        issuer: Option<usize>,
+        slot: SenderHandle,
+        issuer: Option<AuthorityHandle>,
     ) -> Option<Evidence> {
         let plan = Plan {
-            source: Source::Sender(slot),
+            signer: Whereabouts::Sender(slot),
             issuer,
             check_issuer: false,
             table: None,
@@ -166,65 +123,18 @@ impl Receiver<'_> {
         self.examine::<1>(&mut alone, None);
         alone[0].evidence
     }
+}
 
-    /// Checks the signature and the chain of a list. Returns the signer's slot.
-    ///
-    /// Other lists are not asked about the signer. If they were, their order would matter, and a
-    /// list that revokes a signer would undo all that this signer has revoked.
-    pub(super) fn authenticate_alone(
-        &mut self,
-        pending: &Pending,
-        signed: &SignedData,
-    ) -> Result<usize, Reason> {
-        profile::check(signed)?;
-        self.learn_authorities(signed);
-        let slot = self.admit_signer(pending, signed, 0, &mut |_, _| None)?;
-        let issuer =
-            self.certificates.authorities.issuer_of(&self.certificates.senders.certificate(slot));
-        let evidence = self.examine_alone(pending, slot, issuer).ok_or(Reason::SelfSigned)?;
-        if let Finding::Fails(reason) = evidence.signature {
-            return Err(reason);
-        }
-        self.check_chain_of(slot, &evidence).map(|_| slot)
+fn status_of(signature: SignatureOutcome) -> SignatureStatus {
+    match signature {
+        SignatureOutcome::Verifies => SignatureStatus::Valid,
+        SignatureOutcome::Fails(_) => SignatureStatus::Invalid,
+        SignatureOutcome::BadKey(_) | SignatureOutcome::NoKey => SignatureStatus::Unchecked,
     }
+}
 
-    /// Freshness and replay. Only a message that passes them is remembered.
-    fn accept_if_new(
-        &mut self,
-        pending: &Pending,
-        signed: &SignedData,
-        certificate_end: Time,
-        evidence: &Evidence,
-        warnings: &mut Warnings,
-    ) -> Result<(), Reason> {
-        let (header, message) = (&signed.header, &pending.message);
-        let rule = self.policy.rule(header.psid);
-        if let Some(now) = message.now.or(header.generation_time) {
-            rule.check_freshness(header, certificate_end, now)?;
-        }
-        let key = (evidence.certificate.id(), message.channel);
-        let entry = Accepted::new(header.generation_time, &evidence.digest);
-        let sighting = self.histories.look_up(key, entry);
-        match (&sighting, rule.repeat) {
-            (Sighting::New, _) => {}
-            (Sighting::Repeat, Repeat::Replay) => return Err(Reason::Replay),
-            (&Sighting::Behind(horizon), Repeat::Replay) => {
-                return Err(Reason::BehindHistory { horizon });
-            }
-            (Sighting::Dropped, Repeat::Replay) => return Err(Reason::HistoryDropped),
-            (Sighting::Repeat, Repeat::Warning) => warnings.add_if(true, Warning::Repeat),
-            // It is valid whether or not it is a repeat: a roadside unit sends one TIM for hours.
-            (Sighting::Behind(_) | Sighting::Dropped, Repeat::Warning) => {
-                warnings.add_if(true, Warning::ReplayUnchecked)
-            }
-        }
-        if let Some(warning) = warnings.iter().next().filter(|_| self.policy.strict) {
-            return Err(Reason::Strict(warning));
-        }
-        self.clock = message.now.or(header.generation_time).unwrap_or(self.clock);
-        if matches!(sighting, Sighting::New) {
-            self.histories.remember(key, entry, self.clock);
-        }
-        Ok(())
-    }
+fn note_coverage(report: &mut Report, coverage: Coverage, now: Option<Time>) {
+    report.is_revocation_checked = coverage.due.is_some();
+    report.warnings.add_if(coverage.due.is_some() && now > coverage.due, Warning::CrlOverdue);
+    report.warnings.add_if(coverage.has_gap, Warning::CrlMissing);
 }

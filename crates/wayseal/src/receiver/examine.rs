@@ -5,9 +5,8 @@ use rand_chacha::ChaCha20Rng;
 use wayseal_ec::{BatchEffort, Check, Key, Outcome};
 
 use super::Receiver;
-use super::pending::{Evidence, Finding, Pending, Plan};
-use crate::Reason;
-use crate::trust::signature::{self, IssuerKey};
+use super::pending::{Evidence, Pending, Plan};
+use crate::trust::signature::{self, IssuerKey, SignatureOutcome};
 
 impl Receiver<'_> {
     /// Gathers the evidence for at most `N` messages. Without `weights`, nothing is batched.
@@ -44,7 +43,7 @@ impl Receiver<'_> {
             // A chain is not judged for a message whose own signature fails.
             if evidence[position]
                 .as_ref()
-                .is_some_and(|it| !matches!(it.signature, Finding::Fails(_)))
+                .is_some_and(|it| !matches!(it.signature, SignatureOutcome::Fails(_)))
                 && let Some(check) = self.prepare_issuer_check(pending)
             {
                 checks.extend([check]);
@@ -66,7 +65,7 @@ impl Receiver<'_> {
     }
 
     fn issuer_key(&self, plan: &Plan) -> Option<IssuerKey<'_>> {
-        let issuer = self.certificates.authorities.issuer_key(plan.issuer?)?;
+        let issuer = self.trust.authorities.issuer_key(plan.issuer?)?;
         Some(IssuerKey {
             table: plan.issuer_table.and_then(|slot| self.issuer_tables.get(slot, issuer.hash)),
             ..issuer
@@ -77,23 +76,16 @@ impl Receiver<'_> {
     #[inline]
     fn prepare<'a>(&'a self, pending: &'a Pending) -> Option<(Evidence, Option<Check<'a>>)> {
         let (plan, signed) = (pending.plan.as_ref()?, pending.signed.as_ref().ok()?);
-        let (certificate, hash) = self.certificates.at(plan.source, pending)?;
-        let issuer = self.certificates.serial_of(plan.issuer);
+        let (certificate, hash) = plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?;
+        let issuer = self.trust.authorities.serial_of(plan.issuer);
         let key = match plan.table.and_then(|slot| self.sender_tables.get(slot, hash)) {
             Some(table) => Ok(Some(Key::Table(table))),
             None => signature::key_of(&certificate, self.issuer_key(plan)),
         };
         let digest = signed.digest_under(hash);
-        let curve = signed.signature.curve;
-        let (signature, check) = match key {
-            Err(fault) => (Finding::BadKey(fault), None),
-            Ok(None) => (Finding::NoKey, None),
-            Ok(Some(key)) if key.curve() != curve => {
-                (Finding::Fails(Reason::WrongCurve { signature: curve, key: key.curve() }), None)
-            }
-            Ok(Some(key)) => {
-                (Finding::NoKey, Some(Check::new(key, digest.as_bytes(), signed.signature.value)))
-            }
+        let (signature, check) = match signature::signer_check(signed, &digest, key) {
+            Ok(check) => (SignatureOutcome::NoKey, Some(check)),
+            Err(outcome) => (outcome, None),
         };
         Some((
             Evidence {
@@ -110,7 +102,7 @@ impl Receiver<'_> {
     fn prepare_issuer_check<'a>(&'a self, pending: &'a Pending) -> Option<Check<'a>> {
         let plan = pending.plan.as_ref().filter(|plan| plan.check_issuer)?;
         signature::issuer_check(
-            &self.certificates.at(plan.source, pending)?.0,
+            &plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?.0,
             self.issuer_key(plan)?,
         )
         .ok()?

@@ -1,31 +1,40 @@
 //! The receiver. It takes messages in rounds: plan, examine, commit.
 
+mod acceptance;
+mod admission;
 mod batching;
+#[cfg(feature = "alloc")]
+mod capacity;
 mod commit;
+mod entitlement;
 mod examine;
 mod judgement;
-mod lists;
+mod message;
 mod pending;
 mod plan;
 mod profile;
-pub(crate) mod replay;
-pub(crate) mod senders;
-pub(crate) mod tables;
+mod replay;
+mod senders;
+mod storage;
+mod tables;
 mod workers;
 
 use wayseal_ec::{Backend, HAS_SMALL_STACK};
 
 use crate::pool::BucketHash;
-use crate::revocation::Revocations;
-use crate::storage::Storage;
-use crate::trust::{Authorities, Origin};
-use crate::wire::Certificate;
-use crate::{Digest, HashAlgorithm, HashedId8, Policy, Reason, Report, Time, TrustError};
+use crate::{HashedId8, ListError, Policy, Reason, Report, Time, Trust, TrustError};
+use admission::FindCertificate;
 use batching::Batching;
-pub use lists::ListError;
-use pending::{Pending, Source};
+#[cfg(feature = "alloc")]
+pub use capacity::Capacity;
+pub use message::Message;
+use pending::Pending;
 use replay::Histories;
+pub use replay::{Accepted, HistorySlot};
+pub use senders::SenderSlot;
 use senders::Senders;
+pub use storage::Storage;
+pub use tables::TableSlot;
 use tables::Tables;
 use workers::Workers;
 
@@ -42,76 +51,10 @@ const CHUNK: usize = if HAS_SMALL_STACK {
 /// The messages in a round. Without a heap, a round lives on the stack.
 const ROUND: usize = if cfg!(feature = "alloc") && !HAS_SMALL_STACK { 4096 } else { CHUNK };
 
-/// A received SPDU, and how it arrived.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Message<'m> {
-    /// The SPDU. Bytes after its end are ignored.
-    pub bytes: &'m [u8],
-    /// The receiver's clock. Without one, freshness is not checked and a warning says so.
-    pub now: Option<Time>,
-    /// Replay is judged for each channel apart, since two radios may hear one message. 0 at first.
-    pub channel: u32,
-    /// The PSID in the WSMP header, if there was one. It must be the signed one.
-    pub wsmp_psid: Option<u32>,
-}
-
-impl<'m> Message<'m> {
-    /// A message on channel 0.
-    pub fn new(bytes: &'m [u8], now: Option<Time>) -> Self {
-        Self { bytes, now, channel: 0, wsmp_psid: None }
-    }
-}
-
-/// Given a message's position in the round and the digest that it names, finds the certificate.
-type FindCertificate<'f, 'm> = &'f mut dyn FnMut(usize, HashedId8) -> Option<&'m [u8]>;
-
-fn find_elsewhere<'m>(
-    find: FindCertificate<'_, 'm>,
-    position: usize,
-    id: HashedId8,
-) -> Option<(Certificate<'m>, Digest)> {
-    let certificate = Certificate::parse(find(position, id)?).ok()?;
-    Some((certificate, certificate.hash())).filter(|(_, hash)| hash.id() == id)
-}
-
-struct Certificates<'s> {
-    authorities: Authorities<'s>,
-    senders: Senders<'s>,
-}
-
-impl Certificates<'_> {
-    #[inline]
-    fn at<'a>(
-        &'a self,
-        source: Source,
-        pending: &'a Pending,
-    ) -> Option<(Certificate<'a>, &'a Digest)> {
-        match source {
-            Source::Carried => {
-                pending.carried.as_ref().map(|(certificate, hash)| (*certificate, hash))
-            }
-            Source::Sender(slot) => {
-                Some((self.senders.certificate(slot), &self.senders.get(slot).hash))
-            }
-            Source::Authority(slot) => {
-                Some((self.authorities.certificate(slot), &self.authorities.get(slot).hash))
-            }
-        }
-    }
-
-    /// Names the issuer's key: 0 if there is none.
-    fn serial_of(&self, issuer: Option<usize>) -> u32 {
-        issuer
-            .filter(|&slot| self.authorities.issuer_key(slot).is_some())
-            .map_or(0, |slot| self.authorities.get(slot).serial)
-    }
-}
-
-/// Verifies messages against a set of trust anchors, in bounded memory.
+/// Verifies messages against a [`Trust`], in bounded memory.
 pub struct Receiver<'s> {
-    certificates: Certificates<'s>,
-    revocations: Revocations<'s>,
+    trust: Trust<'s>,
+    senders: Senders<'s>,
     histories: Histories<'s>,
     sender_tables: Tables<'s>,
     issuer_tables: Tables<'s>,
@@ -128,10 +71,17 @@ pub struct Receiver<'s> {
 #[cfg(feature = "std")]
 impl Receiver<'static> {
     /// A receiver that owns its storage. It fails only if the system has no random numbers.
-    pub fn new(capacity: crate::Capacity) -> std::io::Result<Self> {
+    pub fn new(capacity: Capacity) -> std::io::Result<Self> {
+        Self::with_trust(Trust::new(capacity)?, capacity)
+    }
+
+    /// The same with trust that was built apart. `capacity` then limits only the stores of traffic.
+    pub fn with_trust(trust: Trust<'static>, capacity: Capacity) -> std::io::Result<Self> {
         let mut seed = [0; 32];
         getrandom::fill(&mut seed)?;
-        Ok(Self::with_storage(capacity.into(), seed))
+        let mut receiver = Self::with_storage(capacity.into(), seed);
+        receiver.trust = trust;
+        Ok(receiver)
     }
 }
 
@@ -142,13 +92,10 @@ impl<'s> Receiver<'s> {
     /// come from it, through ChaCha20: **whoever knows it can have forged messages accepted.** It
     /// also keeps senders from choosing certificates that collide in the stores' hash tables.
     pub fn with_storage(storage: Storage<'s>, seed: [u8; 32]) -> Self {
-        let hash = BucketHash(u64::from_le_bytes(HashAlgorithm::Sha256.digest(&seed).tail()));
+        let hash = BucketHash::from_seed(&seed);
         Self {
-            certificates: Certificates {
-                authorities: Authorities::new(storage.authorities, hash),
-                senders: Senders::new(storage.senders, hash),
-            },
-            revocations: Revocations::new(storage.crls),
+            trust: Trust::with_storage(storage.authorities, storage.crls, &seed),
+            senders: Senders::new(storage.senders, hash),
             histories: Histories::new(storage.histories, storage.horizons, hash),
             sender_tables: Tables::new(storage.sender_tables, hash),
             issuer_tables: Tables::new(storage.issuer_tables, hash),
@@ -183,23 +130,43 @@ impl<'s> Receiver<'s> {
         self.workers.parallel = parallel;
     }
 
-    /// Trusts a certificate, self-signed or not, and the chains below it.
+    /// What the receiver trusts, with the authorities that it has learned from traffic.
+    pub fn trust(&self) -> &Trust<'s> {
+        &self.trust
+    }
+
+    /// Judges all later messages by `trust`, and returns what was trusted before.
+    ///
+    /// Senders, their tables and the replay histories stay. So do authorities that were learned
+    /// from traffic, which count only if they chain to one of the new anchors.
+    pub fn replace_trust(&mut self, mut trust: Trust<'s>) -> Trust<'s> {
+        trust.authorities.succeed(&self.trust.authorities);
+        core::mem::replace(&mut self.trust, trust)
+    }
+
+    /// [`Trust::add_anchor`] on the receiver's own trust.
     pub fn add_anchor(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
-        self.certificates.authorities.add(&Certificate::parse(certificate)?, Origin::Anchor)
+        self.trust.add_anchor(certificate)
     }
 
-    /// Makes a certificate known, in any order. It is trusted only if it chains to an anchor.
+    /// [`Trust::add_certificate`] on the receiver's own trust.
     pub fn add_certificate(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
-        self.certificates.authorities.add(&Certificate::parse(certificate)?, Origin::Given)
+        self.trust.add_certificate(certificate)
     }
 
-    /// Whether a certificate that was added has a sound chain to an anchor.
+    /// [`Trust::add_crl`] on the receiver's own trust.
+    pub fn add_crl(&mut self, file: &[u8]) -> Result<(), ListError> {
+        self.trust.add_crl(file)
+    }
+
+    /// [`Trust::add_trust_list`] on the receiver's own trust.
+    pub fn add_trust_list(&mut self, spdu: &[u8]) -> Result<(), ListError> {
+        self.trust.add_trust_list(spdu)
+    }
+
+    /// [`Trust::check_chain`] on the receiver's own trust.
     pub fn check_chain(&mut self, id: HashedId8) -> Result<(), Reason> {
-        let authorities = &mut self.certificates.authorities;
-        authorities.settle();
-        let slot = authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
-        authorities.check_not_withdrawn(&authorities.lineage(id, authorities.certificate(slot)))?;
-        authorities.chain_len(slot).map(drop)
+        self.trust.check_chain(id)
     }
 
     /// Verifies one message.
@@ -243,7 +210,7 @@ impl<'s> Receiver<'s> {
         round: &mut [Pending<'m>],
         elsewhere: FindCertificate<'_, 'm>,
     ) {
-        self.certificates.authorities.settle();
+        self.trust.authorities.settle();
         self.workers.for_each_chunk(round, N, |_, chunk| chunk.iter_mut().for_each(Pending::parse));
         self.plan(round, elsewhere);
         // Large chunks make better batches, and small ones keep all threads busy to the end.

@@ -1,10 +1,14 @@
 //! A message on its way through a round.
 
-use wayseal_ec::{BatchEffort, Outcome};
+use wayseal_ec::BatchEffort;
 
-use super::Message;
-use crate::wire::{Certificate, Content, SignedData, Signer, Spdu};
-use crate::{CertificateFault, Digest, HashedId8, Reason};
+use super::message::Message;
+use super::senders::{SenderHandle, Senders};
+use super::tables::TableHandle;
+use crate::trust::signature::SignatureOutcome;
+use crate::trust::{Authorities, AuthorityHandle, Serial};
+use crate::wire::{Certificate, SignedData, Signer};
+use crate::{Digest, HashedId8, Reason, signed};
 
 pub(super) struct Pending<'m> {
     pub(super) message: Message<'m>,
@@ -21,51 +25,48 @@ pub(super) struct Pending<'m> {
 
 /// Where the signer's certificate is expected to be.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum Whereabouts {
     Carried,
-    Sender(usize),
-    Authority(usize),
+    Sender(SenderHandle),
+    Authority(AuthorityHandle),
+}
+
+impl Whereabouts {
+    #[inline]
+    pub(super) fn certificate<'a>(
+        self,
+        pending: &'a Pending,
+        senders: &'a Senders,
+        authorities: &'a Authorities,
+    ) -> Option<(Certificate<'a>, &'a Digest)> {
+        match self {
+            Self::Carried => pending.carried.as_ref().map(|(certificate, hash)| (*certificate, hash)),
+            Self::Sender(slot) => Some((senders.certificate(slot), &senders.get(slot).hash)),
+            Self::Authority(slot) => Some((authorities.certificate(slot), &authorities.get(slot).hash)),
+        }
+    }
 }
 
 /// Which signatures to verify for a message, and with which tables.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
-    pub(super) source: Source,
-    pub(super) issuer: Option<usize>,
+    pub(super) signer: Whereabouts,
+    pub(super) issuer: Option<AuthorityHandle>,
     /// Whether to verify the issuer's signature on the certificate too.
     pub(super) check_issuer: bool,
-    pub(super) table: Option<usize>,
-    pub(super) issuer_table: Option<usize>,
+    pub(super) table: Option<TableHandle>,
+    pub(super) issuer_table: Option<TableHandle>,
 }
 
 /// What the engine found. It depends on nothing but the message and the two certificates named.
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
     pub(super) certificate: Digest,
-    /// The serial of the authority whose key was used, or 0.
-    pub(super) issuer: u32,
+    /// The authority's key that was used.
+    pub(super) issuer: Option<Serial>,
     pub(super) digest: Digest,
-    pub(super) signature: Finding,
+    pub(super) signature: SignatureOutcome,
     pub(super) issuer_signature_holds: Option<bool>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Finding {
-    Verifies,
-    Fails(Reason),
-    BadKey(CertificateFault),
-    /// The certificate is implicit, and its issuer's key is not known.
-    NoKey,
-}
-
-impl From<Outcome> for Finding {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Valid => Self::Verifies,
-            Outcome::InvalidSignature => Self::Fails(Reason::BadSignature),
-            Outcome::InvalidKey => Self::BadKey(CertificateFault::InvalidKey),
-        }
-    }
 }
 
 /// The round's messages double as a hash table of their signers, so that it needs no heap.
@@ -82,30 +83,20 @@ pub(super) struct IndexLinks {
 
 impl<'m> Pending<'m> {
     pub(super) fn new(message: Message<'m>) -> Self {
-        let (signed, index) = (Err(Reason::Unsigned), IndexLinks::default());
         Self {
             message,
-            signed,
+            signed: Err(Reason::Unsigned),
             signer: None,
             carried: None,
             plan: None,
             evidence: None,
             effort: BatchEffort::default(),
-            index,
+            index: IndexLinks::default(),
         }
     }
 
     pub(super) fn parse(&mut self) {
-        self.signed = match Spdu::parse(self.message.bytes).map(|spdu| spdu.content) {
-            Ok(Content::Signed(signed)) if !signed.signature.curve.is_built() => {
-                Err(Reason::CurveNotBuilt { curve: signed.signature.curve })
-            }
-            Ok(Content::Signed(signed)) => Ok(signed),
-            Ok(Content::Unsecured(_)) => Err(Reason::Unsigned),
-            Ok(Content::Encrypted(_)) => Err(Reason::Encrypted),
-            Ok(Content::CertificateRequest(_)) => Err(Reason::CertificateRequest),
-            Err(error) => Err(error.into()),
-        };
+        self.signed = signed::parse(self.message.bytes);
         match self.signed.as_ref().map(|signed| signed.signer) {
             Ok(Signer::Digest(id)) => self.signer = Some(id),
             Ok(Signer::Certificates(chain)) => {

@@ -5,12 +5,13 @@
 
 use wayseal_ec::Curve;
 
-use super::pending::{Pending, Plan, Source};
-use super::tables::Owner;
-use super::{Certificates, FindCertificate, Receiver, find_elsewhere};
+use super::Receiver;
+use super::admission::{FindCertificate, find_elsewhere};
+use super::pending::{Pending, Plan, Whereabouts};
+use super::tables::{KeySource, Owner, TableHandle};
 use crate::HashedId8;
 use crate::pool::Standing;
-use crate::trust::signature;
+use crate::trust::{AuthorityHandle, signature};
 use crate::wire::KeyIndicator;
 
 /// A P-256 table costs about as much as this many messages save by it.
@@ -37,15 +38,19 @@ impl Receiver<'_> {
             }
         }
 
-        let Self { certificates, sender_tables, issuer_tables, backend, workers, .. } = self;
-        issuer_tables.fill(*backend, *workers, |slot| {
-            Some(certificates.authorities.issuer_key(slot)?.key.into())
-        });
-        sender_tables.fill(*backend, *workers, |position| {
-            let (pending, plan) = (&round[position], round[position].plan?);
-            let issuer = plan.issuer.and_then(|slot| certificates.authorities.issuer_key(slot));
-            signature::key_of(&certificates.at(plan.source, pending)?.0, issuer).ok()?
-        });
+        let authorities = &self.trust.authorities;
+        let key_of = |source| match source {
+            KeySource::Authority(slot) => Some(authorities.issuer_key(slot)?.key.into()),
+            KeySource::Message(position) => {
+                let pending = &round[usize::from(position)];
+                let plan = pending.plan?;
+                let (certificate, _) = plan.signer.certificate(pending, &self.senders, authorities)?;
+                let issuer = plan.issuer.and_then(|slot| authorities.issuer_key(slot));
+                signature::key_of(&certificate, issuer).ok()?
+            }
+        };
+        self.issuer_tables.fill(self.backend, self.workers, &key_of);
+        self.sender_tables.fill(self.backend, self.workers, &key_of);
     }
 
     fn plan_one<'m>(
@@ -55,31 +60,32 @@ impl Receiver<'_> {
         elsewhere: FindCertificate<'_, 'm>,
     ) -> Option<Plan> {
         let id = round[position].signer?;
-        let Certificates { senders, authorities } = &self.certificates;
-        let is_carried = |slot: &usize| {
+        let senders = &self.senders;
+        let authorities = &self.trust.authorities;
+        let is_carried = |slot: &_| {
             round[position].carried.is_none_or(|(_, hash)| hash == senders.get(*slot).hash)
         };
         let known = senders.find(id).filter(is_carried);
-        let source = match known {
-            Some(slot) => Source::Sender(slot),
-            None if round[position].carried.is_some() => Source::Carried,
+        let signer = match known {
+            Some(slot) => Whereabouts::Sender(slot),
+            None if round[position].carried.is_some() => Whereabouts::Carried,
             None => match authorities.find(id) {
-                Some(slot) => Source::Authority(slot),
+                Some(slot) => Whereabouts::Authority(slot),
                 None => {
                     let earlier =
                         self.find_leader(round, id).and_then(|leader| round[leader].carried);
                     round[position].carried =
                         Some(earlier.or_else(|| find_elsewhere(elsewhere, position, id))?);
-                    Source::Carried
+                    Whereabouts::Carried
                 }
             },
         };
 
-        let (certificate, hash) = self.certificates.at(source, &round[position])?;
+        let (certificate, hash) = signer.certificate(&round[position], senders, authorities)?;
         let issuer = authorities.issuer_of(&certificate);
         let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
-        let table =
-            self.sender_tables.reserve(Owner(hash, self.certificates.serial_of(issuer)), standing);
+        let owner = Owner { certificate: hash, issuer: authorities.serial_of(issuer) };
+        let table = self.sender_tables.reserve(owner, standing);
         let is_judged =
             known.is_some_and(|slot| senders.get(slot).judgement_in(authorities.epoch()).is_some());
         let is_implicit = certificate.is_implicit();
@@ -92,7 +98,7 @@ impl Receiver<'_> {
         let uses_issuer_key = check_issuer || (is_implicit && table.is_none());
         let issuer_table =
             issuer.filter(|_| uses_issuer_key).and_then(|slot| self.issuer_table(slot));
-        Some(Plan { source, issuer, check_issuer, table, issuer_table })
+        Some(Plan { signer, issuer, check_issuer, table, issuer_table })
     }
 
     fn find_leader(&self, round: &[Pending], id: HashedId8) -> Option<usize> {
@@ -117,20 +123,21 @@ impl Receiver<'_> {
     }
 
     /// Anyone can send an authority's certificate, so only those that are kept get a table.
-    fn issuer_table(&mut self, slot: usize) -> Option<usize> {
-        let authorities = &self.certificates.authorities;
+    fn issuer_table(&mut self, slot: AuthorityHandle) -> Option<TableHandle> {
+        let authorities = &self.trust.authorities;
         let issuer = authorities.issuer_key(slot).filter(|_| authorities.is_kept(slot))?;
-        let owner = Owner(issuer.hash, authorities.get(slot).serial);
+        let owner = Owner { certificate: issuer.hash, issuer: Some(authorities.get(slot).serial) };
         let tables = &mut self.issuer_tables;
         tables
             .reserve(owner, Standing::Proven)
-            .or_else(|| tables.request(owner, issuer.key.curve(), Standing::Proven, slot))
+            .or_else(|| tables.request(owner, issuer.key.curve(), Standing::Proven, KeySource::Authority(slot)))
     }
 
-    fn request_table(&mut self, leader: &Pending, position: usize) -> Option<usize> {
+    fn request_table(&mut self, leader: &Pending, position: usize) -> Option<TableHandle> {
         let plan = leader.plan?;
-        let Certificates { senders, authorities } = &self.certificates;
-        let known = if let Source::Sender(slot) = plan.source { Some(slot) } else { None };
+        let senders = &self.senders;
+        let authorities = &self.trust.authorities;
+        let known = if let Whereabouts::Sender(slot) = plan.signer { Some(slot) } else { None };
         let earned = known.map_or(0, |slot| senders.get(slot).good_signatures);
         // On brainpoolP256r1, filling a table takes less than one verification without it.
         let is_p256 =
@@ -140,7 +147,7 @@ impl Receiver<'_> {
         {
             return None;
         }
-        let (certificate, hash) = self.certificates.at(plan.source, leader)?;
+        let (certificate, hash) = plan.signer.certificate(leader, senders, authorities)?;
         let curve = match certificate.key() {
             KeyIndicator::Key(curve, _) => curve,
             KeyIndicator::Reconstruction(_) => authorities.issuer_key(plan.issuer?)?.key.curve(),
@@ -149,10 +156,11 @@ impl Receiver<'_> {
             return None;
         }
         let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
-        let owner = Owner(hash, self.certificates.serial_of(plan.issuer));
-        let table = self.sender_tables.request(owner, curve, standing, position)?;
+        let owner = Owner { certificate: hash, issuer: authorities.serial_of(plan.issuer) };
+        let source = KeySource::Message(position as u16);
+        let table = self.sender_tables.request(owner, curve, standing, source)?;
         if let Some(slot) = known {
-            self.certificates.senders.get_mut(slot).good_signatures = 0;
+            self.senders.get_mut(slot).good_signatures = 0;
         }
         Some(table)
     }

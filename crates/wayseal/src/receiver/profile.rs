@@ -1,22 +1,8 @@
-//! The faults and warnings that follow from a message alone.
+//! The warnings that follow from a message alone, most of them from its application's profile.
 
-use super::Message;
+use super::message::Message;
 use crate::wire::{Payload, SignedData, Signer};
-use crate::{Reason, Warning, Warnings, psid};
-
-pub(super) fn check(signed: &SignedData) -> Result<(), Reason> {
-    let header = &signed.header;
-    // HeaderInfo: the generation time is strictly earlier than the expiry time.
-    if let Some(expiry) = header.expiry_time.filter(|&it| Some(it) <= header.generation_time) {
-        return Err(Reason::ExpiresAtOnce { expiry });
-    }
-    // PduFunctionalType: such data is not for the application that the PSID names.
-    if let Some(functional_type) = header.functional_type {
-        return Err(Reason::NotApplicationData { functional_type });
-    }
-    // SignedDataPayload: the hash of an omitted payload is part of what was signed.
-    if signed.omits_payload { Err(Reason::OmittedPayload) } else { Ok(()) }
-}
+use crate::{Warning, Warnings, psid};
 
 pub(super) fn warnings(signed: &SignedData, message: &Message) -> Warnings {
     let header = &signed.header;

@@ -3,8 +3,7 @@
 //! Nothing is ever simply forgotten. A history that is let go leaves its newest generation time as
 //! a horizon, and no message up to that time counts as new.
 
-use crate::pool::{BucketHash, Pool, PoolKey, Slot, Standing, is_silent};
-use crate::storage::Store;
+use crate::pool::{BucketHash, Handle, Pool, PoolKey, Slot, Standing, Store, is_silent};
 use crate::{Digest, Time};
 
 /// Senders without a horizon of their own share this many, so that one whose clock runs ahead
@@ -28,6 +27,9 @@ impl Accepted {
         Self { generated: generated.unwrap_or(Time::MIN), tag: digest.tail() }
     }
 }
+
+/// A slot for what one sender has sent on one channel.
+pub type HistorySlot = Slot<History>;
 
 /// The state of a ring of one sender's newest messages, oldest first.
 #[derive(Clone, Copy)]
@@ -159,14 +161,14 @@ impl<'s> Histories<'s> {
         history.len += 1;
     }
 
-    fn start_history(&mut self, key: PoolKey, now: Time) -> Option<usize> {
+    fn start_history(&mut self, key: PoolKey, now: Time) -> Option<Handle<History>> {
         let blind_until = self.horizon_of(key);
         let oldest = self.pool.oldest(Standing::Proven);
         let silent = oldest.filter(|&slot| is_silent(self.pool[slot].last_heard, now));
         let spare = self.pool.spare(silent);
         self.has_overflowed |= spare.is_none();
         let slot = spare.or(oldest)?;
-        if slot < self.pool.len() {
+        if self.pool.is_in_use(slot) {
             let (leaving, ring) = (&self.pool[slot], self.pool.room(slot));
             let newest = ring[leaving.index(leaving.len - 1, ring.len())].generated;
             // A ring of one message can hold an older one than it has dropped.

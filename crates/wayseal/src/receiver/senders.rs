@@ -4,15 +4,18 @@
 //! signature under it verifies. A new certificate takes the place of one that has fallen silent,
 //! and in a full store that of an unproven one.
 
-use super::judgement::Judgement;
-use crate::pool::{BucketHash, Pool, Slot, Standing, is_silent};
-use crate::storage::Store;
+use crate::pool::{BucketHash, Handle, Pool, Slot, Standing, Store, is_silent};
+use crate::trust::{Epoch, Judgement};
 use crate::wire::{Certificate, Layout};
 use crate::{Digest, HashedId8, Reason, Time};
 
+/// A slot for a sender's certificate.
+pub type SenderSlot = Slot<SenderEntry>;
+pub(super) type SenderHandle = Handle<SenderEntry>;
+
 /// What is known about a sender's certificate.
 #[derive(Clone, Copy)]
-pub struct Sender {
+pub struct SenderEntry {
     layout: Layout,
     pub(super) hash: Digest,
     last_heard: Time,
@@ -20,15 +23,15 @@ pub struct Sender {
     pub(super) good_signatures: u8,
     /// The judgement of its chain, and the epoch of trust in which it was made. Chains that lack
     /// an anchor are not kept: they can change within an epoch, and are quick to judge again.
-    pub(super) judgement: Option<(u32, Judgement)>,
+    pub(super) judgement: Option<(Epoch, Judgement)>,
 }
 
-impl Slot<Sender> {
+impl Slot<SenderEntry> {
     /// An unused slot.
-    pub const EMPTY: Self = Self::holding(Sender::BLANK);
+    pub const EMPTY: Self = Self::holding(SenderEntry::BLANK);
 }
 
-impl Sender {
+impl SenderEntry {
     const BLANK: Self = Self {
         layout: Layout::EMPTY,
         hash: Digest::Sha256([0; 32]),
@@ -37,7 +40,7 @@ impl Sender {
         judgement: None,
     };
 
-    pub(super) fn judgement_in(&self, epoch: u32) -> Option<&Judgement> {
+    pub(super) fn judgement_in(&self, epoch: Epoch) -> Option<&Judgement> {
         self.judgement.as_ref().filter(|(made_in, _)| *made_in == epoch).map(|(_, it)| it)
     }
 }
@@ -51,16 +54,16 @@ enum Loss {
 }
 
 pub(super) struct Senders<'s> {
-    pool: Pool<'s, Sender, u8>,
+    pool: Pool<'s, SenderEntry, u8>,
     loss: Loss,
 }
 
 impl<'s> Senders<'s> {
-    pub(super) fn new(store: Store<'s, Sender, u8>, hash: BucketHash) -> Self {
+    pub(super) fn new(store: Store<'s, SenderEntry, u8>, hash: BucketHash) -> Self {
         Self { pool: Pool::new(store, hash), loss: Loss::Nothing }
     }
 
-    pub(super) fn find(&self, id: HashedId8) -> Option<usize> {
+    pub(super) fn find(&self, id: HashedId8) -> Option<SenderHandle> {
         self.pool.find((id, 0))
     }
 
@@ -73,19 +76,19 @@ impl<'s> Senders<'s> {
         }
     }
 
-    pub(super) fn get(&self, slot: usize) -> &Sender {
+    pub(super) fn get(&self, slot: SenderHandle) -> &SenderEntry {
         &self.pool[slot]
     }
 
-    pub(super) fn get_mut(&mut self, slot: usize) -> &mut Sender {
+    pub(super) fn get_mut(&mut self, slot: SenderHandle) -> &mut SenderEntry {
         &mut self.pool[slot]
     }
 
-    pub(super) fn certificate(&self, slot: usize) -> Certificate<'_> {
+    pub(super) fn certificate(&self, slot: SenderHandle) -> Certificate<'_> {
         self.pool[slot].layout.over(self.pool.room(slot))
     }
 
-    pub(super) fn standing(&self, slot: usize) -> Standing {
+    pub(super) fn standing(&self, slot: SenderHandle) -> Standing {
         self.pool.standing(slot)
     }
 
@@ -95,7 +98,7 @@ impl<'s> Senders<'s> {
         certificate: &Certificate,
         hash: &Digest,
         now: Time,
-    ) -> Result<usize, Reason> {
+    ) -> Result<SenderHandle, Reason> {
         let id = hash.id();
         let bytes = certificate.as_bytes();
         let found = self.find(id);
@@ -112,19 +115,19 @@ impl<'s> Senders<'s> {
         }
         let slot = found.or_else(|| self.make_room(now)).ok_or(Reason::SignerDropped { id })?;
         let sender =
-            Sender { layout: certificate.layout(), hash: *hash, last_heard: now, ..Sender::BLANK };
+            SenderEntry { layout: certificate.layout(), hash: *hash, last_heard: now, ..SenderEntry::BLANK };
         self.pool.put(slot, (id, 0), sender, Standing::Unproven);
         self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         Ok(slot)
     }
 
-    fn make_room(&mut self, now: Time) -> Option<usize> {
+    fn make_room(&mut self, now: Time) -> Option<SenderHandle> {
         let silent = |standing| {
             self.pool.oldest(standing).filter(|&slot| is_silent(self.pool[slot].last_heard, now))
         };
         let spare = self.pool.spare(silent(Standing::Unproven).or(silent(Standing::Proven)));
         self.loss = self.loss.max(match spare {
-            Some(slot) if slot == self.pool.len() => Loss::Nothing,
+            Some(slot) if !self.pool.is_in_use(slot) => Loss::Nothing,
             Some(_) => Loss::Silent,
             None => Loss::Crowded,
         });
@@ -132,7 +135,7 @@ impl<'s> Senders<'s> {
     }
 
     /// Notes a message that named this certificate and proved nothing.
-    pub(super) fn mention(&mut self, slot: usize, now: Time) {
+    pub(super) fn mention(&mut self, slot: SenderHandle, now: Time) {
         if self.standing(slot) == Standing::Unproven {
             self.pool[slot].last_heard = now;
             self.pool.touch(slot, Standing::Unproven);
@@ -140,7 +143,7 @@ impl<'s> Senders<'s> {
     }
 
     /// A third of the slots is kept for newcomers: past that, the longest silent sender is demoted.
-    pub(super) fn prove(&mut self, slot: usize, now: Time) {
+    pub(super) fn prove(&mut self, slot: SenderHandle, now: Time) {
         self.pool[slot].last_heard = now;
         self.pool.touch(slot, Standing::Proven);
         if self.pool.count(Standing::Proven) > self.pool.capacity() * 2 / 3

@@ -2,15 +2,27 @@
 
 use wayseal_ec::{Backend, Curve, Key, KeyTable, TableEntry, TableSize};
 
-use super::Workers;
+use super::workers::Workers;
 use crate::Digest;
-use crate::pool::{BucketHash, Pool, Slot, Standing};
-use crate::storage::Store;
+use crate::pool::{BucketHash, Handle, Pool, PoolKey, Slot, Standing, Store};
+use crate::trust::{AuthorityHandle, Serial};
 
 /// A table may be taken from its key after this many messages for each slot, none under that key.
 /// With more active keys than slots, those that have a table then keep it.
 const IDLE_MESSAGES_PER_SLOT: u64 = 16;
 const FILLED_TOGETHER: usize = if wayseal_ec::HAS_SMALL_STACK { 1 } else { 64 };
+
+/// A slot for the table of one key.
+pub type TableSlot = Slot<Table>;
+pub(super) type TableHandle = Handle<Table>;
+
+/// Where to get the key for a table that waits to be filled.
+#[derive(Clone, Copy)]
+pub(super) enum KeySource {
+    /// The signer of the message at this position in the round.
+    Message(u16),
+    Authority(AuthorityHandle),
+}
 
 /// Whose table a slot holds.
 #[derive(Clone, Copy)]
@@ -18,8 +30,8 @@ pub struct Table {
     certificate: Digest,
     curve: Curve,
     last_used: u64,
-    /// While the table waits to be filled, the number by which its key will be asked for.
-    request: Option<u32>,
+    /// Set while the table waits to be filled.
+    request: Option<KeySource>,
 }
 
 impl Slot<Table> {
@@ -32,9 +44,18 @@ impl Slot<Table> {
     });
 }
 
-/// A certificate, and the serial of the authority that its key depends on (0 for none).
+/// A certificate, and the key of the authority that its own key depends on.
 #[derive(Clone, Copy)]
-pub(super) struct Owner<'a>(pub(super) &'a Digest, pub(super) u32);
+pub(super) struct Owner<'a> {
+    pub(super) certificate: &'a Digest,
+    pub(super) issuer: Option<Serial>,
+}
+
+impl Owner<'_> {
+    fn key(self) -> PoolKey {
+        (self.certificate.id(), self.issuer.map_or(0, |serial| serial.0.get()))
+    }
+}
 
 pub(super) struct Tables<'s> {
     pool: Pool<'s, Table, TableEntry>,
@@ -57,7 +78,7 @@ impl<'s> Tables<'s> {
     }
 
     /// The table in `slot`, if it is filled and is that of `certificate`.
-    pub(super) fn get(&self, slot: usize, certificate: &Digest) -> Option<KeyTable<'_>> {
+    pub(super) fn get(&self, slot: TableHandle, certificate: &Digest) -> Option<KeyTable<'_>> {
         let table = Some(&self.pool[slot]).filter(|table| table.certificate == *certificate)?;
         KeyTable::new(table.curve, &self.pool.room(slot)[..self.entries])
     }
@@ -65,13 +86,13 @@ impl<'s> Tables<'s> {
     /// Finds the owner's table, and keeps it from being evicted in this round.
     pub(super) fn reserve(
         &mut self,
-        Owner(certificate, serial): Owner,
+        owner: Owner,
         standing: Standing,
-    ) -> Option<usize> {
+    ) -> Option<TableHandle> {
         let slot = self
             .pool
-            .find((certificate.id(), serial))
-            .filter(|&slot| self.pool[slot].certificate == *certificate)?;
+            .find(owner.key())
+            .filter(|&slot| self.pool[slot].certificate == *owner.certificate)?;
         if self.pool[slot].last_used != self.clock || self.pool.standing(slot) != standing {
             self.pool[slot].last_used = self.clock;
             self.pool.touch(slot, standing);
@@ -85,9 +106,9 @@ impl<'s> Tables<'s> {
         owner: Owner,
         curve: Curve,
         standing: Standing,
-        request: usize,
-    ) -> Option<usize> {
-        let key = (owner.0.id(), owner.1);
+        request: KeySource,
+    ) -> Option<TableHandle> {
+        let key = owner.key();
         if self.entries == 0 || !curve.has_tables() || self.pool.find(key).is_some() {
             return None;
         }
@@ -102,22 +123,22 @@ impl<'s> Tables<'s> {
             }
         })?;
         let table = Table {
-            certificate: *owner.0,
+            certificate: *owner.certificate,
             curve,
             last_used: self.clock,
-            request: Some(request as u32),
+            request: Some(request),
         };
         self.pool.put(slot, key, table, standing);
         self.has_requests = true;
         Some(slot)
     }
 
-    /// Fills the tables that were requested. `key_of` gives the key for a request's number.
+    /// Fills the tables that were requested.
     pub(super) fn fill<'k>(
         &mut self,
         backend: Backend,
         workers: Workers,
-        key_of: impl Fn(usize) -> Option<Key<'k>>,
+        key_of: &dyn Fn(KeySource) -> Option<Key<'k>>,
     ) {
         if !core::mem::take(&mut self.has_requests) {
             return;
@@ -127,7 +148,7 @@ impl<'s> Tables<'s> {
             let request = table.request.take()?;
             // Whatever happens next, the previous owner's table is gone.
             room[0] = TableEntry::EMPTY;
-            Some((key_of(request as usize)?, &mut room[..entries]))
+            Some((key_of(request)?, &mut room[..entries]))
         });
         loop {
             let mut some: heapless::Vec<_, FILLED_TOGETHER> =

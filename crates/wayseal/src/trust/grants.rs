@@ -1,4 +1,6 @@
 //! Whether an authority may grant what a certificate below it holds.
+//!
+//! Each rule names the type of the IEEE 1609.2 ASN.1 modules that states it.
 
 use crate::wire::{Certificate, PermissionGroup, Ssp, SspRange};
 use crate::{CertificateFault, HashedId8};
@@ -43,7 +45,7 @@ impl Grants<'_> {
             }
         }
         let authority = self.authority;
-        // An entry that lists the PSID shuts out `all`.
+        // ToBeSignedCertificate: `all` covers only the PSIDs that no other entry lists.
         match by_entry.or(by_all) {
             Some(Fit::Granted) => Ok(()),
             Some(Fit::WrongDepth) => {
@@ -84,6 +86,7 @@ impl Grants<'_> {
     }
 }
 
+/// PsidGroupPermissions: `minChainLength`, `chainLengthRange` and `eeType`.
 fn ends_in_application(group: &PermissionGroup, depth: u8) -> bool {
     let beyond_minimum = i64::from(depth).saturating_sub(group.min_chain_length);
     group.end_entities.app
@@ -91,6 +94,7 @@ fn ends_in_application(group: &PermissionGroup, depth: u8) -> bool {
         && (group.chain_length_range == -1 || beyond_minimum <= group.chain_length_range)
 }
 
+/// PsidSsp for an absent SSP, ServiceSpecificPermissions for an opaque one, and BitmapSsp.
 fn allows(range: SspRange, ssp: Option<Ssp>) -> bool {
     match (range, ssp) {
         (SspRange::All, _) => true,
@@ -105,6 +109,7 @@ fn allows(range: SspRange, ssp: Option<Ssp>) -> bool {
     }
 }
 
+/// SspRange and BitmapSspRange: a range lies within that of the issuer.
 fn includes(issuer: SspRange, child: SspRange) -> bool {
     match (issuer, child) {
         (SspRange::All, _) => true,

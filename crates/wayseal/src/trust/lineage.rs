@@ -3,7 +3,6 @@
 //! A chain ends at the first anchor. A lineage goes on past it, since trusting an intermediate must
 //! not put it beyond the reach of its root's lists.
 
-use super::Authorities;
 use crate::HashedId8;
 use crate::wire::{Certificate, MAX_CHAIN_LEN};
 
@@ -41,19 +40,3 @@ impl<'a> Lineage<'a> {
     }
 }
 
-impl Authorities<'_> {
-    pub(crate) fn lineage<'a>(&'a self, id: HashedId8, signer: Certificate<'a>) -> Lineage<'a> {
-        let mut members = heapless::Vec::new();
-        let twin = signer.twin_hash().map(|hash| hash.id());
-        let mut member = Member { id, twin, certificate: signer };
-        while members.push(member).is_ok()
-            // One that is merely seen may be evicted at any time, and a verdict must not hang on that.
-            && let Some(slot) = self.issuer_of(&member.certificate).filter(|&it| self.is_kept(it))
-        {
-            let authority = self.get(slot);
-            let certificate = self.certificate(slot);
-            member = Member { id: authority.hash.id(), twin: authority.twin, certificate };
-        }
-        Lineage { members }
-    }
-}

@@ -1,329 +1,124 @@
-//! Trust anchors and intermediates: which of them chain to an anchor, and what they vouch for.
+//! Whom to trust: anchors, intermediates, trust lists and revocation lists. It knows no traffic.
 
-mod areas;
-mod chain;
-mod geometry;
+mod authorities;
+mod error;
 mod grants;
+mod intake;
+mod judgement;
 mod lineage;
-mod listed;
-mod real;
-mod roll;
+mod region;
+mod revocation;
 pub mod signature;
 mod soundness;
 
-use wayseal_ec::PublicKey;
+use authorities::Origin;
+pub(crate) use authorities::{Authorities, Authority, AuthorityHandle, Epoch, Serial, SignerChain};
+pub use authorities::AuthoritySlot;
+pub use error::{ListError, TrustError};
+pub(crate) use judgement::{Claimant, Judgement};
+pub(crate) use revocation::Coverage;
+pub use revocation::CrlStore;
+use revocation::Revocations;
 
-use crate::pool::{BucketHash, Pool, Slot, Standing};
-use crate::storage::Store;
-use crate::wire::{Certificate, DecodeError, KeyIndicator, Layout, MAX_CHAIN_LEN};
-use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
-pub(crate) use chain::SignerChain;
-pub(crate) use lineage::{Lineage, Member};
-use signature::IssuerKey;
+use crate::pool::{BucketHash, Store};
+use crate::wire::Certificate;
+use crate::{HashedId8, Reason, Time};
 
-/// Why a certificate was not added to a receiver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum TrustError {
-    #[error("not a certificate: {0}")]
-    Decode(DecodeError),
-    #[error("a certificate of {len} bytes is past the limit of {limit}")]
-    TooLong { len: usize, limit: usize },
-    #[error("there is no room for more than {limit} anchors and intermediates")]
-    Full { limit: usize },
-    #[error("another certificate has the HashedId8 {id}")]
-    IdCollision { id: HashedId8 },
+/// Trust anchors, the authorities below them, and what their lists revoke.
+///
+/// Every [`Receiver`](crate::Receiver) holds one. Build it apart to give several receivers the
+/// same, or to [replace](crate::Receiver::replace_trust) that of a receiver at work.
+///
+/// Clones of a value from `Trust::new` share the revocation lists and their index, which are nearly
+/// all of its memory. What is added to a clone, or learned by it from traffic, reaches no other.
+///
+/// ```no_run
+/// use wayseal::{Capacity, Receiver, Trust};
+///
+/// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let capacity = Capacity::default();
+/// let mut trust = Trust::new(capacity)?;
+/// trust.add_anchor(&std::fs::read("root.oer")?)?;
+/// let mut north = Receiver::with_trust(trust.clone(), capacity)?;
+/// let mut south = Receiver::with_trust(trust.clone(), capacity)?;
+///
+/// trust.add_crl(&std::fs::read("crl.oer")?)?;
+/// north.replace_trust(trust.clone());
+/// south.replace_trust(trust);
+/// # Ok(())
+/// # }
+/// ```
+#[cfg_attr(feature = "alloc", derive(Clone))]
+pub struct Trust<'s> {
+    pub(crate) authorities: Authorities<'s>,
+    revocations: Revocations<'s>,
 }
 
-impl From<DecodeError> for TrustError {
-    fn from(error: DecodeError) -> Self {
-        Self::Decode(error)
-    }
+/// The limits of a [`Trust`] on the heap. A [`Capacity`](crate::Capacity) converts into one.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TrustCapacity {
+    pub(crate) authorities: usize,
+    pub(crate) crl_bytes: usize,
+    pub(crate) crl_index_bytes: usize,
 }
 
-/// Where an authority's certificate came from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Origin {
-    /// From a message. Until it chains to an anchor, the next one may evict it.
-    Learned,
-    Given,
-    /// An anchor for as long as a trust list says so.
-    Listed,
-    Anchor,
-}
-
-/// What is known about an authority's certificate.
-#[derive(Clone, Copy)]
-pub struct Authority {
-    layout: Layout,
-    pub(crate) hash: Digest,
-    /// The id that it has with the `s` of its signature negated.
-    twin: Option<HashedId8>,
-    origin: Origin,
-    /// Never 0, and new whenever a slot gets another certificate or key.
-    pub(crate) serial: u32,
-    /// `None` if it is not valid, or is implicit and lacks its issuer.
-    key: Option<PublicKey>,
-    /// Whether the issuer's signature holds, once that has been checked.
-    issued: Option<Result<(), CertificateFault>>,
-    /// The length of its chain to an anchor, or why it has none. `None` until it is settled.
-    chain: Option<Result<u8, Reason>>,
-    /// If it is an anchor only because trust lists say so: when the last of them ends.
-    listed_until: Option<Time>,
-    /// The newest trust list that it has signed.
-    last_list: Option<listed::LastList>,
-    /// The entries of its [`roll`].
-    roll_len: u16,
-    /// Its trust list withdrew an authority that the roll had no room for.
-    has_lost_withdrawal: bool,
-}
-
-impl Slot<Authority> {
-    /// An unused slot.
-    pub const EMPTY: Self = Self::holding(Authority::BLANK);
-}
-
-impl Authority {
-    const BLANK: Self = Self {
-        layout: Layout::EMPTY,
-        hash: Digest::Sha256([0; 32]),
-        origin: Origin::Learned,
-        serial: 0,
-        key: None,
-        issued: None,
-        chain: None,
-        twin: None,
-        listed_until: None,
-        last_list: None,
-        roll_len: 0,
-        has_lost_withdrawal: false,
-    };
-}
-
-pub(crate) struct Authorities<'s> {
-    pool: Pool<'s, Authority, u8>,
-    last_serial: u32,
-    /// Changes when a chain that was sound may have changed. Never 0.
-    epoch: u32,
-    is_settled: bool,
-    has_trust_lists: bool,
-}
-
-impl<'s> Authorities<'s> {
-    pub(crate) fn new(store: Store<'s, Authority, u8>, hash: BucketHash) -> Self {
-        Self {
-            pool: Pool::new(store, hash),
-            last_serial: 0,
-            epoch: 1,
-            is_settled: true,
-            has_trust_lists: false,
-        }
-    }
-
-    pub(crate) fn epoch(&self) -> u32 {
-        self.epoch
-    }
-
-    pub(crate) fn has_trust_lists(&self) -> bool {
-        self.has_trust_lists
-    }
-
-    pub(crate) fn find(&self, id: HashedId8) -> Option<usize> {
-        self.pool.find((id, 0))
-    }
-
-    pub(crate) fn get(&self, slot: usize) -> &Authority {
-        &self.pool[slot]
-    }
-
-    pub(crate) fn certificate(&self, slot: usize) -> Certificate<'_> {
-        self.pool[slot].layout.over(self.pool.room(slot))
-    }
-
-    pub(crate) fn issuer_of(&self, certificate: &Certificate) -> Option<usize> {
-        self.find(certificate.issuer().id()?)
-    }
-
-    pub(crate) fn issuer_key(&self, slot: usize) -> Option<IssuerKey<'_>> {
-        let Authority { hash, key, .. } = &self.pool[slot];
-        Some(IssuerKey { hash, key: key.as_ref()?, table: None })
-    }
-
-    /// The certificates from this one to its anchor, or why there is no sound chain.
-    pub(crate) fn chain_len(&self, slot: usize) -> Result<u8, Reason> {
-        self.pool[slot].chain.unwrap_or(Err(Reason::ChainTooLong))
-    }
-
-    pub(crate) fn is_anchored(&self, slot: usize) -> bool {
-        matches!(self.pool[slot].chain, Some(Ok(_)))
-    }
-
-    /// Whether it was given by the caller, or has been proven since.
-    pub(crate) fn is_kept(&self, slot: usize) -> bool {
-        self.pool.standing(slot) == Standing::Proven
-    }
-
-    fn is_anchor(&self, hash: &Digest) -> bool {
-        self.find(hash.id()).is_some_and(|slot| {
-            self.pool[slot].origin >= Origin::Listed && self.pool[slot].hash == *hash
-        })
-    }
-
-    /// Takes in a certificate from a message, if it is an authority's and there is room.
-    ///
-    /// Anyone can make an implicit certificate that seems to chain, and those that chain are never
-    /// evicted, so only explicit ones are learned.
-    pub(crate) fn learn(&mut self, certificate: &Certificate) {
-        if !certificate.is_implicit() && !certificate.issue_permissions().is_empty() {
-            let _ = self.add(certificate, Origin::Learned);
-        }
-    }
-
-    fn next_serial(&mut self) -> u32 {
-        self.last_serial = self.last_serial.checked_add(1).unwrap_or(1);
-        self.last_serial
-    }
-
-    /// Call [`Self::settle`] before asking about any chain again.
-    pub(crate) fn add(
-        &mut self,
-        certificate: &Certificate,
-        origin: Origin,
-    ) -> Result<HashedId8, TrustError> {
-        let (bytes, hash) = (certificate.as_bytes(), certificate.hash());
-        let id = hash.id();
-        let slot = match self.find(id) {
-            Some(slot) if self.pool[slot].hash == hash => {
-                self.raise(slot, origin);
-                return Ok(id);
-            }
-            Some(slot) if self.is_kept(slot) => return Err(TrustError::IdCollision { id }),
-            Some(slot) => slot,
-            None => (self.pool.vacant().or(self.pool.oldest(Standing::Unproven)))
-                .ok_or(TrustError::Full { limit: self.pool.capacity() })?,
-        };
-        if bytes.len() > self.pool.share() {
-            return Err(TrustError::TooLong { len: bytes.len(), limit: self.pool.share() });
-        }
-        let authority = Authority {
-            layout: certificate.layout(),
-            hash,
-            twin: certificate.twin_hash().map(|hash| hash.id()),
-            serial: self.next_serial(),
-            key: key_of(certificate, None),
-            ..Authority::BLANK
-        };
-        self.pool.put(slot, (id, 0), authority, Standing::Unproven);
-        self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
-        self.is_settled = false;
-        self.raise(slot, origin);
-        Ok(id)
-    }
-
-    /// Gives a certificate the standing of `origin`, unless it has a higher one.
-    fn raise(&mut self, slot: usize, origin: Origin) {
-        if origin <= self.pool[slot].origin {
-            return;
-        }
-        self.pool[slot].origin = origin;
-        self.keep(slot);
-        if origin == Origin::Anchor {
-            self.pool[slot].listed_until = None;
-            self.forget_chains();
-        }
-    }
-
-    /// A newly kept certificate can lengthen a lineage, and so bring senders under more lists.
-    fn keep(&mut self, slot: usize) {
-        if !self.is_kept(slot) {
-            self.pool.touch(slot, Standing::Proven);
-            self.start_epoch();
-        }
-    }
-
-    /// Has every sender's chain judged again.
-    pub(crate) fn start_epoch(&mut self) {
-        self.epoch = self.epoch.checked_add(1).unwrap_or(1);
-    }
-
-    fn forget_chains(&mut self) {
-        self.start_epoch();
-        (0..self.pool.len()).for_each(|slot| self.pool[slot].chain = None);
-        self.is_settled = false;
-    }
-
-    /// Judges, from the anchors down, every chain that the certificates added since may change.
-    pub(crate) fn settle(&mut self) {
-        if core::mem::replace(&mut self.is_settled, true) {
-            return;
-        }
-        let slots = 0..self.pool.len();
-        for slot in slots.clone() {
-            if self.pool[slot].key.is_none() || !self.is_anchored(slot) {
-                self.pool[slot].chain = None;
-            }
-        }
-        for _ in 0..MAX_CHAIN_LEN {
-            for slot in slots.clone() {
-                if self.pool[slot].chain.is_none() {
-                    self.settle_one(slot);
-                }
-            }
-        }
-        for slot in slots {
-            self.pool[slot].chain.get_or_insert(Err(Reason::ChainTooLong));
-        }
-    }
-
-    /// Does nothing while the issuer is still unsettled.
-    fn settle_one(&mut self, slot: usize) {
-        let Authority { hash, origin, mut key, mut issued, .. } = self.pool[slot];
-        let certificate = self.certificate(slot);
-        let issuer = self.issuer_of(&certificate);
-        let needs_issuer = origin < Origin::Listed || certificate.is_implicit();
-        if needs_issuer && issuer.is_some_and(|issuer| self.pool[issuer].chain.is_none()) {
-            return;
-        }
-        let issuer_key = issuer.and_then(|issuer| self.issuer_key(issuer));
-        // An implicit key follows its issuer, which may have been replaced.
-        if matches!(certificate.key(), KeyIndicator::Reconstruction(_)) {
-            key = key_of(&certificate, issuer_key);
-        }
-        let bad = |fault| Reason::BadCertificate { id: hash.id(), fault };
-        let chain = if origin >= Origin::Listed && (key.is_some() || !needs_issuer) {
-            Ok(1)
-        } else {
-            self.anchored_issuer(&certificate, &hash).and_then(|(issuer, issuer_key, len)| {
-                let issued = issued.get_or_insert_with(|| {
-                    signature::check_issued_by(&certificate, issuer_key, None)
-                });
-                issued.and_then(|()| self.check_within(&certificate, issuer, None)).map_err(bad)?;
-                Ok(len + 1)
-            })
-        };
-        let without_key = match certificate.key() {
-            KeyIndicator::Key(curve, _) if !curve.is_built() => Reason::CurveNotBuilt { curve },
-            _ => bad(CertificateFault::InvalidKey),
-        };
-        let chain = chain.and_then(|len| {
-            key.ok_or(without_key)?;
-            soundness::check(&certificate).map(|()| len).map_err(bad)
-        });
-        if key != self.pool[slot].key {
-            self.pool[slot].serial = self.next_serial();
-        }
-        let settled = &mut self.pool[slot];
-        settled.key = key;
-        settled.issued = issued;
-        settled.chain = Some(chain);
-        if self.is_anchored(slot) {
-            self.keep(slot);
-        }
+#[cfg(feature = "alloc")]
+impl TrustCapacity {
+    pub(crate) fn stores(self) -> (Store<'static, Authority, u8>, CrlStore<'static>) {
+        let longest = crate::wire::MAX_CERTIFICATE_LEN;
+        let authorities = Store::owned(self.authorities, AuthoritySlot::EMPTY, longest, 0);
+        (authorities, CrlStore::owned(self.crl_bytes, self.crl_index_bytes))
     }
 }
 
-#[inline(never)]
-fn key_of(certificate: &Certificate, issuer: Option<IssuerKey>) -> Option<PublicKey> {
-    signature::key_of(certificate, issuer).ok()??.resolve_vartime()
+#[cfg(feature = "std")]
+impl Trust<'static> {
+    /// Trust in nobody, on the heap. It fails only if the system has no random numbers.
+    pub fn new(capacity: impl Into<TrustCapacity>) -> std::io::Result<Self> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed)?;
+        let (authorities, crls) = capacity.into().stores();
+        let authorities = Authorities::new(authorities, BucketHash::from_seed(&seed));
+        Ok(Self { authorities, revocations: Revocations::shared(crls) })
+    }
+}
+
+impl<'s> Trust<'s> {
+    /// Trust in nobody, in the caller's memory. `seed` must be random and secret: it keeps senders
+    /// from choosing certificates that collide in the store.
+    pub fn with_storage(
+        authorities: Store<'s, Authority, u8>,
+        crls: CrlStore<'s>,
+        seed: &[u8; 32],
+    ) -> Self {
+        let authorities = Authorities::new(authorities, BucketHash::from_seed(seed));
+        Self { authorities, revocations: Revocations::new(crls) }
+    }
+
+    /// Trusts a certificate, self-signed or not, and the chains below it.
+    pub fn add_anchor(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
+        self.authorities.add(&Certificate::parse(certificate)?, Origin::Anchor)
+    }
+
+    /// Makes a certificate known, in any order. It is trusted only if it chains to an anchor.
+    pub fn add_certificate(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
+        self.authorities.add(&Certificate::parse(certificate)?, Origin::Given)
+    }
+
+    /// Whether a certificate that was added has a sound chain to an anchor.
+    pub fn check_chain(&mut self, id: HashedId8) -> Result<(), Reason> {
+        let authorities = &mut self.authorities;
+        authorities.settle();
+        let slot = authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
+        authorities.check_not_withdrawn(&authorities.lineage(id, authorities.certificate(slot)))?;
+        authorities.chain_len(slot).map(drop)
+    }
+
+    /// Does the work that the first messages at the time `now` would otherwise wait for: it checks
+    /// the authorities' chains, and indexes the revocation lists. No verdict depends on it.
+    pub fn prepare(&mut self, now: Time) {
+        self.authorities.settle();
+        self.revocations.prepare(now);
+    }
 }

@@ -4,7 +4,7 @@ use wayseal_ec::ecqv::CertificateHash;
 use wayseal_ec::{Backend, Check, Key, KeyTable, Outcome, PublicKey};
 
 use crate::wire::{Certificate, Issuer, KeyIndicator, SignedData};
-use crate::{CertificateFault, Digest, HashAlgorithm};
+use crate::{CertificateFault, Digest, HashAlgorithm, Reason};
 
 /// What it takes to check, or to complete, the certificates that an authority issued.
 #[derive(Clone, Copy)]
@@ -38,6 +38,7 @@ pub(crate) fn key_of<'a>(
     }
 }
 
+/// ExplicitCertificate and ImplicitCertificate, in the IEEE 1609.2 ASN.1 modules.
 pub(crate) fn check_form(certificate: &Certificate) -> Result<(), CertificateFault> {
     match (
         certificate.is_implicit(),
@@ -58,6 +59,7 @@ pub(crate) fn issuer_check<'a>(
 ) -> Result<Option<Check<'a>>, CertificateFault> {
     check_form(certificate)?;
     let curve = issuer.key.curve();
+    // IssuerIdentifier: the issuer's hash is the one that goes with its key.
     if certificate.issuer().hash_algorithm() != HashAlgorithm::of(curve)
         || certificate.signature().is_some_and(|signature| signature.curve != curve)
     {
@@ -69,6 +71,48 @@ pub(crate) fn issuer_check<'a>(
     }))
 }
 
+pub(crate) fn verify_alone(check: Check) -> Option<Outcome> {
+    let mut checks = [check];
+    Backend::PORTABLE.verify_each_vartime(&mut checks);
+    checks[0].outcome()
+}
+
+/// What became of the signature on signed data.
+#[derive(Clone, Copy)]
+pub(crate) enum SignatureOutcome {
+    Verifies,
+    Fails(Reason),
+    BadKey(CertificateFault),
+    /// The certificate is implicit, and its issuer's key is not known.
+    NoKey,
+}
+
+impl From<Outcome> for SignatureOutcome {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Valid => Self::Verifies,
+            Outcome::InvalidSignature => Self::Fails(Reason::BadSignature),
+            Outcome::InvalidKey => Self::BadKey(CertificateFault::InvalidKey),
+        }
+    }
+}
+
+/// The signature on `signed`, ready to verify, or its outcome if that needs no arithmetic. `key`
+/// is what [`key_of`] gives for the signer.
+#[inline]
+pub(crate) fn signer_check<'a>(
+    signed: &SignedData<'a>,
+    digest: &Digest,
+    key: Result<Option<Key<'a>>, CertificateFault>,
+) -> Result<Check<'a>, SignatureOutcome> {
+    let key = key.map_err(SignatureOutcome::BadKey)?.ok_or(SignatureOutcome::NoKey)?;
+    let signature = signed.signature.curve;
+    if key.curve() != signature {
+        return Err(SignatureOutcome::Fails(Reason::WrongCurve { signature, key: key.curve() }));
+    }
+    Ok(Check::new(key, digest.as_bytes(), signed.signature.value))
+}
+
 /// `signature_holds` is the outcome of [`issuer_check`], if that is already known.
 pub(crate) fn check_issued_by(
     certificate: &Certificate,
@@ -77,11 +121,7 @@ pub(crate) fn check_issued_by(
 ) -> Result<(), CertificateFault> {
     let holds = match signature_holds {
         Some(holds) => holds,
-        None => issuer_check(certificate, issuer)?.is_none_or(|check| {
-            let mut checks = [check];
-            Backend::PORTABLE.verify_each_vartime(&mut checks);
-            checks[0].outcome() == Some(Outcome::Valid)
-        }),
+        None => issuer_check(certificate, issuer)?.is_none_or(|check| verify_alone(check) == Some(Outcome::Valid)),
     };
     if holds { Ok(()) } else { Err(CertificateFault::BadSignature) }
 }

@@ -1,6 +1,6 @@
 //! The rules that a certificate must keep by itself, whoever issued it.
 
-use super::geometry;
+use super::region;
 use crate::CertificateFault;
 use crate::wire::{Certificate, List, PermissionGroup, SspRange};
 
@@ -14,7 +14,7 @@ pub(super) fn check(certificate: &Certificate) -> Result<(), CertificateFault> {
     }
     check_groups(certificate.issue_permissions())?;
     check_groups(certificate.request_permissions())?;
-    if certificate.region().is_some_and(|region| !geometry::is_valid(&region)) {
+    if certificate.region().is_some_and(|own| !region::is_valid(&own)) {
         return Err(CertificateFault::InvalidRegion);
     }
     Ok(())

@@ -40,4 +40,6 @@ pub use writer::BufferTooSmall;
 pub(crate) use writer::to_vec;
 #[cfg(feature = "alloc")]
 pub use writer::unsecured;
-pub(crate) use writer::{Sink, SliceSink};
+pub(crate) use writer::SliceSink;
+
+pub(crate) use crate::sink::Sink;

@@ -1,9 +1,6 @@
 //! Writing canonical OER.
 
-/// Somewhere for encoded bytes to go.
-pub trait Sink {
-    fn put(&mut self, bytes: &[u8]);
-}
+use crate::sink::Sink;
 
 impl dyn Sink + '_ {
     pub(crate) fn choice(&mut self, index: u8) {

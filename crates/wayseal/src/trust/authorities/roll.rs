@@ -2,7 +2,7 @@
 //!
 //! The roll lies in the signer's own slot, behind its certificate, so it needs no store of its own.
 
-use super::Authorities;
+use super::{Authorities, AuthorityHandle};
 use crate::HashedId8;
 
 /// An id, a mark, and the sequence number that goes with [`Mark::WithdrawnAhead`].
@@ -35,7 +35,7 @@ impl Mark {
 }
 
 impl Authorities<'_> {
-    pub(super) fn roll(&self, signer: usize) -> impl Iterator<Item = (HashedId8, Mark)> {
+    pub(super) fn roll(&self, signer: AuthorityHandle) -> impl Iterator<Item = (HashedId8, Mark)> {
         let start = self.certificate(signer).as_bytes().len();
         let (entries, _) = self.pool.room(signer)[start..].as_chunks::<ENTRY_LEN>();
         entries[..self.pool[signer].roll_len.into()]
@@ -43,12 +43,12 @@ impl Authorities<'_> {
             .map(|&[id @ .., mark, sequence]| (HashedId8(id), Mark::decode([mark, sequence])))
     }
 
-    pub(super) fn mark_of(&self, signer: usize, id: HashedId8) -> Option<Mark> {
+    pub(super) fn mark_of(&self, signer: AuthorityHandle, id: HashedId8) -> Option<Mark> {
         self.roll(signer).find(|(listed, _)| *listed == id).map(|(_, mark)| mark)
     }
 
     /// The roll's length, and all the room that it has.
-    fn roll_mut(&mut self, signer: usize) -> (&mut u16, &mut [[u8; ENTRY_LEN]]) {
+    fn roll_mut(&mut self, signer: AuthorityHandle) -> (&mut u16, &mut [[u8; ENTRY_LEN]]) {
         let start = self.certificate(signer).as_bytes().len();
         let (authority, room) = self.pool.entry_mut(signer);
         let (entries, _) = room[start..].as_chunks_mut();
@@ -57,7 +57,7 @@ impl Authorities<'_> {
     }
 
     /// Returns whether there was room.
-    pub(super) fn set_mark(&mut self, signer: usize, id: HashedId8, mark: Mark) -> bool {
+    pub(super) fn set_mark(&mut self, signer: AuthorityHandle, id: HashedId8, mark: Mark) -> bool {
         let known = self.roll(signer).position(|(listed, _)| listed == id);
         let (len, entries) = self.roll_mut(signer);
         let Some(entry) = entries.get_mut(known.unwrap_or(usize::from(*len))) else { return false };
@@ -68,7 +68,7 @@ impl Authorities<'_> {
     }
 
     /// Gives each entry the mark that `change` returns, or removes it.
-    pub(super) fn change_marks(&mut self, signer: usize, change: impl Fn(Mark) -> Option<Mark>) {
+    pub(super) fn change_marks(&mut self, signer: AuthorityHandle, change: impl Fn(Mark) -> Option<Mark>) {
         let (len, entries) = self.roll_mut(signer);
         for position in 0..usize::from(core::mem::take(len)) {
             let mut entry = entries[position];

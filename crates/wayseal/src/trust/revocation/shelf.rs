@@ -1,7 +1,7 @@
-//! The payloads of the lists that a receiver holds, back to back in one buffer.
+//! The payloads of the lists that are held, back to back in one buffer.
 
-use super::SeriesId;
-use crate::storage::Buffer;
+use super::series::SeriesId;
+use crate::buffer::Buffer;
 use crate::wire::{Crl, CrlKind};
 
 /// Adding a list looks at all the others, so their number is bounded beside their size.
@@ -19,6 +19,7 @@ pub(super) struct Shelved<'a> {
     pub(super) offset: usize,
 }
 
+#[cfg_attr(feature = "alloc", derive(Clone))]
 pub(super) struct Shelf<'s> {
     bytes: Buffer<'s, u8>,
     used: usize,

@@ -3,7 +3,8 @@
 use core::cmp::Ordering;
 
 use super::roll::Mark;
-use super::{Authorities, Lineage, Origin};
+use super::{Authorities, AuthorityHandle, Origin};
+use crate::trust::lineage::Lineage;
 use crate::wire::{Certificate, TrustCommand, TrustList};
 use crate::{Digest, HashedId8, ListError, Reason, Time};
 
@@ -80,13 +81,13 @@ impl Authorities<'_> {
         result
     }
 
-    fn withdraw(&mut self, signer: usize, id: HashedId8, mark: Mark) -> Result<(), ListError> {
+    fn withdraw(&mut self, signer: AuthorityHandle, id: HashedId8, mark: Mark) -> Result<(), ListError> {
         let has_room = self.set_mark(signer, id, mark);
         self.pool[signer].has_lost_withdrawal |= !has_room;
         has_room.then_some(()).ok_or(ListError::NoRoom)
     }
 
-    fn withdraw_ahead(&mut self, signer: usize, delta: &TrustList) -> Result<(), ListError> {
+    fn withdraw_ahead(&mut self, signer: AuthorityHandle, delta: &TrustList) -> Result<(), ListError> {
         let mut result = Ok(());
         for command in delta.commands.iter() {
             if let TrustCommand::Delete(id) = command {
@@ -100,7 +101,7 @@ impl Authorities<'_> {
     /// Leaves a root's roll as it would be had the `older` list come in its turn.
     fn withdraw_what_is_no_longer_listed(
         &mut self,
-        signer: usize,
+        signer: AuthorityHandle,
         older: &TrustList,
     ) -> Result<(), ListError> {
         for command in older.commands.iter().filter(|_| !older.is_from_manager) {
@@ -116,7 +117,7 @@ impl Authorities<'_> {
     }
 
     /// One entry that is refused does not hold up the others. The first error is returned.
-    fn continue_roll(&mut self, signer: usize, list: &TrustList) -> Result<(), ListError> {
+    fn continue_roll(&mut self, signer: AuthorityHandle, list: &TrustList) -> Result<(), ListError> {
         self.change_marks(signer, |mark| match mark {
             Mark::Listed if !list.is_full => Some(mark),
             Mark::WithdrawnAhead(sequence) if steps_ahead(sequence, list.sequence) > 0 => {
@@ -140,7 +141,7 @@ impl Authorities<'_> {
         result
     }
 
-    fn enlist(&mut self, signer: usize, certificate: &Certificate) -> Result<(), ListError> {
+    fn enlist(&mut self, signer: AuthorityHandle, certificate: &Certificate) -> Result<(), ListError> {
         let id = self.add(certificate, Origin::Given).map_err(ListError::Entry)?;
         let stays_out = matches!(self.mark_of(signer, id), Some(Mark::WithdrawnAhead(_)));
         (stays_out || self.set_mark(signer, id, Mark::Listed))
@@ -150,7 +151,7 @@ impl Authorities<'_> {
 
     /// A root is an anchor until the last of the managers' lists that name it ends.
     fn find_listed_roots(&mut self) {
-        let slots = 0..self.pool.len();
+        let slots = self.pool.handles();
         slots.clone().for_each(|slot| self.pool[slot].listed_until = None);
         for manager in slots.clone() {
             let Some(last) = self.pool[manager].last_list.filter(|it| it.is_from_manager) else {
@@ -160,7 +161,7 @@ impl Authorities<'_> {
             for position in 0..self.pool[manager].roll_len.into() {
                 let entry = self.roll(manager).nth(position).filter(|it| it.1 == Mark::Listed);
                 // One that names an issuer could sign revocation lists in that issuer's name.
-                let is_root = |&slot: &usize| self.certificate(slot).issuer().id().is_none();
+                let is_root = |&slot: &AuthorityHandle| self.certificate(slot).issuer().id().is_none();
                 if let Some(root) = entry.and_then(|(id, _)| self.find(id)).filter(is_root) {
                     self.pool[root].listed_until = self.pool[root].listed_until.max(Some(until));
                 }

@@ -1,39 +1,16 @@
 //! Taking in revocation lists and trust lists: who signed them, and whether they may.
 
-use super::pending::Pending;
-use super::{Message, Receiver};
-use crate::revocation::Scope;
+use super::Trust;
+use super::authorities::Origin;
+use super::error::ListError;
+use super::judgement::Claimant;
+use super::revocation::Scope;
+use super::signature::{self, SignatureOutcome};
 use crate::wire::{
-    Certificate, Crl, CrlKind, CrlSsp, DecodeError, SignedData, Spdu, Ssp, TrustCommand, TrustList,
+    Certificate, Crl, CrlKind, CrlSsp, DecodeError, SignedData, Signer, Spdu, Ssp, TrustCommand,
+    TrustList,
 };
-use crate::{HashedId8, Reason, TrustError, psid};
-
-/// Why a revocation list or a trust list was not taken in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum ListError {
-    #[error("the list does not verify: {0}")]
-    Unverified(Reason),
-    #[error("it is signed data for PSID {psid}, not such a list")]
-    WrongPsid { psid: u32 },
-    #[error("the list cannot be read: {0} of its payload")]
-    Decode(DecodeError),
-    #[error("its signer {signer} may not issue this list")]
-    NotAuthorised { signer: HashedId8 },
-    #[error("its signer {signer} is not itself a trust anchor")]
-    SignerNotAnchor { signer: HashedId8 },
-    #[error("a newer list is already loaded")]
-    Older,
-    #[error("it changes a list that is not the one loaded")]
-    MissingBase,
-    #[error("its payload is not in the SPDU")]
-    NoData,
-    #[error("there is no room for it")]
-    NoRoom,
-    #[error("a certificate in it was refused: {0}")]
-    Entry(TrustError),
-}
+use crate::{Digest, HashedId8, Reason, psid, signed};
 
 /// The bits in the second byte of a trust list signer's SSP (ETSI TS 102 941, annex B).
 const MAY_LIST_MANAGERS: u8 = 0x80;
@@ -59,12 +36,12 @@ fn ssp_of<'c>(certificate: &Certificate<'c>, psid: u32) -> Option<Option<Ssp<'c>
     certificate.permission_for(psid).map(|it| it.ssp)
 }
 
-impl Receiver<'_> {
+impl Trust<'_> {
     /// Takes in the revocation lists of a file: IEEE 1609.2 or ETSI TS 102 941 ones, back to back
     /// or as an SCMS's composite file. Their signers' chains must be known already.
     ///
-    /// Every list counts, in any order. A receiver that is short of room drops the oldest lists,
-    /// and accepts nothing that they may have revoked. If no full list stands in for one that was
+    /// Every list counts, in any order. Where room is short, the oldest lists are dropped,
+    /// and nothing is accepted that they may have revoked. If no full list stands in for one that was
     /// dropped, the result is [`ListError::NoRoom`]. A list that is refused holds up no other, and
     /// the first such error is returned.
     pub fn add_crl(&mut self, file: &[u8]) -> Result<(), ListError> {
@@ -81,11 +58,11 @@ impl Receiver<'_> {
     fn add_one_crl(&mut self, spdu: &[u8], is_composite: bool) -> Result<(), ListError> {
         // One vendor's composite files label their lists as security management.
         let psids = [psid::CRL, psid::ETSI_CRL, psid::SECURITY_MANAGEMENT];
-        let (signed, slot) = self.verify_list(spdu, &psids[..2 + usize::from(is_composite)])?;
+        let (signed, hash) = self.verify_list(spdu, &psids[..2 + usize::from(is_composite)])?;
         let payload = signed.payload.data().ok_or(ListError::NoData)?;
         let crl = Crl::parse(signed.header.psid, payload).map_err(ListError::Decode)?;
-        let senders = &self.certificates.senders;
-        let (certificate, signer) = (senders.certificate(slot), senders.get(slot).hash.id());
+        let certificate = self.signer_of(&signed).map_err(ListError::Unverified)?;
+        let signer = hash.id();
         let validity = certificate.validity();
         if !validity.contains(crl.issued) {
             return Err(ListError::Unverified(Reason::OutsideValidity {
@@ -93,15 +70,18 @@ impl Receiver<'_> {
                 validity,
             }));
         }
-        let authorities = &self.certificates.authorities;
         let scope = scope_of(&crl, &certificate, signer)
             .filter(|it| {
-                it.authority == signer
-                    || authorities.is_from_its_issuer(&certificate, &senders.get(slot).hash)
+                it.authority == signer || self.authorities.is_from_its_issuer(&certificate, &hash)
             })
             .ok_or(ListError::NotAuthorised { signer })?;
-        self.revocations.add(scope, &crl);
-        self.certificates.authorities.start_epoch();
+        if self.revocations.add(scope, &crl) {
+            self.authorities.start_epoch();
+        }
+        // A later list may name this signer by its digest.
+        if let Some(carried) = carried_by(&signed) {
+            let _ = self.authorities.add(&carried, Origin::Learned);
+        }
         Ok(())
     }
 
@@ -115,37 +95,65 @@ impl Receiver<'_> {
     /// A delta that comes before the list that it changes gives [`ListError::MissingBase`]. What it
     /// withdraws stays withdrawn, and it must be added again for what it grants.
     pub fn add_trust_list(&mut self, spdu: &[u8]) -> Result<(), ListError> {
-        let (signed, slot) = self.verify_list(spdu, &[psid::TRUST_LIST])?;
+        let (signed, hash) = self.verify_list(spdu, &[psid::TRUST_LIST])?;
         let payload = signed.payload.data().ok_or(ListError::NoData)?;
         let list = TrustList::parse(payload).map_err(ListError::Decode)?;
-        let senders = &self.certificates.senders;
-        let (certificate, hash) = (senders.certificate(slot), senders.get(slot).hash);
-        let (signer, validity) = (hash.id(), certificate.validity());
+        let certificate = self.signer_of(&signed).map_err(ListError::Unverified)?;
+        let validity = certificate.validity();
         if let Some(time) = signed.header.generation_time.filter(|&time| !validity.contains(time)) {
             return Err(ListError::Unverified(Reason::OutsideValidity { time, validity }));
         }
         if !may_sign(&list, &certificate) {
-            return Err(ListError::NotAuthorised { signer });
+            return Err(ListError::NotAuthorised { signer: hash.id() });
         }
-        self.certificates.authorities.apply_trust_list(&list, &hash, signed.header.generation_time)
+        self.authorities.apply_trust_list(&list, &hash, signed.header.generation_time)
     }
 
-    /// Checks a list's signature and its signer's chain. Returns the signer's slot.
+    /// Checks a list's signature and its signer's chain. Returns the hash of the signer.
     fn verify_list<'m>(
         &mut self,
         spdu: &'m [u8],
         psids: &[u32],
-    ) -> Result<(SignedData<'m>, usize), ListError> {
-        let mut pending = Pending::new(Message::new(spdu, None));
-        pending.parse();
-        let signed = pending.signed.map_err(ListError::Unverified)?;
+    ) -> Result<(SignedData<'m>, Digest), ListError> {
+        let signed = signed::parse(spdu).map_err(ListError::Unverified)?;
         if !psids.contains(&signed.header.psid) {
             return Err(ListError::WrongPsid { psid: signed.header.psid });
         }
-        self.authenticate_alone(&pending, &signed)
-            .map(|slot| (signed, slot))
-            .map_err(ListError::Unverified)
+        let hash = self.authenticate(&signed).map_err(ListError::Unverified)?;
+        Ok((signed, hash))
     }
+
+    /// Other lists are not asked about the signer. If they were, their order would matter, and a
+    /// list that revokes a signer would undo all that this signer has revoked.
+    fn authenticate(&mut self, signed: &SignedData) -> Result<Digest, Reason> {
+        signed::check_header(signed)?;
+        self.authorities.learn_from(signed);
+        let certificate = self.signer_of(signed)?;
+        let hash = certificate.hash();
+        let issuer = self.authorities.issuer_of(&certificate);
+        let key = signature::key_of(&certificate, issuer.and_then(|it| self.authorities.issuer_key(it)));
+        let signature = match signature::signer_check(signed, &signed.digest_under(&hash), key) {
+            Ok(check) => signature::verify_alone(check).map_or(SignatureOutcome::NoKey, Into::into),
+            Err(outcome) => outcome,
+        };
+        if let SignatureOutcome::Fails(reason) = signature {
+            return Err(reason);
+        }
+        self.chain_of(&Claimant { certificate, hash: &hash, signature, issuer_signature_holds: None })?;
+        Ok(hash)
+    }
+
+    fn signer_of<'a>(&'a self, signed: &SignedData<'a>) -> Result<Certificate<'a>, Reason> {
+        let Signer::Digest(id) = signed.signer else {
+            return carried_by(signed).ok_or(Reason::SelfSigned);
+        };
+        let slot = self.authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
+        Ok(self.authorities.certificate(slot))
+    }
+}
+
+fn carried_by<'m>(signed: &SignedData<'m>) -> Option<Certificate<'m>> {
+    if let Signer::Certificates(chain) = signed.signer { chain.iter().next() } else { None }
 }
 
 /// Whether the SSP of `certificate` has the bit for each entry of `list`. Addresses are not used,

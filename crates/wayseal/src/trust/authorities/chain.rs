@@ -1,19 +1,39 @@
 //! The rules between a certificate and the authorities above it.
+//!
+//! A comment that starts with the name of a type gives the rule that the IEEE 1609.2 ASN.1 modules
+//! state for that type.
 
-use super::grants::Grants;
-use super::signature::{self, IssuerKey};
-use super::{Authorities, Origin, geometry, soundness};
+use super::{Authorities, AuthorityHandle, Origin};
+use crate::trust::grants::Grants;
+use crate::trust::lineage::{Lineage, Member};
+use crate::trust::signature::{self, IssuerKey};
+use crate::trust::{region, soundness};
 use crate::wire::{Certificate, MAX_CHAIN_LEN, Position};
 use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 
 impl Authorities<'_> {
     /// `first` and the authorities above it, up to the anchor.
-    fn ancestors(&self, first: Option<usize>) -> impl Iterator<Item = usize> {
-        let above = |&slot: &usize| {
+    fn ancestors(&self, first: Option<AuthorityHandle>) -> impl Iterator<Item = AuthorityHandle> {
+        let above = |&slot: &AuthorityHandle| {
             (self.get(slot).origin < Origin::Listed)
                 .then(|| self.issuer_of(&self.certificate(slot)))?
         };
         core::iter::successors(first, above).take(MAX_CHAIN_LEN)
+    }
+
+    pub(crate) fn lineage<'a>(&'a self, id: HashedId8, signer: Certificate<'a>) -> Lineage<'a> {
+        let mut members = heapless::Vec::new();
+        let twin = signer.twin_hash().map(|hash| hash.id());
+        let mut member = Member { id, twin, certificate: signer };
+        while members.push(member).is_ok()
+            // One that is merely seen may be evicted at any time, and a verdict must not hang on that.
+            && let Some(slot) = self.issuer_of(&member.certificate).filter(|&it| self.is_kept(it))
+        {
+            let authority = self.get(slot);
+            let certificate = self.certificate(slot);
+            member = Member { id: authority.hash.id(), twin: authority.twin, certificate };
+        }
+        Lineage { members }
     }
 
     /// The slot, key and chain length of the issuer, if its chain is sound and has room below.
@@ -21,7 +41,7 @@ impl Authorities<'_> {
         &self,
         certificate: &Certificate,
         hash: &Digest,
-    ) -> Result<(usize, IssuerKey<'_>, u8), Reason> {
+    ) -> Result<(AuthorityHandle, IssuerKey<'_>, u8), Reason> {
         let id = certificate.issuer().id().ok_or(Reason::UntrustedRoot { id: hash.id() })?;
         let slot = self.find(id).ok_or(Reason::UnknownIssuer { id })?;
         let len = self.chain_len(slot)?;
@@ -34,7 +54,7 @@ impl Authorities<'_> {
         Ok((slot, key, len))
     }
 
-    fn grants(&self, slot: usize) -> Grants<'_> {
+    fn grants(&self, slot: AuthorityHandle) -> Grants<'_> {
         Grants { authority: self.get(slot).hash.id(), certificate: self.certificate(slot) }
     }
 
@@ -42,10 +62,11 @@ impl Authorities<'_> {
     pub(super) fn check_within(
         &self,
         child: &Certificate,
-        issuer: usize,
+        issuer: AuthorityHandle,
         depth: Option<u8>,
     ) -> Result<(), CertificateFault> {
         let grants = self.grants(issuer);
+        // ToBeSignedCertificate: only `certIssuePermissions` let a holder sign certificates.
         if grants.certificate.issue_permissions().is_empty() {
             return Err(CertificateFault::IssuerMayNotIssue);
         }
@@ -54,19 +75,24 @@ impl Authorities<'_> {
         if grants.certificate.issue_permissions().iter().any(|group| group.min_chain_length < 1) {
             return Err(CertificateFault::NoChainLength);
         }
-        let (own, outer) = (child.validity(), grants.certificate.validity());
+        // The modules are silent on validity. This is the rule of Vanetza's certificate validator.
+        let own = child.validity();
+        let outer = grants.certificate.validity();
         if own.start < outer.start || own.end > outer.end {
             return Err(CertificateFault::ExceedsValidity { own, issuer: outer });
         }
-        if let Some(region) = child.region() {
+        // GeographicRegion: no part of a region lies outside the issuer's. ToBeSignedCertificate: a
+        // certificate without a region has that of its issuer.
+        if let Some(own) = child.region() {
             // Names and coordinates cannot be compared, so the nearest comparable region decides.
             let mut regions =
                 self.ancestors(Some(issuer)).filter_map(|slot| self.certificate(slot).region());
-            if regions.find_map(|outer| geometry::contains_region(&outer, &region)) == Some(false) {
+            if regions.find_map(|outer| region::contains_region(&outer, &own)) == Some(false) {
                 return Err(CertificateFault::ExceedsRegion);
             }
         }
         // SubjectAssurance: the level is in the top bits and the confidence in the lowest two.
+        // That a child may not claim more is again Vanetza's rule.
         let rank = |assurance: u8| assurance & 0xe3;
         let mut above = self.ancestors(Some(issuer));
         if let Some(own) = child.assurance_level()
@@ -105,6 +131,7 @@ impl Authorities<'_> {
         signature::check_issued_by(certificate, key, signature_holds).map_err(bad)?;
         soundness::check(certificate).map_err(bad)?;
         self.check_within(certificate, issuer, Some(1)).map_err(bad)?;
+        // PsidGroupPermissions: each authority bounds the length of the whole chain below it.
         for (depth, slot) in (1..).zip(self.ancestors(Some(issuer))) {
             let grants = self.grants(slot);
             if slot != issuer {
@@ -113,7 +140,7 @@ impl Authorities<'_> {
             chain.has_region |= grants.certificate.has_region();
             chain.writes_default |= grants.certificate.writes_default();
         }
-        Ok(SignerChain { issuer: Some(issuer as u32), ..chain })
+        Ok(SignerChain { issuer: Some(issuer), ..chain })
     }
 
     /// If the chain of a signer ends at a root from a trust list: that root, and when the list ends.
@@ -146,12 +173,12 @@ impl Authorities<'_> {
         let mut all_checked = true;
         let mut check = |id, certificate: &Certificate| {
             let is_inside =
-                certificate.region().map_or(Some(true), |it| geometry::contains_place(&it, place));
+                certificate.region().map_or(Some(true), |it| region::contains_place(&it, place));
             all_checked &= is_inside.is_some();
             if is_inside == Some(false) { Err(Reason::OutsideRegion { id }) } else { Ok(()) }
         };
         check(signer.0, signer.1)?;
-        for slot in self.ancestors(chain.issuer.map(|slot| slot as usize)) {
+        for slot in self.ancestors(chain.issuer) {
             check(self.get(slot).hash.id(), &self.certificate(slot))?;
         }
         Ok(all_checked)
@@ -162,7 +189,7 @@ impl Authorities<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct SignerChain {
     /// `None` if the signer is itself an anchor.
-    issuer: Option<u32>,
+    issuer: Option<AuthorityHandle>,
     has_region: bool,
     pub(crate) writes_default: bool,
 }

@@ -1,7 +1,17 @@
 //! A series of revocation lists: whom it covers, and which of its lists are held.
 
+use core::sync::atomic::{AtomicU8, Ordering};
+use core::time::Duration;
+
 use crate::wire::{Certificate, CertificateId, Crl, CrlKind};
 use crate::{HashedId8, Time};
+
+/// How long a period of linkage values lasts in the PKIs that are known.
+const PERIOD: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// A position among the series that are held.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct SeriesId(pub(super) u8);
 
 /// The certificates that a list covers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +68,33 @@ impl Edition {
     }
 }
 
-#[derive(Clone, Copy)]
+/// A yes or no that is worked out when it is first asked for, on any thread.
+#[derive(Default)]
+pub(super) struct LazyFlag(AtomicU8);
+
+impl LazyFlag {
+    const UNKNOWN: u8 = 0;
+    const NO: u8 = 1;
+    const YES: u8 = 2;
+
+    pub(super) fn get_or(&self, work_out: impl FnOnce() -> bool) -> bool {
+        let mut state = self.0.load(Ordering::Relaxed);
+        if state == Self::UNKNOWN {
+            state = if work_out() { Self::YES } else { Self::NO };
+            self.0.store(state, Ordering::Relaxed);
+        }
+        state == Self::YES
+    }
+}
+
+/// A copy works its answer out again.
+impl Clone for LazyFlag {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Series {
     pub(super) scope: Scope,
     pub(super) is_linkage: bool,
@@ -72,23 +108,39 @@ pub(super) struct Series {
     /// The earliest period that a dropped list revoked.
     first_dropped_period: u16,
     pub(super) has_groups: bool,
-    /// Whether a list is missing between the full one and a delta. `None` until it is asked.
-    pub(super) has_gap: Option<bool>,
+    /// Whether a list is missing between the full one and a delta.
+    pub(super) has_gap: LazyFlag,
+}
+
+fn is_linkage(crl: &Crl) -> bool {
+    matches!(crl.kind, CrlKind::Linkage { .. })
 }
 
 impl Series {
     pub(super) fn new(scope: Scope, first: &Crl) -> Self {
         Self {
             scope,
-            is_linkage: matches!(first.kind, CrlKind::Linkage { .. }),
+            is_linkage: is_linkage(first),
             newest: Edition::of(first),
             due: first.next,
             full: None,
             dropped: None,
             first_dropped_period: u16::MAX,
             has_groups: false,
-            has_gap: None,
+            has_gap: LazyFlag::default(),
         }
+    }
+
+    pub(super) fn takes(&self, scope: Scope, crl: &Crl) -> bool {
+        self.scope == scope && self.is_linkage == is_linkage(crl)
+    }
+
+    /// The periods that certificates in use at `now` are likely to have. A list does not say when
+    /// its own period began, so there are two.
+    pub(super) fn periods_at(&self, now: Time) -> [u16; 2] {
+        let passed = now.since(self.newest.issued).as_secs() / PERIOD.as_secs();
+        let period = self.newest.period.saturating_add(passed.try_into().unwrap_or(u16::MAX));
+        if self.is_linkage { [period, period.saturating_add(1)] } else { [0; 2] }
     }
 
     pub(super) fn covers(&self, certificate: &Certificate) -> bool {
@@ -99,7 +151,7 @@ impl Series {
     /// Notes a list, whether or not it will be held.
     pub(super) fn note_seen(&mut self, crl: &Crl) {
         (self.newest, self.due) = (self.newest, self.due).max((Edition::of(crl), crl.next));
-        self.has_gap = None;
+        self.has_gap = LazyFlag::default();
     }
 
     pub(super) fn note_held(&mut self, crl: &Crl) {
@@ -109,7 +161,7 @@ impl Series {
     pub(super) fn note_dropped(&mut self, edition: Edition) {
         self.dropped = self.dropped.max(Some(edition));
         self.first_dropped_period = self.first_dropped_period.min(edition.period);
-        self.has_gap = None;
+        self.has_gap = LazyFlag::default();
     }
 
     /// Whether a list was dropped that no later full list stands in for.

@@ -1,7 +1,9 @@
 //! Whether a place, or a region, lies within a region.
 
-use super::areas;
-use super::real::{QUARTER_TURN, angle_towards, sin_cos, sqrt};
+mod areas;
+mod real;
+
+use real::{QUARTER_TURN, angle_towards, sin_cos, sqrt};
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
 
 /// WGS 84.

@@ -3,8 +3,11 @@
 //! Each set holds what one series revokes in one period, so no list can reach into another
 //! series. A set is filled when it is first needed, and takes the next free words.
 
-use super::SeriesId;
-use crate::storage::Buffer;
+#[cfg(feature = "std")]
+use std::sync::{PoisonError, RwLock};
+
+use super::series::SeriesId;
+use crate::buffer::Buffer;
 
 const MAX_SETS: usize = if cfg!(feature = "alloc") { 512 } else { 8 };
 
@@ -21,6 +24,12 @@ pub(super) trait Values {
     fn for_each(&self, visit: &mut dyn FnMut(&[u8]));
 }
 
+/// An index, whether or not it is shared.
+pub(super) trait LookUp {
+    /// Whether `value` is among `values`. Without room for their set, they are gone through.
+    fn contains(&mut self, subject: Subject, value: &[u8], values: &dyn Values) -> bool;
+}
+
 #[derive(Clone, Copy)]
 struct Set {
     subject: Subject,
@@ -28,7 +37,8 @@ struct Set {
     end: usize,
 }
 
-pub(super) struct Index<'s> {
+#[cfg_attr(feature = "alloc", derive(Clone))]
+pub(in crate::trust) struct Index<'s> {
     words: Buffer<'s, u64>,
     sets: heapless::Vec<Set, MAX_SETS>,
     /// Lookups that found no room for their set since the index was last emptied.
@@ -60,15 +70,18 @@ impl<'s> Index<'s> {
         self.misses = 0;
     }
 
-    /// Whether `value` is among `values`. Without room for their set, they are gone through.
-    pub(super) fn contains(&mut self, subject: Subject, value: &[u8], values: &dyn Values) -> bool {
+    /// An empty index with the same limit.
+    #[cfg(feature = "std")]
+    pub(super) fn emptied(&self) -> Self {
+        Self::new(Buffer::owned(self.words.capacity(), 0))
+    }
+
+    fn position_of(&self, subject: Subject) -> Option<usize> {
+        self.sets.iter().position(|set| set.subject == subject)
+    }
+
+    fn set_holds(&self, position: usize, value: &[u8]) -> bool {
         let print = fingerprint(value);
-        let held = self.sets.iter().position(|set| set.subject == subject);
-        let Some(position) = held.or_else(|| self.fill(subject, values)) else {
-            let mut is_found = false;
-            values.for_each(&mut |other| is_found |= fingerprint(other) == print);
-            return is_found;
-        };
         let set = &self.words[self.start_of(position)..self.sets[position].end];
         set[probe(set, print)] == print
     }
@@ -103,5 +116,39 @@ impl<'s> Index<'s> {
         });
         self.sets.extend([Set { subject, end: start + len }]);
         Some(position)
+    }
+}
+
+fn go_through(values: &dyn Values, value: &[u8]) -> bool {
+    let print = fingerprint(value);
+    let mut is_found = false;
+    values.for_each(&mut |other| is_found |= fingerprint(other) == print);
+    is_found
+}
+
+impl LookUp for Index<'_> {
+    fn contains(&mut self, subject: Subject, value: &[u8], values: &dyn Values) -> bool {
+        match self.position_of(subject).or_else(|| self.fill(subject, values)) {
+            Some(position) => self.set_holds(position, value),
+            None => go_through(values, value),
+        }
+    }
+}
+
+/// A set is listed only once it is full, so a panic on another thread leaves nothing half done.
+#[cfg(feature = "std")]
+impl LookUp for &RwLock<Index<'_>> {
+    fn contains(&mut self, subject: Subject, value: &[u8], values: &dyn Values) -> bool {
+        let index = self.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(position) = index.position_of(subject) {
+            return index.set_holds(position, value);
+        }
+        drop(index);
+        let mut index = self.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(position) = index.position_of(subject).or_else(|| index.fill(subject, values)) {
+            return index.set_holds(position, value);
+        }
+        drop(index);
+        go_through(values, value)
     }
 }

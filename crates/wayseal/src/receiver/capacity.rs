@@ -2,12 +2,12 @@
 
 use wayseal_ec::{TableEntry, TableSize};
 
-use crate::Time;
-use crate::pool::{KEPT_ANYWAY, Slot};
-use crate::storage::{
-    Accepted, AuthoritySlot, Buffer, CrlStore, HistorySlot, SenderSlot, Storage, Store, TableSlot,
-};
-use crate::wire::MAX_CERTIFICATE_LEN;
+use super::replay::{Accepted, HistorySlot};
+use super::senders::SenderSlot;
+use super::storage::Storage;
+use super::tables::TableSlot;
+use crate::pool::{KEPT_ANYWAY, Slot, Store};
+use crate::{Time, TrustCapacity};
 
 const SENDER_CERTIFICATE_LEN: usize = 2048;
 const HISTORY_LEN: usize = 64;
@@ -92,6 +92,12 @@ impl Default for Capacity {
     }
 }
 
+impl From<Capacity> for TrustCapacity {
+    fn from(Capacity { authorities, crl_bytes, crl_index_bytes, .. }: Capacity) -> Self {
+        Self { authorities, crl_bytes, crl_index_bytes }
+    }
+}
+
 impl From<Capacity> for Storage<'static> {
     fn from(capacity: Capacity) -> Self {
         let Capacity { senders, sender_certificate_len, histories, history_len, .. } = capacity;
@@ -105,22 +111,15 @@ impl From<Capacity> for Storage<'static> {
             store
         };
         let horizons = histories.saturating_mul(HORIZONS_PER_HISTORY);
+        let (authorities, crls) = TrustCapacity::from(capacity).stores();
         let mut storage = Self {
-            authorities: Store::owned(
-                capacity.authorities,
-                AuthoritySlot::EMPTY,
-                MAX_CERTIFICATE_LEN,
-                0,
-            ),
+            authorities,
             senders: Store::owned(senders, SenderSlot::EMPTY, sender_certificate_len, 0),
             histories: Store::owned(histories, HistorySlot::EMPTY, history_len, Accepted::EMPTY),
             horizons: Store::owned(horizons, Slot::holding(Time::MIN), 0, ()),
             sender_tables: tables(capacity.sender_tables, capacity.sender_table_bytes),
             issuer_tables: tables(capacity.issuer_tables, capacity.issuer_table_bytes),
-            crls: CrlStore {
-                bytes: Buffer::owned(capacity.crl_bytes, 0),
-                index: Buffer::owned(capacity.crl_index_bytes / size_of::<u64>(), 0),
-            },
+            crls,
         };
         if capacity.preallocate {
             storage.senders.room.grow_to(senders.min(KEPT_ANYWAY) * sender_certificate_len);

@@ -1,23 +1,18 @@
-//! The revocation lists that a receiver holds, and what they revoke.
+//! The revocation lists that are held, and what they revoke.
 //!
 //! Revocation is final, so every list counts, whatever its age and the order in which it came.
 //! Only lack of room drops one, and then nothing that it may have named is accepted.
 
-mod index;
-mod series;
-mod shelf;
-
 use wayseal_ec::HAS_SMALL_STACK;
 
+use super::index::{LookUp, Subject, Values};
+use super::series::{Edition, Scope, Series, SeriesId};
+use super::shelf::{self, Shelf, Shelved};
+use crate::buffer::Buffer;
 use crate::linkage::{self, LinkageSeed, LinkageValue};
-use crate::storage::CrlStore;
-use crate::trust::{Lineage, Member};
+use crate::trust::lineage::{Lineage, Member};
 use crate::wire::{CertificateId, Crl, CrlKind, Revocation};
 use crate::{Reason, Time};
-use index::{Index, Subject, Values};
-pub(crate) use series::Scope;
-use series::{Edition, Series};
-use shelf::{Shelf, Shelved};
 
 const MAX_SERIES: usize = if cfg!(feature = "alloc") {
     256
@@ -26,10 +21,6 @@ const MAX_SERIES: usize = if cfg!(feature = "alloc") {
 } else {
     24
 };
-
-/// A position in [`Revocations::series`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct SeriesId(u8);
 
 /// What the lists say about a chain that they do not revoke.
 #[derive(Clone, Copy, Default)]
@@ -40,30 +31,25 @@ pub(crate) struct Coverage {
     pub(crate) has_gap: bool,
 }
 
-pub(crate) struct Revocations<'s> {
+#[cfg_attr(feature = "alloc", derive(Clone))]
+pub(in crate::trust) struct Lists<'s> {
     series: heapless::Vec<Series, MAX_SERIES>,
     /// A list came that had no room even for its series, so it may cover anything.
     has_lost_series: bool,
     shelf: Shelf<'s>,
-    index: Index<'s>,
 }
 
-impl<'s> Revocations<'s> {
-    pub(crate) fn new(store: CrlStore<'s>) -> Self {
-        Self {
-            series: heapless::Vec::new(),
-            has_lost_series: false,
-            shelf: Shelf::new(store.bytes),
-            index: Index::new(store.index),
-        }
+impl<'s> Lists<'s> {
+    pub(super) fn new(bytes: Buffer<'s, u8>) -> Self {
+        Self { series: heapless::Vec::new(), has_lost_series: false, shelf: Shelf::new(bytes) }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.series.is_empty()
     }
 
     /// Whether a list was dropped that no later full list stands in for.
-    pub(crate) fn lacks_current_list(&self) -> bool {
+    pub(super) fn lacks_current_list(&self) -> bool {
         self.has_lost_series || self.series.iter().any(Series::lacks_current_list)
     }
 
@@ -71,26 +57,28 @@ impl<'s> Revocations<'s> {
         &mut self.series[usize::from(id.0)]
     }
 
+    fn find_series(&self, scope: Scope, crl: &Crl) -> Option<SeriesId> {
+        self.series.iter().position(|it| it.takes(scope, crl)).map(|at| SeriesId(at as u8))
+    }
+
     fn find_or_start_series(&mut self, scope: Scope, crl: &Crl) -> Option<SeriesId> {
-        let new = Series::new(scope, crl);
-        let is_same = |it: &Series| it.scope == scope && it.is_linkage == new.is_linkage;
-        let position = self.series.iter().position(is_same).or_else(|| {
-            self.series.push(new).ok()?;
-            Some(self.series.len() - 1)
-        })?;
-        Some(SeriesId(position as u8))
+        self.find_series(scope, crl).or_else(|| {
+            self.series.push(Series::new(scope, crl)).ok()?;
+            Some(SeriesId((self.series.len() - 1) as u8))
+        })
+    }
+
+    pub(super) fn holds(&self, scope: Scope, crl: &Crl) -> bool {
+        let id = self.find_series(scope, crl);
+        self.shelf.iter().any(|held| Some(held.series) == id && held.crl.payload() == crl.payload())
     }
 
     /// Holds `crl`, or notes that it was dropped.
-    pub(crate) fn add(&mut self, scope: Scope, crl: &Crl) {
+    pub(super) fn add(&mut self, scope: Scope, crl: &Crl) {
         let Some(id) = self.find_or_start_series(scope, crl) else {
             self.has_lost_series = true;
             return;
         };
-        if self.shelf.iter().any(|held| held.series == id && held.crl.payload() == crl.payload()) {
-            return;
-        }
-        self.index.clear();
         self.series_mut(id).note_seen(crl);
         if !self.make_room(id, crl) {
             return self.series_mut(id).note_dropped(Edition::of(crl));
@@ -131,13 +119,12 @@ impl<'s> Revocations<'s> {
     }
 
     /// Fails if a list revokes a member of `lineage`, or if one that may do so was dropped.
-    pub(crate) fn check(&mut self, lineage: &Lineage) -> Result<Coverage, Reason> {
+    pub(super) fn check(&self, lineage: &Lineage, index: &mut dyn LookUp) -> Result<Coverage, Reason> {
         let mut coverage = Coverage::default();
         let lost = |member: &Member| Reason::ListDropped { id: member.id };
         let mut doubt = lineage.members.first().filter(|_| self.has_lost_series).map(lost);
-        for position in 0..self.series.len() {
+        for (position, series) in self.series.iter().enumerate() {
             let id = SeriesId(position as u8);
-            let series = self.series[position];
             let below = lineage.up_to(series.scope.authority);
             // Above an anchor whose issuer is missing, any list's authority may stand.
             let missing = lineage.missing_issuer().filter(|_| below.is_none());
@@ -145,7 +132,7 @@ impl<'s> Revocations<'s> {
                 if !series.covers(&member.certificate) {
                     continue;
                 }
-                let is_named = self.revokes(id, &series, member);
+                let is_named = self.revokes(id, series, member, index);
                 if let Some(issuer) =
                     missing.filter(|_| !series.scope.is_named_by(&member.certificate))
                 {
@@ -156,7 +143,7 @@ impl<'s> Revocations<'s> {
                     return Err(Reason::Revoked { id: member.id });
                 } else {
                     coverage.due = Some(coverage.due.map_or(series.due, |due| due.min(series.due)));
-                    coverage.has_gap |= self.has_gap(id);
+                    coverage.has_gap |= self.has_gap(id, series);
                 }
                 if series.may_have_lost(&member.certificate) {
                     doubt = Some(lost(member));
@@ -166,18 +153,25 @@ impl<'s> Revocations<'s> {
         doubt.map_or(Ok(coverage), Err)
     }
 
-    fn has_gap(&mut self, id: SeriesId) -> bool {
-        let Self { series, shelf, .. } = self;
-        let Series { has_gap, full, .. } = &mut series[usize::from(id.0)];
-        let editions = || shelf.iter().filter(|it| it.series == id).map(|it| Edition::of(&it.crl));
-        *has_gap.get_or_insert_with(|| {
-            editions().any(|delta| Some(delta) > *full && !editions().any(|it| delta.follows(it)))
-        })
+    /// Fills the sets of the index that traffic at the time `now` will ask for.
+    pub(super) fn prepare(&self, now: Time, index: &mut dyn LookUp) {
+        for (position, series) in self.series.iter().enumerate() {
+            for period in series.periods_at(now) {
+                let subject = Subject { series: SeriesId(position as u8), period };
+                index.contains(subject, &[], &Entries { shelf: &self.shelf, subject });
+            }
+        }
     }
 
-    fn revokes(&mut self, id: SeriesId, series: &Series, member: &Member) -> bool {
-        let Self { shelf, index, .. } = self;
-        let entries = |period| Entries { shelf, subject: Subject { series: id, period } };
+    fn has_gap(&self, id: SeriesId, series: &Series) -> bool {
+        let editions =
+            || self.shelf.iter().filter(|it| it.series == id).map(|it| Edition::of(&it.crl));
+        let lacks_base = |delta: Edition| !editions().any(|it| delta.follows(it));
+        series.has_gap.get_or(|| editions().any(|it| Some(it) > series.full && lacks_base(it)))
+    }
+
+    fn revokes(&self, id: SeriesId, series: &Series, member: &Member, index: &mut dyn LookUp) -> bool {
+        let entries = |period| Entries { shelf: &self.shelf, subject: Subject { series: id, period } };
         let mut contains = |period, value: &[u8]| {
             let entries = entries(period);
             index.contains(entries.subject, value, &entries)
