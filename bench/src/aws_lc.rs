@@ -54,8 +54,9 @@ struct Item<'a> {
 
 impl<'a> Item<'a> {
     fn new(curve: Curve, signed: &'a Signed) -> Self {
-        let (key, signature, secret) =
-            (curve.key(), call!(ECDSA_SIG_new()), number(signed.secret.expose_bytes()));
+        let key = curve.key();
+        let signature = call!(ECDSA_SIG_new());
+        let secret = number(signed.secret.expose_bytes());
         let values = signed.signature.x_only();
         call!({
             assert_eq!(
@@ -79,7 +80,9 @@ impl<'a> Item<'a> {
 pub fn contenders(signed: &[Signed]) -> Vec<Contender<'_>> {
     let curve = Curve(call!(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1)));
     let issuer = curve.decode(curve.point(), signed[0].issuer.to_sec1().as_ref());
-    let (extracted, own, fresh_key) = (curve.point(), curve.point(), curve.key());
+    let extracted = curve.point();
+    let own = curve.point();
+    let fresh_key = curve.key();
     let extract = move |item: &Item| {
         curve.decode(extracted, item.signed.reconstruction());
         assert_eq!(

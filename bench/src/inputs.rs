@@ -46,7 +46,8 @@ impl Signed {
                 certificate.resize(CERTIFICATE_LEN, 0);
                 Self::hash_of(&certificate)
             });
-            let (contribution, hash) = (issued.unwrap().contribution, Self::hash_of(&certificate));
+            let contribution = issued.unwrap().contribution;
+            let hash = Self::hash_of(&certificate);
             let reconstruction = EncodedPoint::from_sec1(&certificate[..33]).unwrap();
             let response = Response {
                 request_secret: &request_secret,
@@ -57,7 +58,8 @@ impl Signed {
             let secret = ecqv::validate(&issuer, &response).unwrap();
             let message = vec![number as u8; MESSAGE_LEN];
             let digest = digest_of(&message);
-            let (key, signature) = (secret.public_key(), secret.sign(&digest, rng));
+            let key = secret.public_key();
+            let signature = secret.sign(&digest, rng);
             Self {
                 issuer,
                 request_secret,

@@ -56,7 +56,8 @@ fn main() {
         arguments.next().map_or(100, |rounds| rounds.parse().expect("a number of rounds"));
     let words: Vec<String> = arguments.collect();
 
-    let (signed, traffic) = (inputs::Signed::many(), inputs::Traffic::new());
+    let signed = inputs::Signed::many();
+    let traffic = inputs::Traffic::new();
     let mut contenders = ours::one_a_call(&signed, &traffic);
     let mut backends = vec![Backend::PORTABLE, Backend::detect()];
     backends.dedup();

@@ -22,7 +22,8 @@ fn signing_and_verifying<'a>(
     let sign = move |key: &PKey<Private>| {
         Signer::new(MessageDigest::sha256(), key).unwrap().sign_oneshot_to_vec(message).unwrap()
     };
-    let (signature, signing_key) = (sign(&key), key.clone());
+    let signature = sign(&key);
+    let signing_key = key.clone();
     let verify = move || {
         Verifier::new(MessageDigest::sha256(), &key)
             .unwrap()

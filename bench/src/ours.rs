@@ -25,7 +25,8 @@ fn receiving<'a>(
     load: Load<'a>,
 ) -> Contender<'a> {
     let mut capacity = Capacity::default();
-    (capacity.senders, capacity.histories) = (SENDERS, SENDERS);
+    capacity.senders = SENDERS;
+    capacity.histories = SENDERS;
     let mut receiver = Receiver::new(capacity).unwrap();
     receiver.set_backend(backend);
     receiver.add_anchor(&traffic.pki.root.bytes).unwrap();
@@ -92,7 +93,8 @@ fn response(signed: &Signed) -> Response<'_> {
 }
 
 pub fn one_a_call<'a>(signed: &'a [Signed], traffic: &'a Traffic) -> Vec<Contender<'a>> {
-    let (some, mut rng) = (&signed[..128], rng());
+    let some = &signed[..128];
+    let mut rng = rng();
     let brainpool =
         Load { spdus: &traffic.brainpool, per_call: 64, calls: 2, verdict: Verdict::Valid };
     vec![

@@ -23,13 +23,13 @@ fn repeated(name: &str, mut work: impl FnMut() -> bool + 'static) -> Contender<'
 }
 
 pub(crate) fn contenders() -> Vec<Contender<'static>> {
-    let (ours, theirs) = (
-        bls::SecretKey::<Bls12381>::from_seed(&[1; 32]),
-        min_sig::SecretKey::key_gen(&[1; 32], &[]).unwrap(),
-    );
-    let (our_public, their_public) = (ours.public_key(), theirs.sk_to_pk());
+    let ours = bls::SecretKey::<Bls12381>::from_seed(&[1; 32]);
+    let theirs = min_sig::SecretKey::key_gen(&[1; 32], &[]).unwrap();
+    let our_public = ours.public_key();
+    let their_public = theirs.sk_to_pk();
     let point = theirs.sign(MESSAGE, SUITE, &[]);
-    let (signature, frames) = (point.compress(), frames(&ours));
+    let signature = point.compress();
+    let frames = frames(&ours);
     let pairing = move || {
         blst_fp12::miller_loop((&their_public).into(), black_box(&point).into()).final_exp()
     };
@@ -60,8 +60,8 @@ pub(crate) fn contenders() -> Vec<Contender<'static>> {
 }
 
 fn frames(key: &bls::SecretKey<Bls12381>) -> [Contender<'static>; 2] {
-    let (stream, public) =
-        (can::Stream { bus: "can0", id: 0x123 }, &*Box::leak(Box::new(key.public_key())));
+    let stream = can::Stream { bus: "can0", id: 0x123 };
+    let public = &*Box::leak(Box::new(key.public_key()));
     let sign = |counter| &*Box::leak(Box::new(stream.sign(key, counter, b"command").unwrap()));
     let frames = (1..=64).map(|counter| can::Received {
         stream,
@@ -69,7 +69,8 @@ fn frames(key: &bls::SecretKey<Bls12381>) -> [Contender<'static>; 2] {
         payload_len: 7,
         data: sign(counter),
     });
-    let (frames, mut rng) = (&*frames.collect::<Vec<_>>().leak(), ChaCha20Rng::seed_from_u64(1));
+    let frames = &*frames.collect::<Vec<_>>().leak();
+    let mut rng = ChaCha20Rng::seed_from_u64(1);
     [
         Contender::new("pairing: CAN frames singly", COUNT, move || {
             assert!(frames[..COUNT].iter().all(|frame| frame.verify(&mut 0).is_ok()));
@@ -83,7 +84,8 @@ fn frames(key: &bls::SecretKey<Bls12381>) -> [Contender<'static>; 2] {
 }
 
 fn group_signature(scheme: Scheme) -> Contender<'static> {
-    let (name, rng) = ("group".parse().unwrap(), &mut ChaCha20Rng::seed_from_u64(2));
+    let name = "group".parse().unwrap();
+    let rng = &mut ChaCha20Rng::seed_from_u64(2);
     let manager = Manager::<Bls12381>::found(&name, scheme, rng);
     let group = Group::from_file(manager.publish(1).leak()).unwrap();
     let signature =
@@ -109,8 +111,10 @@ fn ring_batch(profile: Profile, is_known: bool) -> Contender<'static> {
     };
     let (messages, mut settings): (Vec<_>, _) =
         (members.as_chunks().0.iter().map(sign).collect(), Settings::default());
-    (settings.accepts_profile_h, settings.cached_members) = (true, if is_known { 1000 } else { 0 });
-    let (mut receiver, mut channel) = (Receiver::new(parameters, settings), 0);
+    settings.accepts_profile_h = true;
+    settings.cached_members = if is_known { 1000 } else { 0 };
+    let mut receiver = Receiver::new(parameters, settings);
+    let mut channel = 0;
     receiver.set_revocations(RevocationList::unchecked()).unwrap();
     let name = format!(
         "pairing: ring {profile}, 64 a call, {} pids",

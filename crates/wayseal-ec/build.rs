@@ -1,7 +1,7 @@
 //! Computes the generator's tables with the crate's own portable arithmetic.
 
 // The modules below are the library's, and a table needs only part of them.
-#![allow(dead_code, missing_docs, unused_imports)]
+#![allow(dead_code, missing_docs, unreachable_pub, unused_imports)]
 
 #[path = "src/curves.rs"]
 mod curves;

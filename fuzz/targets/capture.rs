@@ -29,7 +29,8 @@ fn frames(input: impl Read + Send) -> Vec<String> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (whole, trickled) = (frames(bytes), frames(Trickle(bytes)));
+    let whole = frames(bytes);
+    let trickled = frames(Trickle(bytes));
     // How much of a damaged gzip stream comes out is up to the inflater.
     assert!(whole == trickled || bytes.starts_with(&[0x1f, 0x8b]));
 });

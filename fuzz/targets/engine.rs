@@ -20,8 +20,8 @@ libfuzzer_sys::fuzz_target!(|input: ([[u8; 32]; 3], u8, u8, u8)| {
         let scalar = Scalar::reduce(&FieldBytes::from(numbers[i]));
         if signs >> i & 1 == 1 { -scalar } else { scalar }
     });
-    let (q, point) =
-        (ProjectivePoint::GENERATOR * d, (ProjectivePoint::GENERATOR * (u1 + u2 * d)).to_affine());
+    let q = ProjectivePoint::GENERATOR * d;
+    let point = (ProjectivePoint::GENERATOR * (u1 + u2 * d)).to_affine();
     let r = Scalar::reduce(&point.x());
     let s = r * u2.invert().unwrap_or(Scalar::ONE);
     let mut fields = [
@@ -32,7 +32,10 @@ libfuzzer_sys::fuzz_target!(|input: ([[u8; 32]; 3], u8, u8, u8)| {
     ]
     .concat();
     fields.get_mut(usize::from(place)).into_iter().for_each(|byte| *byte ^= change);
-    let (digest, r, s, key) = (&fields[..32], &fields[32..64], &fields[64..96], &fields[96..]);
+    let digest = &fields[..32];
+    let r = &fields[32..64];
+    let s = &fields[64..96];
+    let key = &fields[96..];
 
     // `p256` also takes the compact form, which SEC 1 lacks.
     let theirs = p256::ecdsa::VerifyingKey::from_sec1_bytes(key).ok().filter(|_| key[0] != 5);

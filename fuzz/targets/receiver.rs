@@ -27,12 +27,16 @@ static SAMPLES: LazyLock<Vec<(i64, Vec<u8>)>> = LazyLock::new(|| {
 
 fn receiver(room: u8, backend: Backend) -> Receiver<'static> {
     let mut capacity = Capacity::default();
-    (capacity.authorities, capacity.senders, capacity.sender_tables) =
-        (4, 1 + usize::from(room % 4), usize::from(room / 4 % 3));
-    (capacity.sender_table_bytes, capacity.issuer_table_bytes) = (2 << 10, 2 << 10);
-    (capacity.histories, capacity.history_len, capacity.issuer_tables) =
-        (1 + usize::from(room >> 6), 4, usize::from(room >> 5 & 1));
-    (capacity.crl_bytes, capacity.crl_index_bytes) = (0, 0);
+    capacity.authorities = 4;
+    capacity.senders = 1 + usize::from(room % 4);
+    capacity.sender_tables = usize::from(room / 4 % 3);
+    capacity.sender_table_bytes = 2 << 10;
+    capacity.issuer_table_bytes = 2 << 10;
+    capacity.histories = 1 + usize::from(room >> 6);
+    capacity.history_len = 4;
+    capacity.issuer_tables = usize::from(room >> 5 & 1);
+    capacity.crl_bytes = 0;
+    capacity.crl_index_bytes = 0;
     let mut receiver = Receiver::new(capacity).unwrap();
     receiver.set_backend(backend);
     receiver.add_anchor(include_bytes!("../../samples/root.oer")).unwrap();
@@ -51,8 +55,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let heard: Vec<_> = heard.collect();
     let messages: Vec<_> =
         heard.iter().map(|(now, bytes, _)| Message::new(bytes, Some(*now))).collect();
-    let (mut alone, mut together, mut accepted) =
-        (receiver(room, Backend::PORTABLE), Vec::new(), HashSet::new());
+    let mut alone = receiver(room, Backend::PORTABLE);
+    let mut together = Vec::new();
+    let mut accepted = HashSet::new();
     receiver(room, Backend::detect()).verify_many(&messages, |report| together.push(report));
     for ((message, in_batch), (.., original)) in messages.iter().zip(together).zip(&heard) {
         let report = alone.verify(*message);

@@ -74,7 +74,8 @@ fn main() {
 fn keys_and_signatures(curve: Curve, rng: &mut SecretRng) {
     let key = SecretKey::from_bytes(curve, SecretKey::generate(curve, rng).expose_bytes())
         .expect("a stored key loads");
-    let (public, signature) = (published(key.public_key()), published(key.sign(&[3; 32], rng)));
+    let public = published(key.public_key());
+    let signature = published(key.sign(&[3; 32], rng));
     assert!(public.verify_vartime(&[3; 32], signature.whole()));
     black_box(key.diffie_hellman(&public).expect("the curves agree"));
     black_box((

@@ -17,8 +17,8 @@ fn sent<T: Encode + Decode>(value: &T) -> T {
 }
 
 pub(crate) fn run<C: Curve>(rng: Rng) {
-    let (scalar, base) =
-        (Scalar::<C>::random(rng), C::pair(&[(C::G1::generator(), C::G2::generator())]));
+    let scalar = Scalar::<C>::random(rng);
+    let base = C::pair(&[(C::G1::generator(), C::G2::generator())]);
     black_box((C::G1::generator() * scalar, C::G2::generator() * scalar.inverse(), base * scalar));
 
     let key = bls::SecretKey::<C>::from_bytes(&bls::SecretKey::<C>::generate(rng).to_bytes())
@@ -43,7 +43,8 @@ pub(crate) fn run<C: Curve>(rng: Rng) {
     );
 
     let master = bb1::MasterKey::<C>::generate(rng);
-    let (public, key) = (sent(&master.public_key()), master.extract(b"id", rng));
+    let public = sent(&master.public_key());
+    let key = master.extract(b"id", rng);
     assert!(key.decapsulate(&public, b"id", &sent(&public.encapsulate(b"id", rng).1)).is_ok());
 
     let name = "group".parse().expect("it is a name");

@@ -28,7 +28,8 @@ impl<'a> wayseal_check<'a> {
         let key = if self.certificate_hash.get()?.is_empty() {
             Key::Encoded(curve, self.key.point()?)
         } else {
-            let (reconstruction, hash) = (self.key.point()?, *self.certificate_hash.exactly()?);
+            let reconstruction = self.key.point()?;
+            let hash = *self.certificate_hash.exactly()?;
             Key::Implicit {
                 reconstruction,
                 hash,
@@ -111,8 +112,10 @@ pub unsafe extern "C" fn wayseal_ecdsa_verify_batch(
     guard(|| {
         // SAFETY: the header's promise.
         let (results, checks) = unsafe { (outputs(results, count)?, array(checks, count)?) };
-        let (curve, mut rng) = (curve_of(curve)?, Generator::new(random)?);
-        let (issuer, mut all) = (issuer_of(curve, issuer_key)?, Ok(()));
+        let curve = curve_of(curve)?;
+        let mut rng = Generator::new(random)?;
+        let issuer = issuer_of(curve, issuer_key)?;
+        let mut all = Ok(());
         for (results, checks) in results.chunks_mut(BATCH).zip(checks.chunks(BATCH)) {
             let read = checks.iter().map(|check| check.read(curve, issuer.as_ref()));
             let mut batch: heapless::Vec<_, BATCH> = read.clone().flatten().collect();

@@ -112,8 +112,9 @@ pub unsafe extern "C" fn wayseal_ecqv_issue(
     context: *mut c_void,
 ) -> wayseal_status {
     guard(|| {
-        let (curve, certify, contribution) =
-            (curve_of(curve)?, given(certify)?, given(contribution)?);
+        let curve = curve_of(curve)?;
+        let certify = given(certify)?;
+        let contribution = given(contribution)?;
         contribution.claim(curve.field_len())?;
         let hash_of = |value: &PublicKey| {
             let mut hash = [0; 32];
@@ -123,7 +124,8 @@ pub unsafe extern "C" fn wayseal_ecqv_issue(
             };
             CertificateHash(hash)
         };
-        let (issuer, request) = (issuer_secret.secret_key(curve)?, request.public_key(curve)?);
+        let issuer = issuer_secret.secret_key(curve)?;
+        let request = request.public_key(curve)?;
         let issued = ecqv::issue(&issuer, &request, &mut Generator::new(random)?.0, hash_of);
         contribution.put(&[issued.ok_or(wayseal_status::BadArgument)?.contribution.expose_bytes()])
     })
@@ -140,10 +142,8 @@ pub extern "C" fn wayseal_ecqv_extract(
     certificate_hash: wayseal_bytes,
 ) -> wayseal_status {
     guard(|| {
-        let (issuer, hash) = (
-            issuer_key.public_key(curve_of(curve)?)?,
-            CertificateHash(*certificate_hash.exactly()?),
-        );
+        let issuer = issuer_key.public_key(curve_of(curve)?)?;
+        let hash = CertificateHash(*certificate_hash.exactly()?);
         let key = ecqv::extract_vartime(&issuer, reconstruction.point()?, hash);
         given(public_key)?.put_point(key.ok_or(wayseal_status::BadKey)?.point())
     })
@@ -158,7 +158,8 @@ pub extern "C" fn wayseal_ecqv_validate(
     response: Option<&wayseal_response>,
 ) -> wayseal_status {
     guard(|| {
-        let (curve, response) = (curve_of(curve)?, given(response)?);
+        let curve = curve_of(curve)?;
+        let response = given(response)?;
         let key = ecqv::validate(
             &issuer_key.public_key(curve)?,
             &response.with(&response.secrets(curve)?)?,
@@ -181,7 +182,8 @@ pub unsafe extern "C" fn wayseal_ecqv_validate_batch(
     guard(|| {
         // SAFETY: the header's promise.
         let responses = unsafe { array(responses, count) }?;
-        let (issuer, mut rng) = (issuer_key.public_key(curve_of(curve)?)?, Generator::new(random)?);
+        let issuer = issuer_key.public_key(curve_of(curve)?)?;
+        let mut rng = Generator::new(random)?;
         let len = issuer.curve().field_len();
         let keys = given(secret_keys)?.claim(count.saturating_mul(len))?;
         let mut batches = responses.chunks(BATCH).zip(keys.chunks_mut(BATCH * len));

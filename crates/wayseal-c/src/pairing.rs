@@ -2,10 +2,10 @@
 
 use core::ffi::c_void;
 
-use wayseal_pairing::file::{self, Kind, Stored};
+use wayseal_pairing::file::{self, FileKind, Stored};
 use wayseal_pairing::group::{Group, Pin};
 use wayseal_pairing::update::{ImageHasher, Update};
-use wayseal_pairing::{Curve, Error, bls, can, on_curve};
+use wayseal_pairing::{Curve, Error, Verdict, bls, can, on_curve};
 
 use crate::bytes::wayseal_bytes;
 use crate::status::{Result, given, guard, wayseal_status};
@@ -48,21 +48,42 @@ pub struct wayseal_update<'a> {
     context: *mut c_void,
 }
 
+/// The status of each verdict. Its length makes a new one fail to compile.
+const STATUSES: [(Verdict, wayseal_status); Verdict::ALL.len()] = [
+    (Verdict::Valid, wayseal_status::Ok),
+    (Verdict::NotV2x, wayseal_status::Malformed),
+    (Verdict::Unsigned, wayseal_status::Malformed),
+    (Verdict::Malformed, wayseal_status::Malformed),
+    (Verdict::Unsupported, wayseal_status::Malformed),
+    (Verdict::BadSignature, wayseal_status::BadSignature),
+    (Verdict::Encrypted, wayseal_status::Malformed),
+    (Verdict::Stale, wayseal_status::Malformed),
+    (Verdict::Future, wayseal_status::Malformed),
+    (Verdict::Replay, wayseal_status::Replay),
+    (Verdict::OutsideValidity, wayseal_status::Malformed),
+    (Verdict::Revoked, wayseal_status::Malformed),
+    (Verdict::RevocationUnknown, wayseal_status::Malformed),
+    (Verdict::OtherGroup, wayseal_status::OtherGroup),
+    (Verdict::OlderEpoch, wayseal_status::OlderEpoch),
+    (Verdict::NewerEpoch, wayseal_status::NewerEpoch),
+    (Verdict::GroupExpired, wayseal_status::GroupExpired),
+    (Verdict::Expired, wayseal_status::Expired),
+    (Verdict::OtherTarget, wayseal_status::OtherTarget),
+    (Verdict::Rollback, wayseal_status::Rollback),
+    (Verdict::ChangedImage, wayseal_status::ChangedImage),
+    (Verdict::Untraceable, wayseal_status::Malformed),
+    (Verdict::NotPermitted, wayseal_status::Malformed),
+    (Verdict::NoRing, wayseal_status::Malformed),
+];
+
 impl From<Error> for wayseal_status {
     fn from(error: Error) -> Self {
         match error {
-            Error::BadSignature | Error::BadProof(_) => Self::BadSignature,
             Error::TooLong { .. } => Self::BadArgument,
-            Error::Replay => Self::Replay,
-            Error::OtherGroup | Error::OtherCurve { .. } => Self::OtherGroup,
-            Error::OlderEpoch { .. } => Self::OlderEpoch,
-            Error::NewerEpoch { .. } => Self::NewerEpoch,
-            Error::GroupExpired { .. } => Self::GroupExpired,
-            Error::Expired { .. } => Self::Expired,
-            Error::OtherTarget => Self::OtherTarget,
-            Error::Rollback { .. } => Self::Rollback,
-            Error::ChangedImage => Self::ChangedImage,
-            _ => Self::Malformed,
+            Error::OtherCurve { .. } => Self::OtherGroup,
+            _ => {
+                STATUSES.iter().find(|it| it.0 == error.verdict()).map_or(Self::Internal, |it| it.1)
+            }
         }
     }
 }
@@ -79,11 +100,13 @@ pub extern "C" fn wayseal_can_verify(
     frame: Option<&wayseal_can_frame>,
 ) -> wayseal_status {
     guard(|| {
-        let (last, frame) = (given(last_counter)?, given(frame)?);
-        let (stream, key) =
-            (can::Stream { bus: text(frame.bus)?, id: frame.id }, frame.public_key.get()?);
-        let (payload_len, data) = (frame.payload_len, frame.data.get()?);
-        on_curve!(file::curve_of(key, Kind::BlsPublicKey).or(Err(wayseal_status::BadKey))?, C => {
+        let last = given(last_counter)?;
+        let frame = given(frame)?;
+        let stream = can::Stream { bus: text(frame.bus)?, id: frame.id };
+        let key = frame.public_key.get()?;
+        let payload_len = frame.payload_len;
+        let data = frame.data.get()?;
+        on_curve!(file::curve_of(key, FileKind::BlsPublicKey).or(Err(wayseal_status::BadKey))?, C => {
             let key = &bls::PublicKey::<C>::from_file(key).or(Err(wayseal_status::BadKey))?;
             can::Received { stream, key, payload_len, data }.verify(last)?;
         });
@@ -100,8 +123,10 @@ pub extern "C" fn wayseal_update_verify(
     update: Option<&wayseal_update>,
 ) -> wayseal_status {
     guard(|| {
-        let (pin, version, update) = (given(pin)?, given(version)?, given(update)?);
-        *version = on_curve!(file::curve_of(update.group.get()?, Kind::Group)?, C => update.verify::<C>(pin))?;
+        let pin = given(pin)?;
+        let version = given(version)?;
+        let update = given(update)?;
+        *version = on_curve!(file::curve_of(update.group.get()?, FileKind::Group)?, C => update.verify::<C>(pin))?;
         Ok(())
     })
 }
@@ -109,13 +134,15 @@ pub extern "C" fn wayseal_update_verify(
 impl wayseal_update<'_> {
     #[inline(never)]
     fn verify<C: Curve>(&self, pin: &mut wayseal_pin) -> Result<u64> {
-        let (next_piece, target) = (given(self.next_piece)?, text(self.target)?);
+        let next_piece = given(self.next_piece)?;
+        let target = text(self.target)?;
         let now = u64::try_from(self.now).or(Err(wayseal_status::BadArgument))?;
         let group = Group::<C>::from_file(self.group.get()?)?;
         if pin.issuer != [0; 32] {
             Pin { issuer: pin.issuer, epoch: pin.epoch }.admits(group.pin())?;
         }
-        (pin.issuer, pin.epoch) = (group.pin().issuer, group.pin().epoch);
+        pin.issuer = group.pin().issuer;
+        pin.epoch = group.pin().epoch;
         let update = Update::from_file(self.signature.get()?)?;
         let approved = update.verify(&group, target, self.installed_version, now)?;
         let mut image = ImageHasher::default();

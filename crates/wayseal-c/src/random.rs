@@ -19,7 +19,8 @@ pub struct wayseal_random {
 }
 
 pub(crate) fn seed(random: Option<&wayseal_random>) -> Result<Zeroizing<[u8; 32]>> {
-    let (random, mut seed) = (given(random)?, Zeroizing::new([0; 32]));
+    let random = given(random)?;
+    let mut seed = Zeroizing::new([0; 32]);
     // SAFETY: the function gets its own context, and a buffer with its length.
     match unsafe { given(random.fill)?(random.context, seed.as_mut_ptr(), seed.len()) } {
         0 => Ok(seed),

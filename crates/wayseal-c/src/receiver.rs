@@ -329,7 +329,8 @@ unsafe fn verify<'m>(
         let (reports, messages) = unsafe { (outputs(reports, count)?, array(messages, count)?) };
         // SAFETY: the caller's promise.
         let mut psids = psids.map_or(Ok(&[][..]), |psids| unsafe { array(psids, count) })?.iter();
-        let (receiver, mut reports) = (&mut given(receiver)?.0, reports.iter_mut());
+        let receiver = &mut given(receiver)?.0;
+        let mut reports = reports.iter_mut();
         // An error must not come after some messages have entered the replay history.
         messages.iter().try_for_each(|message| message.read().map(drop))?;
         let mut keep = |report| {

@@ -68,8 +68,8 @@ pub unsafe extern "C" fn wayseal_sender_init(
     authority_count: usize,
 ) -> wayseal_status {
     guard(|| {
-        let (sender, whole) =
-            (given(sender)?.write(core::ptr::null_mut()), (memory.cast(), memory_len));
+        let sender = given(sender)?.write(core::ptr::null_mut());
+        let whole = (memory.cast(), memory_len);
         // SAFETY: the promises above and in the header.
         let (memory, credentials, authorities) = unsafe {
             (
@@ -151,10 +151,9 @@ pub extern "C" fn wayseal_sender_sign(
     message: Option<&wayseal_outgoing>,
 ) -> wayseal_status {
     guard(|| {
-        let (
-            spdu,
-            &wayseal_outgoing { psid, payload, now, has_location, latitude, longitude, elevation },
-        ) = (given(spdu)?, given(message)?);
+        let spdu = given(spdu)?;
+        let &wayseal_outgoing { psid, payload, now, has_location, latitude, longitude, elevation } =
+            given(message)?;
         let signer = signer.map(|buffer| buffer.claim(8)).transpose()?;
         let mut message = Outgoing::new(psid, payload.get()?, Time::from_unix_micros(now));
         message.location = has_location

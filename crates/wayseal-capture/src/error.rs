@@ -2,6 +2,9 @@
 
 use std::io;
 
+/// The longest capture record, binary SPDU or line of text.
+pub const MAX_RECORD_LEN: usize = 16 << 20;
+
 /// Offsets count from the start of the input, after gzip has been undone.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,11 +18,8 @@ pub enum Error {
     CutOff { offset: u64 },
     #[error("damaged at offset {offset}: {what}")]
     Damaged { offset: u64, what: String },
-    #[error("the record at offset {offset} is longer than the limit of {} MiB", crate::MAX_RECORD_LEN >> 20)]
+    #[error("the record at offset {offset} is longer than the limit of {} MiB", MAX_RECORD_LEN >> 20)]
     TooLong { offset: u64 },
-    /// From the function that rows were handed to.
-    #[error("{0}")]
-    Output(io::Error),
 }
 
 impl Error {

@@ -26,7 +26,8 @@ fn read_start(file: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(crate) fn read_whole(file: impl Read) -> io::Result<Vec<u8>> {
+/// All of an input of at most 16 MiB.
+pub fn read_whole(file: impl Read) -> io::Result<Vec<u8>> {
     let bytes = read_start(file)?;
     if bytes.len() > MAX_RECORD_LEN {
         let limit = MAX_RECORD_LEN >> 20;

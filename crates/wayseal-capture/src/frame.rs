@@ -23,7 +23,8 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub(crate) fn new(time: Option<Time>, body: Body<'a>) -> Self {
+    /// A frame on interface 0, which has no number yet.
+    pub fn new(time: Option<Time>, body: Body<'a>) -> Self {
         Self { item: 0, time, interface: 0, body }
     }
 }
@@ -65,7 +66,8 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    pub(crate) fn new(verdict: Verdict, reason: impl Into<Cow<'static, str>>) -> Self {
+    /// `verdict` should be one of those that [`Self::verdict`] names.
+    pub fn new(verdict: Verdict, reason: impl Into<Cow<'static, str>>) -> Self {
         Self { verdict, reason: reason.into() }
     }
 

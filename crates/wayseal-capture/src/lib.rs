@@ -1,17 +1,17 @@
-//! Reads V2X traffic from capture files, logs and hex text, and verifies it frame by frame.
+//! Reads V2X frames from capture files, logs, hex text and sockets, and writes captures.
+//!
+//! It takes the framing off and verifies nothing: `wayseal_verify` does that.
 //!
 //! ```no_run
-//! use wayseal::{Capacity, Receiver};
-//! use wayseal_capture::{Clock, Reader, Verifier};
+//! use wayseal_capture::{Body, Reader};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let mut receiver = Receiver::new(Capacity::default())?;
-//! receiver.add_anchor(&std::fs::read("root.oer")?)?;
 //! let mut reader = Reader::new(std::fs::File::open("drive.pcapng.gz")?)?;
-//! Verifier::new(receiver, Clock::Capture).verify(&mut reader, |rows| {
-//!     rows.iter().for_each(|row| println!("{} {}", row.item, row.verdict()));
-//!     Ok(())
-//! })?;
+//! while let Some(frame) = reader.next_frame()? {
+//!     if let Body::Spdu { bytes, .. } = frame.body {
+//!         println!("frame {} has {} bytes", frame.item, bytes.len());
+//!     }
+//! }
 //! # Ok(())
 //! # }
 //! ```
@@ -22,20 +22,15 @@ mod error;
 pub mod files;
 mod format;
 mod frame;
+mod frames;
 mod link;
 pub mod live;
 mod reader;
-mod setup;
 mod source;
-mod verifier;
-mod window;
 mod writer;
 
-pub use error::Error;
+pub use error::{Error, MAX_RECORD_LEN};
 pub use frame::{Body, Frame, RING_PSID, Skipped};
-pub use reader::{Kind, Reader};
-pub use setup::{Note, Setup, certificates};
-pub use source::MAX_RECORD_LEN;
-pub use verifier::{Clock, Row, Verifier};
-pub use window::LOOK_AHEAD_FRAMES;
+pub use frames::Frames;
+pub use reader::{InputFormat, Reader};
 pub use writer::{Network, PcapWriter};

@@ -1,6 +1,5 @@
 //! Recognises an input by its content, and reads its frames.
 
-use std::fmt;
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
@@ -14,9 +13,10 @@ use crate::source::Source;
 use crate::{Error, Frame};
 
 /// A kind of input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum InputFormat {
     /// A pcap capture.
     Pcap,
     /// A pcapng capture.
@@ -29,19 +29,7 @@ pub enum Kind {
     ObuLog,
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Pcap => "pcap",
-            Self::Pcapng => "pcapng",
-            Self::Hex => "hex",
-            Self::Binary => "binary",
-            Self::ObuLog => "obu_log",
-        })
-    }
-}
-
-enum Format {
+enum Parser {
     Pcap(Pcap),
     Pcapng(Pcapng),
     Hex(HexText),
@@ -52,41 +40,52 @@ enum Format {
 /// Streams the frames of any supported input, gzipped or not.
 pub struct Reader<'r> {
     source: Source<'r>,
-    format: Format,
+    parser: Parser,
     items: u64,
+    name: String,
 }
 
 impl<'r> Reader<'r> {
     /// Reads enough of `input` to tell what it is. It needs no buffering of its own.
     pub fn new(input: impl Read + Send + 'r) -> Result<Self, Error> {
         let mut source = Source::unpacked(Box::new(input));
-        let format = if source.is_finished()? {
-            Format::Binary(Binary)
+        let parser = if source.is_finished()? {
+            Parser::Binary(Binary)
         } else if source.peek(4).starts_with(&pcapng::MAGIC) && Pcapng::is_section(source.peek(12))
         {
-            Format::Pcapng(Pcapng::default())
+            Parser::Pcapng(Pcapng::default())
         } else if let Some(pcap) = Pcap::open(&mut source)? {
-            Format::Pcap(pcap)
+            Parser::Pcap(pcap)
         } else if hex_text::begins_plainly(&mut source) {
-            Format::Hex(HexText::default())
+            Parser::Hex(HexText::default())
         } else if hex_text::is_text(source.sniff()) {
             source = Source::new(Box::new(DecodeReaderBytes::new(source)));
-            Format::Hex(HexText::open(source.sniff())?)
+            Parser::Hex(HexText::open(source.sniff())?)
         } else {
             Self::recognise_binary(source.sniff())
                 .map_err(|error| source.check_failure().err().unwrap_or(error))?
         };
-        Ok(Self { source, format, items: 0 })
+        Ok(Self { source, parser, items: 0, name: String::new() })
+    }
+
+    /// Gives the input a name, such as its path, for the records that are made from it.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// The name from [`Self::named`]. It is empty at first.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// A log has no magic number and may begin as an SPDU does, so the stronger evidence goes first.
-    fn recognise_binary(start: &[u8]) -> Result<Format, Error> {
+    fn recognise_binary(start: &[u8]) -> Result<Parser, Error> {
         if binary::begins_with_proof(start) {
-            Ok(Format::Binary(Binary))
+            Ok(Parser::Binary(Binary))
         } else if let Some(log) = ObuLog::recognise(start) {
-            Ok(Format::ObuLog(log))
+            Ok(Parser::ObuLog(log))
         } else if binary::may_begin(start) {
-            Ok(Format::Binary(Binary))
+            Ok(Parser::Binary(Binary))
         } else {
             let what = infer::get(start)
                 .map_or("an unknown kind of".into(), |kind| format!("a .{}", kind.extension()));
@@ -97,13 +96,13 @@ impl<'r> Reader<'r> {
     }
 
     /// What the input turned out to be.
-    pub fn kind(&self) -> Kind {
-        match self.format {
-            Format::Pcap(_) => Kind::Pcap,
-            Format::Pcapng(_) => Kind::Pcapng,
-            Format::Hex(_) => Kind::Hex,
-            Format::Binary(_) => Kind::Binary,
-            Format::ObuLog(_) => Kind::ObuLog,
+    pub fn kind(&self) -> InputFormat {
+        match self.parser {
+            Parser::Pcap(_) => InputFormat::Pcap,
+            Parser::Pcapng(_) => InputFormat::Pcapng,
+            Parser::Hex(_) => InputFormat::Hex,
+            Parser::Binary(_) => InputFormat::Binary,
+            Parser::ObuLog(_) => InputFormat::ObuLog,
         }
     }
 
@@ -113,12 +112,12 @@ impl<'r> Reader<'r> {
         if source.is_finished()? {
             return Ok(None);
         }
-        let frame = match &mut self.format {
-            Format::Pcap(pcap) => Some(pcap.next(source)?),
-            Format::Pcapng(pcapng) => pcapng.next(source)?,
-            Format::Hex(text) => text.next(source)?,
-            Format::Binary(binary) => Some(binary.next(source)?),
-            Format::ObuLog(log) => Some(log.next(source)?),
+        let frame = match &mut self.parser {
+            Parser::Pcap(pcap) => Some(pcap.next(source)?),
+            Parser::Pcapng(pcapng) => pcapng.next(source)?,
+            Parser::Hex(text) => text.next(source)?,
+            Parser::Binary(binary) => Some(binary.next(source)?),
+            Parser::ObuLog(log) => Some(log.next(source)?),
         };
         self.items += 1;
         Ok(frame.map(|frame| Frame { item: self.items, ..frame }))

@@ -5,10 +5,7 @@ use std::io::{self, ErrorKind, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::Error;
-
-/// The longest capture record, binary SPDU or line of text.
-pub const MAX_RECORD_LEN: usize = 16 << 20;
+use crate::{Error, MAX_RECORD_LEN};
 
 const READ_LEN: usize = 128 << 10;
 /// How much of an input without a magic number is looked at to tell its kind.
@@ -63,7 +60,8 @@ impl<'r> Source<'r> {
 
     fn fill(&mut self, len: usize) {
         self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
+        self.end = self.end - self.start;
+        self.start = 0;
         self.buffer.resize(self.buffer.len().max(len + READ_LEN), 0);
         while self.end < len && !self.ended {
             match self.input.read(&mut self.buffer[self.end..]) {

@@ -6,7 +6,8 @@ use wayseal_capture::can::{BitRates, LogReader, read_database};
 
 /// Each entry as a candump line, or its fault.
 fn read(log: &[u8]) -> Result<Vec<String>, Error> {
-    let (mut reader, mut entries) = (LogReader::new(log), Vec::new());
+    let mut reader = LogReader::new(log);
+    let mut entries = Vec::new();
     loop {
         let before = entries.len();
         reader.read(&mut entries, 3)?;
@@ -112,15 +113,15 @@ fn a_request_with_data_is_a_fault() {
 fn frame_times_are_the_known_worst_cases() {
     let text = "VERSION \"\"\nNS_ :\nBS_:\nBU_: A\nBO_ 1 Short: 8 A\nBO_ 2147483650 Long: 8 A\n\
         BA_DEF_ BO_ \"GenMsgCycleTime\" INT 0 1000;\nBA_DEF_DEF_ \"GenMsgCycleTime\" 0;\nBA_ \"GenMsgCycleTime\" BO_ 1 10;\n";
-    let (messages, rates) =
-        (read_database(text).unwrap(), BitRates { nominal: 1_000_000, data: 1_000_000 });
+    let messages = read_database(text).unwrap();
+    let rates = BitRates { nominal: 1_000_000, data: 1_000_000 };
     // Davis et al., "CAN schedulability analysis: refuted, revisited and revised": 55 + 10n and 80 + 10n bits.
     assert_eq!([0, 1].map(|i| (messages[i].seconds_on_bus(rates) * 1e6).round()), [135.0, 160.0]);
     assert_eq!(
         (messages[0].load(rates).map(|it| (it * 1e4).round()), messages[1].load(rates)),
         (Some(135.0), None)
     );
-    assert!(read_database("BO_ nonsense").is_err());
+    assert!(matches!(read_database("BO_ nonsense"), Err(Error::WrongKind(_))));
 }
 
 proptest! {

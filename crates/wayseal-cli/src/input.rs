@@ -6,9 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use wayseal::wire::Spdu;
-use wayseal_capture::{Body, Error, Reader, files};
-
-use crate::{Status, output};
+use wayseal_capture::{Body, Reader, files};
+use wayseal_pairing::Curve;
+use wayseal_pairing::file::{FileKind, Stored};
+use wayseal_schemes::KeyFile;
 
 /// The files that this command reads. No output may replace one.
 static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -46,22 +47,28 @@ pub(crate) fn text(path: &Path) -> io::Result<String> {
     files::text(note(path))
 }
 
-/// Reports what stopped the reading of `path`. Only a failure to write is passed on.
-pub(crate) fn status_of(path: &Path, result: Result<(), Error>) -> io::Result<Status> {
-    match result {
-        Ok(()) => Ok(Status::Passed),
-        Err(Error::Output(error)) => Err(error),
-        Err(error) => {
-            output::complain(format_args!("{}: {error}", path.display()));
-            Ok(if error.is_damage() { Status::Failed } else { Status::Unusable })
-        }
-    }
+/// A reader whose records carry the name of its file.
+pub(crate) fn reader<'r>(
+    path: &Path,
+    file: impl Read + Send + 'r,
+) -> Result<Reader<'r>, wayseal_capture::Error> {
+    Ok(Reader::new(file)?.named(path.to_string_lossy()))
+}
+
+pub(crate) fn key_file(path: &Path, kind: FileKind) -> Result<KeyFile> {
+    Ok(KeyFile::read(note(path), kind)?)
+}
+
+/// The value in a file of the pairing schemes.
+pub(crate) fn load<C: Curve, T: Stored<C>>(path: &Path) -> Result<T> {
+    Ok(key_file(path, T::KIND)?.decode()?)
 }
 
 /// The SPDU of the frame `item`, or of a file's only frame.
 pub(crate) fn one_spdu(path: &Path, item: Option<u64>) -> Result<Vec<u8>> {
     let read = || {
-        let (mut reader, mut found) = (Reader::new(open(path)?)?, None);
+        let mut reader = Reader::new(open(path)?)?;
+        let mut found = None;
         while let Some(frame) = reader.next_frame()? {
             ensure!(
                 item.is_some() || frame.item == 1,

@@ -1,15 +1,13 @@
 //! The `wayseal` command.
 #![forbid(unsafe_code)]
 
-mod can_config;
+mod advice;
 mod commands;
-mod deadlines;
 mod input;
-mod key_file;
 mod output;
 mod report;
 mod signals;
-mod timing;
+mod status;
 mod udp;
 
 use std::io::{self, Write};
@@ -18,6 +16,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
+use status::Status;
+use wayseal_verify::text::printable;
 
 /// Verify IEEE 1609.2 and ETSI TS 103 097 messages, and say why one fails.
 #[derive(Parser)]
@@ -48,20 +48,6 @@ enum Command {
     Man(commands::manuals::Man),
 }
 
-/// How a command ended. Of several, the greatest counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Passed = 0,
-    Failed = 1,
-    Unusable = 2,
-}
-
-impl Status {
-    fn passed_if(all_is_well: bool) -> Self {
-        if all_is_well { Self::Passed } else { Self::Failed }
-    }
-}
-
 /// A generator seeded by the operating system.
 fn system_rng() -> io::Result<ChaCha20Rng> {
     let mut seed = [0; 32];
@@ -75,7 +61,7 @@ fn main() -> ExitCode {
         // It quotes the argument at fault.
         Err(error) if error.use_stderr() => {
             for line in error.to_string().lines() {
-                let _ = writeln!(io::stderr(), "{}", output::printable(line));
+                let _ = writeln!(io::stderr(), "{}", printable(line));
             }
             return ExitCode::from(Status::Unusable as u8);
         }
@@ -98,22 +84,6 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => commands::manuals::completions(&arguments),
         Command::Man(arguments) => commands::manuals::man(&arguments),
     };
-    let status = result.unwrap_or_else(|error| {
-        // Whoever closed the pipe has seen enough, but the rest was not checked.
-        if error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return Status::Failed;
-        }
-        output::complain(format_args!("{error:#}"));
-        if error.downcast_ref().is_some_and(wayseal_pki::Error::is_refusal)
-            || error.downcast_ref().is_some_and(wayseal_pairing::Error::is_refusal)
-        {
-            Status::Failed
-        } else {
-            Status::Unusable
-        }
-    });
+    let status = result.unwrap_or_else(|error| Status::after_failure(&error));
     ExitCode::from(status as u8)
 }

@@ -3,18 +3,11 @@
 use crate::HAS_SMALL_STACK;
 use crate::curves::P256Prime;
 #[cfg(vector_backends)]
-use crate::field::ifma::Ifma;
-use crate::field::{Field, MAX_LANES, Modulus, Residue};
+use crate::field::x86_64::ifma::Ifma;
+use crate::field::{Kernel, MAX_LANES, Modulus, Residue};
 
 /// A group of lanes costs the same however few are filled, so this many items go one by one.
 const TOO_FEW_FOR_LANES: usize = 2;
-
-/// Work that can run on any back end.
-pub(crate) trait Kernel<M> {
-    type Output;
-    /// `N` is how many field values are worth holding for one shared inversion.
-    fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output;
-}
 
 pub(crate) fn run_portable<M: Modulus, K: Kernel<M>>(kernel: K) -> K::Output {
     kernel.run::<Residue<M>, { if HAS_SMALL_STACK { 8 } else { 512 } }>()

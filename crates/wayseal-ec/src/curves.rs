@@ -1,5 +1,6 @@
 //! Constants of the curves that the engine computes on. Each has the form y² = x³ − 3x + b.
 
+pub(crate) use crate::field::P256Prime;
 use crate::field::limbs::{self, Limbs};
 use crate::field::{Field, Modulus, Residue, TableEntry};
 
@@ -18,16 +19,7 @@ pub(crate) trait EngineCurve: Modulus {
 pub(crate) type Scalar<C> = Residue<<C as EngineCurve>::Order>;
 
 #[derive(Clone, Copy)]
-pub(crate) struct P256Prime;
-
-#[derive(Clone, Copy)]
 pub(crate) struct P256Order;
-
-impl Modulus for P256Prime {
-    const PRIME: Limbs =
-        limbs::from_hex("ffffffff00000001000000000000000000000000ffffffffffffffffffffffff");
-    const IS_P256_PRIME: bool = true;
-}
 
 impl Modulus for P256Order {
     const PRIME: Limbs =

@@ -6,10 +6,7 @@ use subtle::ConstantTimeEq;
 use zeroize::Zeroize;
 
 use crate::field::TableEntry;
-use crate::foreign::with_foreign_curve;
 use crate::mul::comb::{MAX_TEETH, MIN_TEETH, Shape};
-use crate::verify::p256;
-use crate::{Backend, Outcome, Signature};
 
 pub(crate) const MAX_FIELD_LEN: usize = 48;
 
@@ -118,16 +115,6 @@ impl PublicKey {
         key.x[..x.len()].copy_from_slice(x);
         key.y[..y.len()].copy_from_slice(y);
         key
-    }
-
-    /// `None` unless both coordinates are in range and satisfy the curve's equation.
-    pub fn decode_vartime(curve: Curve, point: EncodedPoint) -> Option<Self> {
-        Key::Encoded(curve, point).resolve_vartime()
-    }
-
-    /// Whether `signature` is this key's on `digest`. [`Backend`] verifies many at once.
-    pub fn verify_vartime(&self, digest: &[u8], signature: Signature) -> bool {
-        Backend::PORTABLE.verify_vartime(self.into(), digest, signature) == Outcome::Valid
     }
 
     /// Compares in constant time, for a point that may still be secret.
@@ -253,13 +240,5 @@ impl Key<'_> {
             Self::Implicit { issuer, .. } => issuer.curve,
             Self::Table(table) => table.curve,
         }
-    }
-
-    /// Decodes or extracts the key. `None` if it is not valid, and for a table.
-    ///
-    /// Extraction authenticates nothing: any point yields a key. An implicit certificate is
-    /// genuine only once a signature under its key verifies.
-    pub fn resolve_vartime(&self) -> Option<PublicKey> {
-        with_foreign_curve!(self.curve(), C => crate::foreign::resolve_vartime::<C>(self), else p256::resolve_vartime(self), absent None)
     }
 }

@@ -12,12 +12,14 @@
 mod backend;
 pub mod butterfly;
 mod curves;
+mod declassify;
 pub mod ecqv;
 mod field;
 #[cfg_attr(not(feature = "all-curves"), allow(dead_code))]
 mod foreign;
 mod generator;
 mod key;
+mod malleability;
 mod mul;
 mod point;
 mod secret;
@@ -25,12 +27,13 @@ mod signature;
 mod verify;
 
 pub use backend::Backend;
+pub use declassify::declassify;
 pub use field::TableEntry;
 pub use key::{Curve, EncodedPoint, Key, KeyTable, PublicKey, TableSize};
 pub use rand_core;
-pub use secret::{SecretKey, SharedSecret, declassify};
-pub use signature::{NoncePoint, OwnedSignature, Signature};
-pub use verify::{BatchEffort, Check, Outcome};
+pub use secret::{SecretKey, SharedSecret};
+pub use signature::{NoncePoint, Outcome, OwnedSignature, Signature};
+pub use verify::{BatchEffort, Check};
 
 /// Whether this build trades the speed of many signatures at once for a stack of a few KiB: on
 /// bare metal, or with the feature `small-stack`.

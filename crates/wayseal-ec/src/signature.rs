@@ -1,8 +1,5 @@
 //! ECDSA signatures as they travel.
 
-use crate::curves::P256Order;
-use crate::field::{Modulus, limbs};
-use crate::foreign::with_foreign_curve;
 use crate::key::MAX_FIELD_LEN;
 use crate::{Curve, PublicKey};
 
@@ -38,32 +35,6 @@ pub struct Signature<'a> {
     pub s: &'a [u8],
 }
 
-impl Signature<'_> {
-    /// `n − s`, with which the signature verifies too. Anyone can compute it, so a signature
-    /// identifies nothing. `None` if `s` is out of range, or the build leaves the curve out.
-    pub fn negated_s_vartime<'b>(
-        &self,
-        curve: Curve,
-        room: &'b mut [u8; MAX_FIELD_LEN],
-    ) -> Option<&'b [u8]> {
-        let negated = &mut room[..curve.field_len()];
-        with_foreign_curve!(
-            curve,
-            C => crate::foreign::negate_vartime::<C>(self.s, negated),
-            else negate_on_p256_vartime(self.s, negated),
-            absent None
-        )?;
-        Some(negated)
-    }
-}
-
-fn negate_on_p256_vartime(scalar: &[u8], negated: &mut [u8]) -> Option<()> {
-    let scalar = limbs::from_be_bytes(scalar.try_into().ok()?);
-    let is_in_range = !limbs::is_zero(&scalar) && limbs::is_less(&scalar, &P256Order::PRIME);
-    negated.copy_from_slice(&limbs::to_be_bytes(&limbs::sub(&P256Order::PRIME, &scalar).0));
-    is_in_range.then_some(())
-}
-
 /// A signature that was made here, and can be sent in either form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OwnedSignature {
@@ -91,5 +62,22 @@ impl OwnedSignature {
             r: NoncePoint::Whole { x: point.x(), y_is_odd: point.y_is_odd() },
             ..self.x_only()
         }
+    }
+}
+
+/// The result of a [`Check`](crate::Check).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The signature verifies.
+    Valid,
+    /// The key is sound and the signature does not verify.
+    InvalidSignature,
+    /// The key or its reconstruction value is not a point of the curve.
+    InvalidKey,
+}
+
+impl Outcome {
+    pub(crate) fn of(verifies: bool) -> Self {
+        if verifies { Self::Valid } else { Self::InvalidSignature }
     }
 }

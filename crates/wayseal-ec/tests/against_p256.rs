@@ -68,7 +68,8 @@ fn signed() -> impl Strategy<Value = Signed> {
                 _ => {}
             }
             let [digest, r, s] = fields;
-            let (reconstruction, key) = (sec1(G * v), sec1(G * secret));
+            let reconstruction = sec1(G * v);
+            let key = sec1(G * secret);
             (secret != Scalar::ZERO).then(|| Signed {
                 reconstruction,
                 hash: e.to_bytes().into(),
@@ -153,7 +154,8 @@ proptest! {
 
     #[test]
     fn extraction_agrees(v in scalar(), e in scalar(), u in scalar()) {
-        let (value, issuer) = (sec1(G * v), decoded(&sec1(G * u)).unwrap());
+        let value = sec1(G * v);
+        let issuer = decoded(&sec1(G * u)).unwrap();
         let reconstruction = EncodedPoint::from_sec1(&value).unwrap();
         let key = Key::Implicit { reconstruction, hash: e.to_bytes().into(), issuer: &issuer, issuer_table: None };
         prop_assert_eq!(key.resolve_vartime(), decoded(&sec1(G * (e * v + u))));
@@ -166,8 +168,8 @@ fn a_bad_key_in_any_lane_spoils_only_itself() {
     let good = (G * secret).to_sec1_point(false).as_bytes().to_vec();
     let r = G.to_affine().x();
     let s = (Scalar::ONE + Scalar::reduce(&r) * secret).to_bytes();
-    let (digest, signature) =
-        (Scalar::ONE.to_bytes(), Signature { r: NoncePoint::XOnly(&r), s: &s });
+    let digest = Scalar::ONE.to_bytes();
+    let signature = Signature { r: NoncePoint::XOnly(&r), s: &s };
 
     let x_without_y = [&[2u8; 1][..], &Scalar::ONE.to_bytes()].concat();
     // x = 0 is on the curve, so only the range check refuses x = p.
@@ -199,7 +201,8 @@ fn a_bad_key_in_any_lane_spoils_only_itself() {
 
 #[test]
 fn extraction_refuses_a_zero_hash_and_the_identity() {
-    let (value, issuer) = (sec1(G), decoded(&sec1(-G)).unwrap());
+    let value = sec1(G);
+    let issuer = decoded(&sec1(-G)).unwrap();
     let reconstruction = EncodedPoint::from_sec1(&value).unwrap();
     for hash in [Scalar::ZERO, Scalar::ONE] {
         let key = Key::Implicit {

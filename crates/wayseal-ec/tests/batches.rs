@@ -55,7 +55,8 @@ fn secret_key(number: usize) -> Scalar {
 impl Item {
     fn new(number: usize, digest: Scalar, nonce: ProjectivePoint, s: Scalar) -> Self {
         let [issuer, value, hash] = certificate(number);
-        let (issuer, value) = (public_key(&sec1(G * issuer)), sec1(G * value));
+        let issuer = public_key(&sec1(G * issuer));
+        let value = sec1(G * value);
         Self {
             issuer,
             value,
@@ -68,7 +69,8 @@ impl Item {
 
     /// `error` is added to `s·k`, which is 0 for a good signature.
     fn signed(number: usize, message: usize, error: Scalar) -> Self {
-        let (digest, k) = (scalar(("message", message)), scalar(("nonce", number, message)));
+        let digest = scalar(("message", message));
+        let k = scalar(("nonce", number, message));
         let r = Scalar::reduce(&(G * k).to_affine().x());
         Self::new(
             number,
@@ -163,8 +165,8 @@ fn the_forgery_from_public_data_is_refused() {
     let victim = G * secret_key(400);
     let [a, b, e] = ["a", "b", "message"].map(|label| [scalar((label, 0)), scalar((label, 1))]);
     let nonces = [0, 1].map(|i| G * a[i] + victim * b[i]);
-    let (r, digests) =
-        (nonces.iter().map(|it| Scalar::reduce(&it.to_affine().x())).sum::<Scalar>(), e[0] + e[1]);
+    let r = nonces.iter().map(|it| Scalar::reduce(&it.to_affine().x())).sum::<Scalar>();
+    let digests = e[0] + e[1];
     let inverse = (a[0] * b[1] - a[1] * b[0]).invert().unwrap();
     let s = [(digests * b[1] - r * a[1]) * inverse, (r * a[0] - digests * b[0]) * inverse];
     assert_refused_though_the_plain_sum_holds(
@@ -268,8 +270,8 @@ fn assert_ecqv_case(case: &Value, issuer: PublicKey, single: &[bool]) {
         .collect();
     let responses: Vec<_> = (items.iter().zip(&owned))
         .map(|(item, (request_secret, contribution, value))| {
-            let (reconstruction, hash) =
-                (EncodedPoint::from_sec1(value).unwrap(), CertificateHash(array(&item["h"])));
+            let reconstruction = EncodedPoint::from_sec1(value).unwrap();
+            let hash = CertificateHash(array(&item["h"]));
             Response { request_secret, reconstruction, hash, contribution }
         })
         .collect();

@@ -92,7 +92,8 @@ fn our_signatures_verify_elsewhere() {
     for curve in CURVES.into_iter().chain([Curve::NistP384]) {
         for digest in (0..20).map(|i| vec![i * 13; curve.field_len()]) {
             let secret = SecretKey::generate(curve, rng);
-            let (key, signature) = (secret.public_key(), secret.sign(&digest, rng));
+            let key = secret.public_key();
+            let signature = secret.sign(&digest, rng);
             assert!(verifies_elsewhere(&key, &digest, signature.x_only()));
             assert!(
                 key.verify_vartime(&digest, signature.whole())

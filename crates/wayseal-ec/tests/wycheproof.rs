@@ -106,7 +106,8 @@ impl Suite {
     fn assert_batches_pass(&self, backend: Backend, keys: &[Key]) {
         let mut rng = common::rng();
         let secret = SecretKey::generate(self.curve, &mut rng);
-        let (key, count) = (secret.public_key(), if backend == Backend::PORTABLE { 2 } else { 15 });
+        let key = secret.public_key();
+        let count = if backend == Backend::PORTABLE { 2 } else { 15 };
         let good: Vec<_> = (0..count).map(|_| secret.sign(&[1; 32], &mut rng)).collect();
         let mut accepted_whole = 0;
         for vector in &self.vectors {

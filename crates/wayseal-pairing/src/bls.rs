@@ -10,8 +10,8 @@ use zeroize::Zeroizing;
 use crate::batch::{self, Equation, is_signature};
 use crate::curve::{Point, Scalar, cancel};
 use crate::error::require;
-use crate::secret::{Secret, random};
-use crate::{Curve, Encode, Error, Result, Rng};
+use crate::secret::Secret;
+use crate::{Curve, Encode, Error, Result, Rng, random};
 
 encoded! {
     /// A signer's key. It is handled in constant time and wiped when dropped.

@@ -159,7 +159,8 @@ pub fn verify_batch<'a, C: Curve>(
     });
     let mut holds = batch::verify_vartime(&equations.collect::<Vec<_>>(), rng).into_iter();
     let commit = |guessed: Result<(u64, Parts<'a, C>)>| {
-        let ((guess, parts), holds) = (guessed?, holds.next() == Some(true));
+        let (guess, parts) = guessed?;
+        let holds = holds.next() == Some(true);
         let stream = parts.received.stream;
         // A signature is valid for one counter at most.
         let accepted = parts.judge(&mut last_of(last, stream), |counter| {

@@ -1,6 +1,7 @@
 //! Why something is refused.
 
-use crate::CurveId;
+use crate::Verdict;
+use crate::choices::{CurveId, Profile};
 
 /// The result of this crate's operations.
 pub type Result<T = ()> = core::result::Result<T, Error>;
@@ -65,7 +66,7 @@ pub enum Error {
     #[error("the signature is valid, but names nobody who is registered")]
     Untraceable,
     #[error("profile {0} is not accepted here")]
-    Profile(crate::ring::Profile),
+    Profile(Profile),
     #[error("revocation list {found} is older than list {current}")]
     OlderList { found: u64, current: u64 },
     #[error("revocation cannot be excluded: {0}")]
@@ -79,37 +80,37 @@ fn seconds(micros: u64) -> f64 {
 }
 
 impl Error {
-    /// The name in output rows, such as `bad_signature`.
-    pub fn verdict(&self) -> &'static str {
+    /// The verdict that this error leads to.
+    pub fn verdict(&self) -> Verdict {
         match self {
-            Self::Malformed(_) | Self::Invalid(_) | Self::PlateCharacter(_) => "malformed",
-            Self::WrongFile { .. } | Self::Version(_) => "unsupported",
-            Self::OtherCurve { .. } | Self::TooLong { .. } => "unsupported",
-            Self::BadSignature | Self::BadProof(_) => "bad_signature",
-            Self::Undecryptable => "encrypted",
-            Self::Stale { .. } | Self::Forgotten | Self::OlderList { .. } => "stale",
-            Self::Future { .. } => "future",
-            Self::Replay => "replay",
-            Self::NoKey { .. } | Self::OutsideEpoch { .. } => "outside_validity",
-            Self::Revoked(_) => "revoked",
-            Self::RevocationUnknown(_) => "revocation_unknown",
-            Self::OtherGroup => "other_group",
-            Self::OlderEpoch { .. } => "older_epoch",
-            Self::NewerEpoch { .. } => "newer_epoch",
-            Self::GroupExpired { .. } => "group_expired",
-            Self::Expired { .. } => "expired",
-            Self::OtherTarget => "other_target",
-            Self::Rollback { .. } => "rollback",
-            Self::ChangedImage => "changed_image",
-            Self::Untraceable => "untraceable",
-            Self::Profile(_) => "not_permitted",
-            Self::NoRing(_) => "no_ring",
+            Self::Malformed(_) | Self::Invalid(_) | Self::PlateCharacter(_) => Verdict::Malformed,
+            Self::WrongFile { .. } | Self::Version(_) => Verdict::Unsupported,
+            Self::OtherCurve { .. } | Self::TooLong { .. } => Verdict::Unsupported,
+            Self::BadSignature | Self::BadProof(_) => Verdict::BadSignature,
+            Self::Undecryptable => Verdict::Encrypted,
+            Self::Stale { .. } | Self::Forgotten | Self::OlderList { .. } => Verdict::Stale,
+            Self::Future { .. } => Verdict::Future,
+            Self::Replay => Verdict::Replay,
+            Self::NoKey { .. } | Self::OutsideEpoch { .. } => Verdict::OutsideValidity,
+            Self::Revoked(_) => Verdict::Revoked,
+            Self::RevocationUnknown(_) => Verdict::RevocationUnknown,
+            Self::OtherGroup => Verdict::OtherGroup,
+            Self::OlderEpoch { .. } => Verdict::OlderEpoch,
+            Self::NewerEpoch { .. } => Verdict::NewerEpoch,
+            Self::GroupExpired { .. } => Verdict::GroupExpired,
+            Self::Expired { .. } => Verdict::Expired,
+            Self::OtherTarget => Verdict::OtherTarget,
+            Self::Rollback { .. } => Verdict::Rollback,
+            Self::ChangedImage => Verdict::ChangedImage,
+            Self::Untraceable => Verdict::Untraceable,
+            Self::Profile(_) => Verdict::NotPermitted,
+            Self::NoRing(_) => Verdict::NoRing,
         }
     }
 
     /// Whether a check failed, as opposed to the input being unusable.
     pub fn is_refusal(&self) -> bool {
-        !matches!(self.verdict(), "malformed" | "unsupported")
+        !matches!(self.verdict(), Verdict::Malformed | Verdict::Unsupported)
     }
 }
 

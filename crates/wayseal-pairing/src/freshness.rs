@@ -10,7 +10,8 @@ use crate::{Decode, Encode, Error, Result};
 pub(crate) const WINDOW: u64 = 30_000_000;
 
 pub(crate) fn check_window(time: u64, now: u64) -> Result {
-    let (age, ahead) = (now.saturating_sub(time), time.saturating_sub(now));
+    let age = now.saturating_sub(time);
+    let ahead = time.saturating_sub(now);
     require(age <= WINDOW, Error::Stale { age })?;
     require(ahead <= WINDOW, Error::Future { ahead })
 }
@@ -102,7 +103,8 @@ impl Encode for ReplayCache {
 
 impl Decode for ReplayCache {
     fn decode(input: &mut &[u8]) -> Result<Self> {
-        let (capacity, horizon) = (u32::decode(input)?, u64::decode(input)?);
+        let capacity = u32::decode(input)?;
+        let horizon = u64::decode(input)?;
         let seen =
             (0..u32::decode(input)?).map(|_| Ok((u64::decode(input)?, Decode::decode(input)?)));
         Ok(Self { capacity, horizon, seen: seen.collect::<Result<_>>()? })

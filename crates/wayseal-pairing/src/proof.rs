@@ -19,7 +19,8 @@ pub(crate) struct Statement<'a, C: Curve, const N: usize> {
 
 impl<C: Curve, const N: usize> Statement<'_, C, N> {
     fn challenge(&self, commitments: [C::G1; N]) -> Scalar<C> {
-        let (bases, multiples) = (Framed(&self.bases), Framed(&self.multiples));
+        let bases = Framed(&self.bases);
+        let multiples = Framed(&self.multiples);
         hash::scalar(self.label, framed![self.context, bases, multiples, Framed(&commitments)])
     }
 

@@ -1,27 +1,11 @@
-//! Drawing secrets, and the one place where a fact about them may steer a branch.
+//! Drawing secrets.
 
-use core::hint::black_box;
-
-use subtle::Choice;
 use zeroize::Zeroizing;
 
 use crate::curve::Scalar;
-use crate::{Curve, Encode, Rng, hash};
+use crate::{Curve, Encode, Rng, hash, random};
 
 pub(crate) type Secret<C> = Zeroizing<Scalar<C>>;
-
-/// For facts that become public anyway, such as that a key is well formed.
-#[inline(never)]
-pub(crate) fn declassify(fact: Choice) -> bool {
-    // Two types, so that the arms cannot be merged into a copy of `fact`.
-    if fact.unwrap_u8() != 0 { black_box(1u8) != 0 } else { black_box(0u32) != 0 }
-}
-
-pub(crate) fn random<const N: usize>(rng: Rng) -> [u8; N] {
-    let mut bytes = [0; N];
-    rng.fill_bytes(&mut bytes);
-    bytes
-}
 
 pub(crate) fn draw<C: Curve>(rng: Rng) -> Secret<C> {
     Zeroizing::new(Scalar::random(rng))

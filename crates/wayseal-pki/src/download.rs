@@ -76,7 +76,9 @@ impl Seeds {
         let mut opened = opened.collect::<Result<Vec<_>>>()?;
 
         const WRONG_KEY: &str = "does not give the key of its certificate";
-        let (mut implicit, mut indices, mut keys) = (Vec::new(), Vec::new(), Vec::new());
+        let mut implicit = Vec::new();
+        let mut indices = Vec::new();
+        let mut keys = Vec::new();
         for (index, Opened { held, contribution }) in opened.iter().enumerate() {
             let certificate = Certificate::parse(&held.certificate)?;
             if certificate.issuer().id() != Some(authority.id())
@@ -131,10 +133,8 @@ impl Seeds {
             let Content::Encrypted(encrypted) = Spdu::parse(inner).ok()?.content else {
                 return None;
             };
-            let (decryption_key, mut buffer) = (
-                expand(&self.encryption, Purpose::Encryption)?,
-                Zeroizing::new(vec![0; inner.len()]),
-            );
+            let decryption_key = expand(&self.encryption, Purpose::Encryption)?;
+            let mut buffer = Zeroizing::new(vec![0; inner.len()]);
             let plaintext =
                 encryption::decrypt(&encrypted, &decryption_key, None, &mut buffer).ok()?;
             let Content::Unsecured([IMPLICIT | EXPLICIT, rest @ ..]) =

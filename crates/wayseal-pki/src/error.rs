@@ -13,31 +13,18 @@ use crate::Kind;
 pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error("the store failed: {0}")]
-    Store(Box<dyn std::error::Error + Send + Sync>),
-    #[error("{} exists and holds secrets; --force replaces it", .0.display())]
-    Exists(PathBuf),
-    #[error("{} is not {expected}", path.display())]
-    WrongFile { path: PathBuf, expected: &'static str },
-    #[error("{} has format version {version}, which this release does not know", path.display())]
-    Version { path: PathBuf, version: i32 },
+    #[error(transparent)]
+    Store(wayseal_store::Error),
+    #[error("the token failed: {0}")]
+    Token(Box<dyn std::error::Error + Send + Sync>),
     #[error("{0}")]
     Invalid(&'static str),
-    #[error("the store must change, and it or its folder is read-only")]
-    ReadOnly,
-    #[error(
-        "{vehicle:?} is already enrolled with another key; use its wallet, or if that is lost, --force revokes it and enrols the name again"
-    )]
+    #[error("{vehicle:?} is already enrolled with another key")]
     AlreadyEnrolled { vehicle: String },
-    #[error("{} is not this vehicle's wallet in this PKI; --force sets it aside", .0.display())]
+    #[error("{} is not this vehicle's wallet in this PKI", .0.display())]
     NotItsWallet(PathBuf),
     #[error("{vehicle:?} is enrolled as {}, and gets no other kind of certificate", .role.holder())]
     OtherRole { vehicle: String, role: Kind },
-    #[error(
-        "{} is missing or belongs to another key, and the key does not sign without it; move it with the key, or if the key has never signed, say so with --first-use",
-        .0.display()
-    )]
-    NoState(PathBuf),
     #[error("{vehicle:?} is revoked")]
     Revoked { vehicle: String },
     #[error("the request is not signed by a vehicle that is enrolled here")]
@@ -56,14 +43,6 @@ pub enum Error {
     Send(#[from] wayseal::SendError),
     #[error(transparent)]
     Encryption(#[from] wayseal::encryption::Error),
-    #[error(transparent)]
-    Pairing(#[from] wayseal_pairing::Error),
-    #[error("{0:?} has joined already; --force issues another key")]
-    AlreadyMember(String),
-    #[error("{0:?} is not registered here")]
-    Unknown(String),
-    #[error("the request answers no open invitation")]
-    NotInvited,
 }
 
 impl Error {
@@ -77,16 +56,21 @@ impl Error {
                 | Self::BadResponse { .. }
                 | Self::NotIssuedHere(_)
                 | Self::NotAuthentic
-                | Self::NotInvited
-        ) || matches!(self, Self::Pairing(error) if error.is_refusal())
+        )
+    }
+}
+
+impl From<wayseal_store::Error> for Error {
+    fn from(error: wayseal_store::Error) -> Self {
+        match error {
+            wayseal_store::Error::Io(error) => Self::Io(error),
+            other => Self::Store(other),
+        }
     }
 }
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(rusqlite::ErrorCode::ReadOnly) => Self::ReadOnly,
-            _ => Self::Store(error.into()),
-        }
+        Self::Store(error.into())
     }
 }

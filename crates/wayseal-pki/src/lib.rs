@@ -4,37 +4,32 @@
 //! Each authority is its own type, with its own tables, and gets only what its role may see. They
 //! share one process and one file, so that separation is a model of the real one and no defence
 //! against whoever holds the file.
-//!
-//! The pairing schemes keep what they must remember here too: see [`GroupStore`], [`ring`] and
-//! [`State`].
 #![forbid(unsafe_code)]
 
 mod authority;
 mod download;
 mod error;
-pub mod files;
-mod group;
-mod output;
+mod kind;
 mod pki;
 mod profile;
 mod request;
-pub mod ring;
-mod state;
-mod store;
-mod summary;
+mod settings;
 #[cfg(feature = "pkcs11")]
 pub mod token;
 mod wallet;
 
+pub use authority::registration::VehicleRecord;
 pub use download::{Held, Response, Seeds};
 pub use error::Error;
-pub use group::{GroupStore, group_curve};
-pub use pki::{Pki, Settings, VehicleRecord};
-pub use profile::{Kind, Profile, week_of};
+pub use kind::Kind;
+pub use pki::Pki;
+pub use profile::{Profile, week_of};
 pub use request::Order;
-pub use state::{Side, State};
-pub use summary::summarise_store;
+pub use settings::Settings;
 pub use wallet::Wallet;
+
+/// The kinds of store that this crate keeps.
+pub const FORMATS: &[wayseal_store::database::Format] = &[pki::FORMAT, wallet::FORMAT];
 
 type Result<T> = std::result::Result<T, Error>;
 type Rng<'a> = &'a mut dyn wayseal::ec::rand_core::CryptoRng;

@@ -1,17 +1,15 @@
 //! What is issued, in each region.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use wayseal::Time;
 use wayseal::ec::Curve;
 
-use crate::{Error, Result};
+use crate::{Error, Kind, Result};
 
 const WEEK_SECONDS: u32 = 7 * 24 * 3600;
 /// A week, and an hour of overlap with the next.
 pub(crate) const LIFETIME: Duration = Duration::from_secs(169 * 3600);
-pub(crate) const PSEUDONYMS_PER_WEEK: u8 = 20;
 pub(crate) const LINKAGE_SERIES: u16 = 1;
 pub(crate) const HASH_SERIES: u16 = 3;
 
@@ -55,43 +53,6 @@ impl Profile {
             (Self::Us, Kind::Application) => &[130, 131, 135, 2_113_687],
             (_, Kind::Pseudonym) => &[36, 37],
             (_, Kind::Application) => &[137, 138, 139, 37],
-        }
-    }
-}
-
-/// A kind of certificate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// For a vehicle: 20 a week that cannot be linked.
-    Pseudonym,
-    /// For a roadside unit: one a week, with an encryption key.
-    Application,
-}
-
-impl Kind {
-    /// Who has such certificates.
-    pub(crate) fn holder(self) -> &'static str {
-        match self {
-            Self::Pseudonym => "a vehicle",
-            Self::Application => "a roadside unit",
-        }
-    }
-
-    /// Its number in requests and stores.
-    pub(crate) fn code(self) -> u8 {
-        self as u8
-    }
-
-    pub(crate) fn from_code(code: u8) -> Option<Self> {
-        [Self::Pseudonym, Self::Application].into_iter().find(|kind| kind.code() == code)
-    }
-
-    /// The butterfly indices `j` of one week. No two kinds share one.
-    pub(crate) fn indices(self) -> Range<u32> {
-        match self {
-            Self::Pseudonym => 0..PSEUDONYMS_PER_WEEK.into(),
-            Self::Application => 256..257,
         }
     }
 }

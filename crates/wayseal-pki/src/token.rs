@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const FAILED: KeyError = KeyError(6);
 
 fn failure(error: cryptoki::error::Error) -> Error {
-    Error::Store(error.into())
+    Error::Token(error.into())
 }
 
 /// A token that is logged in to.

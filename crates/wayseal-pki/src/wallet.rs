@@ -11,8 +11,8 @@ use zeroize::Zeroizing;
 
 use crate::authority::secret_key;
 use crate::request::Request;
-use crate::store::{self, Format};
-use crate::{Held, Order, Pki, Profile, Response, Result, Rng, Seeds};
+use crate::{Held, Order, Profile, Response, Result, Rng, Seeds};
+use wayseal_store::database::{self, Format};
 
 pub(crate) const FORMAT: Format = Format {
     summary: ("wallet", &["held"]),
@@ -53,11 +53,11 @@ impl Owner {
 
     fn load(db: &Connection) -> Result<Self> {
         let (name, profile, authority, enrolment_key): (_, String, _, _) =
-            store::row(db, "SELECT name, profile, authority, enrolment_key FROM owner", [])?;
+            database::row(db, "SELECT name, profile, authority, enrolment_key FROM owner", [])?;
         let profile = Profile::named(&profile)?;
         let seed = |purpose: &str| -> Result<_> {
             let sql = format!("SELECT {purpose}_seed, {purpose}_expansion FROM owner");
-            let (key, expansion) = store::row(db, &sql, [])?;
+            let (key, expansion) = database::row(db, &sql, [])?;
             Ok((secret_key(profile, key)?, ExpansionKey::from_bytes(expansion)))
         };
         let seeds = Seeds { signing: seed("signing")?, encryption: seed("encryption")? };
@@ -79,7 +79,7 @@ impl Owner {
             encryption.1.expose_bytes(),
         ];
         Wallet::load(FORMAT.create(path, force, |db| {
-            store::execute(db, "INSERT INTO owner VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+            database::execute(db, "INSERT INTO owner VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
         })?)
     }
 
@@ -95,10 +95,8 @@ impl Owner {
     ) -> Result<Zeroizing<Vec<u8>>> {
         let seeds = [&self.seeds.signing, &self.seeds.encryption]
             .map(|(seed, key)| (seed.public_key(), key.clone()));
-        let (credential, payload) = (
-            Credential::new(Certificate::parse(enrolment)?, &self.enrolment_key),
-            Request { order, seeds }.encode(),
-        );
+        let credential = Credential::new(Certificate::parse(enrolment)?, &self.enrolment_key);
+        let payload = Request { order, seeds }.encode();
         Ok(Zeroizing::new(
             credential.sign_to_vec(&Draft::new(psid::SECURITY_MANAGEMENT, &payload), rng)?,
         ))
@@ -106,18 +104,6 @@ impl Owner {
 }
 
 impl Wallet {
-    /// New secrets for a station of `pki`, in the file `path`, or without one in memory. Only
-    /// `force` replaces a file.
-    pub fn create(
-        path: Option<&Path>,
-        force: bool,
-        name: &str,
-        pki: &Pki,
-        rng: Rng,
-    ) -> Result<Self> {
-        Owner::generate(name, pki.profile(), pki.pseudonym_ca_certificate()?, rng).save(path, force)
-    }
-
     /// Opens the file that [`Self::create`] made.
     pub fn open(path: &Path) -> Result<Self> {
         Self::load(FORMAT.open(path)?)
@@ -149,9 +135,10 @@ impl Wallet {
         sender: &mut Sender<'c, K>,
         work: impl FnOnce(&mut Sender<'c, K>) -> T,
     ) -> Result<T> {
-        store::transaction(&self.db, || {
+        database::transaction(&self.db, || {
             let row =
-                store::rows(&self.db, "SELECT order_key, signer, since FROM rotation", [])?.pop();
+                database::rows(&self.db, "SELECT order_key, signer, since FROM rotation", [])?
+                    .pop();
             let stored = row.map(|(order_key, signer, since)| Rotation {
                 order_key,
                 signer: HashedId8(signer),
@@ -161,7 +148,7 @@ impl Wallet {
             let result = work(sender);
             if let Some(new) = sender.rotation().filter(|new| Some(new) != stored.as_ref()) {
                 let values = params![new.order_key, new.signer.0, new.since.to_unix_micros()];
-                store::execute(&self.db, "REPLACE INTO rotation VALUES (1, ?, ?, ?)", values)?;
+                database::execute(&self.db, "REPLACE INTO rotation VALUES (1, ?, ?, ?)", values)?;
             }
             Ok(result)
         })
@@ -174,7 +161,7 @@ impl Wallet {
                 decryption_key.map(|key| secret_key(self.profile(), key)).transpose()?;
             Ok(Held { certificate, key: secret_key(self.profile(), key)?, decryption_key })
         };
-        store::rows(
+        database::rows(
             &self.db,
             "SELECT certificate, key, decryption_key FROM held ORDER BY i, j",
             [],
@@ -186,18 +173,15 @@ impl Wallet {
 
     pub(crate) fn receive(&self, responses: &[Response], rng: Rng) -> Result<()> {
         let all = self.owner.seeds.open(&Certificate::parse(self.authority())?, responses, rng)?;
-        store::transaction(&self.db, || {
-            responses.iter().zip(&all).try_for_each(|(Response { i, j, .. }, held)| {
-                let keys = (
-                    held.key.expose_bytes(),
-                    held.decryption_key.as_ref().map(SecretKey::expose_bytes),
-                );
-                store::execute(
-                    &self.db,
-                    "INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?, ?)",
-                    params![i, j, held.certificate, keys.0, keys.1],
-                )
-            })
+        database::transaction(&self.db, || {
+            for (Response { i, j, .. }, held) in responses.iter().zip(&all) {
+                let key = held.key.expose_bytes();
+                let decryption_key = held.decryption_key.as_ref().map(SecretKey::expose_bytes);
+                let values = params![i, j, held.certificate, key, decryption_key];
+                let sql = "INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?, ?)";
+                database::execute(&self.db, sql, values)?;
+            }
+            Ok(())
         })
     }
 }

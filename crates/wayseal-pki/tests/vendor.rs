@@ -54,11 +54,10 @@ fn camp_vectors() {
         );
 
         let it = &all["butterfly"][index];
-        let (purpose, [i, j]) = (
-            [Purpose::Signing, Purpose::Encryption][index],
-            ["i", "j"].map(|name| it[name].as_u64().unwrap() as u32),
-        );
-        let (key, seed) = (expansion(&it["expansion_key"]), secret(&it["seed_private"]));
+        let purpose = [Purpose::Signing, Purpose::Encryption][index];
+        let [i, j] = ["i", "j"].map(|name| it[name].as_u64().unwrap() as u32);
+        let key = expansion(&it["expansion_key"]);
+        let seed = secret(&it["seed_private"]);
         assert_eq!(
             key.expand_secret(&seed, purpose, i, j).unwrap().expose_bytes(),
             bytes(&it["expanded_private"])
@@ -89,7 +88,8 @@ fn a_vendors_download_opens_and_its_crl_revokes_all_of_it() {
     else {
         return;
     };
-    let (batch, mut responses) = (json(&folder.join("pseudonym-batch.json")), Vec::new());
+    let batch = json(&folder.join("pseudonym-batch.json"));
+    let mut responses = Vec::new();
     for i in [425, 426] {
         let mut zip = zip::ZipArchive::new(
             std::fs::File::open(folder.join(format!("download-week-{i:X}.zip"))).unwrap(),
@@ -171,7 +171,8 @@ fn a_key_in_a_token_signs() {
     ] {
         let mut draft = wayseal_testkit::Draft::end_entity("unit", &[131]).on(theirs);
         draft.key.secret = vec![7; 32];
-        let (unit, key) = (draft.self_signed(), SecretKey::from_bytes(curve, &[7; 32]).unwrap());
+        let unit = draft.self_signed();
+        let key = SecretKey::from_bytes(curve, &[7; 32]).unwrap();
         token.import(&key).unwrap();
         let credential = Credential::new(
             Certificate::parse(&unit.bytes).unwrap(),

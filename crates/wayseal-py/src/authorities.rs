@@ -156,7 +156,7 @@ impl Sender {
             result.map_err(|error| match error {
                 SendError::RanOut { .. }
                 | SendError::NotYet { .. }
-                | SendError::PseudonymChanged => rejected("outside_validity", error),
+                | SendError::PseudonymChanged => rejected(wayseal::Verdict::OutsideValidity, error),
                 _ => invalid(error),
             })
         })

@@ -30,7 +30,9 @@ fn compressed(key: &PublicKey) -> Vec<u8> {
 
 fn reconstruction(certificate: &[u8]) -> Result<EncodedPoint<'_>> {
     let point = certificate.get(..POINT_LEN).and_then(EncodedPoint::from_sec1);
-    point.ok_or_else(|| rejected("malformed", "a certificate starts with a compressed point"))
+    point.ok_or_else(|| {
+        rejected(wayseal::Verdict::Malformed, "a certificate starts with a compressed point")
+    })
 }
 
 /// A secret scalar. It is wiped when it is freed, and never shows in `repr`.
@@ -91,8 +93,8 @@ pub(crate) fn ecqv_validate(
     certificate: &[u8],
     contribution: &SecretKey,
 ) -> Result<SecretKey> {
-    let (reconstruction, hash) =
-        (reconstruction(certificate)?, CertificateHash::sec_4(certificate));
+    let reconstruction = reconstruction(certificate)?;
+    let hash = CertificateHash::sec_4(certificate);
     let response = Response {
         request_secret: &request_secret.0,
         reconstruction,
@@ -101,7 +103,10 @@ pub(crate) fn ecqv_validate(
     };
     let key = ecqv::validate(&public(request_secret.0.curve(), issuer)?, &response);
     key.map(SecretKey).ok_or_else(|| {
-        rejected("bad_certificate", "the contribution does not give the certificate's key")
+        rejected(
+            wayseal::Verdict::BadCertificate,
+            "the contribution does not give the certificate's key",
+        )
     })
 }
 
@@ -116,7 +121,7 @@ pub(crate) fn ecqv_extract(issuer: &[u8], certificate: &[u8], curve: &str) -> Re
     );
     key.as_ref()
         .map(compressed)
-        .ok_or_else(|| rejected("bad_certificate", "the certificate gives no key"))
+        .ok_or_else(|| rejected(wayseal::Verdict::BadCertificate, "the certificate gives no key"))
 }
 
 /// Raises `Rejected` unless the signature of the digest is valid.
@@ -129,9 +134,13 @@ pub(crate) fn ecdsa_verify(
     signature: &[u8],
     curve: &str,
 ) -> Result {
-    let (key, (r, s)) =
-        (public(named(curve)?, public_key)?, signature.split_at(signature.len() / 2));
+    let key = public(named(curve)?, public_key)?;
+    let (r, s) = signature.split_at(signature.len() / 2);
     let is_valid = signature.len() == 64
         && py.detach(|| key.verify_vartime(digest, Signature { r: NoncePoint::XOnly(r), s }));
-    if is_valid { Ok(()) } else { Err(rejected("bad_signature", "the signature does not verify")) }
+    if is_valid {
+        Ok(())
+    } else {
+        Err(rejected(wayseal::Verdict::BadSignature, "the signature does not verify"))
+    }
 }

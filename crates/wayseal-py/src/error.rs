@@ -3,6 +3,9 @@
 use std::fmt::Display;
 
 use pyo3::PyErr;
+use wayseal::Verdict;
+
+use crate::verdict::AnyVerdict;
 
 pyo3::import_exception!(wayseal._errors, InputError);
 pyo3::import_exception!(wayseal._errors, Rejected);
@@ -15,8 +18,8 @@ pub(crate) fn invalid(reason: impl Display) -> Error {
     Error(InputError::new_err(reason.to_string()))
 }
 
-pub(crate) fn rejected(verdict: &'static str, reason: impl Display) -> Error {
-    Error(Rejected::new_err((verdict, reason.to_string())))
+pub(crate) fn rejected(verdict: impl Into<AnyVerdict>, reason: impl Display) -> Error {
+    Error(Rejected::new_err((verdict.into().name(), reason.to_string())))
 }
 
 /// For a message from someone else, which is rejected even if it cannot be read.
@@ -52,13 +55,55 @@ impl From<wayseal_pairing::Error> for Error {
     }
 }
 
+impl From<wayseal_store::Error> for Error {
+    fn from(error: wayseal_store::Error) -> Self {
+        match error {
+            wayseal_store::Error::Io(error) => error.into(),
+            _ => invalid(error),
+        }
+    }
+}
+
 impl From<wayseal_pki::Error> for Error {
     fn from(error: wayseal_pki::Error) -> Self {
+        use wayseal_pki::Error::*;
         match error {
-            wayseal_pki::Error::Io(error) => error.into(),
-            wayseal_pki::Error::Pairing(error) => error.into(),
-            wayseal_pki::Error::Revoked { .. } => rejected("revoked", error),
-            _ if error.is_refusal() => rejected("refused", error),
+            Io(error) => error.into(),
+            Store(error) => error.into(),
+            Revoked { .. } => rejected(Verdict::Revoked, error),
+            AlreadyEnrolled { .. } | NotItsWallet(_) => {
+                invalid(format!("{error}; if its wallet is lost, force=True enrols it again"))
+            }
+            _ if error.is_refusal() => rejected(AnyVerdict::Refused, error),
+            _ => invalid(error),
+        }
+    }
+}
+
+impl From<wayseal_schemes::Error> for Error {
+    fn from(error: wayseal_schemes::Error) -> Self {
+        use wayseal_schemes::Error::*;
+        match error {
+            Io(error) => error.into(),
+            Store(error) => error.into(),
+            Pairing(error) => error.into(),
+            Revoked { .. } => rejected(Verdict::Revoked, error),
+            NoState(_) => {
+                invalid(format!("{error}, or if it has never signed, pass first_use=True"))
+            }
+            _ if error.is_refusal() => rejected(AnyVerdict::Refused, error),
+            _ => invalid(error),
+        }
+    }
+}
+
+impl From<wayseal_verify::SetupError> for Error {
+    fn from(error: wayseal_verify::SetupError) -> Self {
+        match error {
+            wayseal_verify::SetupError::File(error) => error.into(),
+            wayseal_verify::SetupError::ListAmongAnchors(_) => {
+                invalid(format!("{error}: pass it in `certs`, and its signer in `trust`"))
+            }
             _ => invalid(error),
         }
     }

@@ -7,8 +7,8 @@ use wayseal_pairing::file::Stored;
 use wayseal_pairing::group::{Group, Manager};
 use wayseal_pairing::update::{Manifest, Update};
 use wayseal_pairing::{CurveId, on_curve};
-use wayseal_pki::files::hash_image;
-use wayseal_pki::{GroupStore, State, group_curve};
+use wayseal_schemes::files::hash_image;
+use wayseal_schemes::{GroupStore, State, UpdateOffer, group_curve};
 
 use crate::error::{Result, judged};
 use crate::key::Key;
@@ -95,7 +95,8 @@ pub(crate) fn update_sign(
     valid_for: u32,
 ) -> Result<Vec<u8>> {
     py.detach(|| {
-        let (image, expires) = (hash_image(std::fs::File::open(image)?)?, (micros(None)? / 1_000_000 + u64::from(valid_for)) * 1_000_000);
+        let image = hash_image(fs_err::File::open(image)?)?;
+        let expires = (micros(None)? / 1_000_000 + u64::from(valid_for)) * 1_000_000;
         let manifest = Manifest { image, target: target.parse()?, version, expires };
         Ok(on_curve!(group.curve, C => Update::<C>::sign(manifest, &mut key.get()?, &Group::from_file(&group.bytes)?, &mut rng()?)?.to_file().to_vec()))
     })
@@ -117,13 +118,13 @@ pub(crate) fn update_verify(
         on_curve!(group.curve, C => {
             let group = Group::<C>::from_file(&group.bytes)?;
             let state = State::for_updates(state.as_deref(), &group)?;
-            state.pin(group.pin())?;
-            let update = Update::from_file(signature).map_err(judged)?;
-            let manifest = state.with_version(group.pin(), target, installed, |lowest| -> Result<Manifest> {
-                let approved = update.verify(&group, target, lowest, micros(None)?)?;
-                Ok(approved.check_image(hash_image(std::fs::File::open(image)?)?)?.clone())
-            })?;
-            Ok(manifest.version)
+            let offer = UpdateOffer { signature, target, installed, now: micros(None)? };
+            let image = || Ok(hash_image(fs_err::File::open(image)?)?);
+            match state.receive_update(&group, &offer, image, |_| Ok(())) {
+                Ok(manifest) => Ok(manifest.version),
+                Err(wayseal_schemes::Error::Pairing(refusal)) => Err(judged(refusal)),
+                Err(other) => Err(other.into()),
+            }
         })
     })
 }

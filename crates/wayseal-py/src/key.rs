@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
-use wayseal_pairing::file::{self, Kind, Stored};
+use wayseal_pairing::file::{self, FileKind, Stored};
 use wayseal_pairing::ring::VehicleMemory;
 use wayseal_pairing::{Curve, CurveId};
-use wayseal_pki::State;
+use wayseal_schemes::State;
 use zeroize::Zeroizing;
 
 use crate::error::{Result, invalid};
@@ -18,7 +18,7 @@ use crate::lock;
 #[pyclass(frozen, module = "wayseal")]
 pub(crate) struct Key {
     pub(crate) bytes: Zeroizing<Vec<u8>>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: FileKind,
     pub(crate) curve: CurveId,
     origin: Mutex<Origin>,
 }
@@ -100,12 +100,12 @@ impl Key {
     #[pyo3(signature = (path, *, force=false))]
     fn save(&self, path: PathBuf, force: bool) -> Result {
         let mut origin = lock(&self.origin)?;
-        wayseal_pki::files::save_file(&path, &self.bytes, force)?;
+        wayseal_schemes::files::save_file(&path, &self.bytes, force)?;
         let has_state =
-            matches!(self.kind, Kind::BlsSecretKey | Kind::RingVehicle) && path.is_file();
+            matches!(self.kind, FileKind::BlsSecretKey | FileKind::RingVehicle) && path.is_file();
         if let (Origin::Made(memory), true) = (&*origin, has_state) {
             let state = State::beside(&path, &self.bytes, true)?;
-            if self.kind == Kind::RingVehicle {
+            if self.kind == FileKind::RingVehicle {
                 state.with_vehicle(|stored| {
                     stored.clone_from(memory);
                     Result::Ok(())

@@ -6,7 +6,9 @@ mod error;
 mod groups;
 mod key;
 mod rings;
+mod rows;
 mod schemes;
+mod verdict;
 mod verify;
 
 use std::sync::{Mutex, MutexGuard};
@@ -27,6 +29,7 @@ mod _native {
         groups::{GroupManager, update_sign, update_verify},
         key::Key,
         rings::{RingAuthorities, RingReceiver, Roadside, Vehicle},
+        rows::row_fields,
         schemes::{
             PlateReceiver, bls_aggregate, bls_generate, bls_sign, bls_verify, bls_verify_aggregate,
             bls_verify_batch, can_sign, can_verify, extract, ibe_decapsulate, ibe_encapsulate,

@@ -8,8 +8,8 @@ use wayseal_pairing::file::Stored;
 use wayseal_pairing::ring::{
     self, Answer, Incoming, Parameters, Request, RevocationList, Settings, SignedList, VehicleKeys,
 };
-use wayseal_pairing::{Bls12381, Bn254, Curve, CurveId, EpochLength, on_curve};
-use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both, list_beside};
+use wayseal_pairing::{Bls12381, Bn254, Curve, CurveId, EpochLength, Verdict, on_curve};
+use wayseal_schemes::ring::{LeaStore, TrcStore, curve_of, found_both, list_beside};
 
 use crate::error::{Result, judged};
 use crate::key::Key;
@@ -194,7 +194,8 @@ impl Roadside {
         now: Option<f64>,
     ) -> Result<Vec<u8>> {
         with_either!(py, &self.0, it => {
-            let (request, revoked) = (Request::from_file(request).map_err(judged)?, checked(revocations, it.parameters())?);
+            let request = Request::from_file(request).map_err(judged)?;
+            let revoked = checked(revocations, it.parameters())?;
             Ok(it.answer(&request, &revoked, micros(now)?, &mut rng()?)?.to_file().to_vec())
         })
     }
@@ -240,8 +241,8 @@ impl RingReceiver {
         let incoming: Vec<_> =
             messages.iter().map(|bytes| Incoming { bytes, now, channel: 0 }).collect();
         let outcome = |report: ring::Report| match report.result {
-            Ok(()) => ("valid", None, report.claims.map(|it| it.payload.into())),
-            Err(error) => (error.verdict(), Some(error.to_string()), None),
+            Ok(()) => (Verdict::Valid.name(), None, report.claims.map(|it| it.payload.into())),
+            Err(error) => (error.verdict().name(), Some(error.to_string()), None),
         };
         with_either!(py, &self.0, it => Ok(it.verify(&incoming, &mut rng()?).into_iter().map(outcome).collect()))
     }

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use wayseal_pairing::can::{Received, Stream, payload_capacity};
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::ibe::{bb1, bf};
 use wayseal_pairing::plate::{Authority, VehicleKey};
 use wayseal_pairing::{CurveId, Decode, Encode, EpochLength, Error, bls, ibs, on_curve};
-use wayseal_pki::State;
+use wayseal_schemes::State;
 
 use crate::error::{Result, invalid, judged};
 use crate::key::Key;
@@ -24,9 +24,9 @@ fn read_signature<T: Decode>(bytes: &[u8]) -> Result<T> {
 #[pyfunction]
 pub(crate) fn public_key(key: &Key) -> Result<Key> {
     Ok(on_curve!(key.curve, C => match key.kind {
-        Kind::IbsMaster => Key::of(&key.get::<C, ibs::MasterKey<C>>()?.public_key()),
-        Kind::BfMaster => Key::of(&key.get::<C, bf::MasterKey<C>>()?.public_key()),
-        Kind::Bb1Master => Key::of(&key.get::<C, bb1::MasterKey<C>>()?.public_key()),
+        FileKind::IbsMaster => Key::of(&key.get::<C, ibs::MasterKey<C>>()?.public_key()),
+        FileKind::BfMaster => Key::of(&key.get::<C, bf::MasterKey<C>>()?.public_key()),
+        FileKind::Bb1Master => Key::of(&key.get::<C, bb1::MasterKey<C>>()?.public_key()),
         _ => Key::of(&key.get::<C, bls::SecretKey<C>>()?.public_key()),
     }))
 }
@@ -35,8 +35,8 @@ pub(crate) fn public_key(key: &Key) -> Result<Key> {
 #[pyfunction]
 pub(crate) fn extract(master: &Key, identity: &[u8]) -> Result<Key> {
     Ok(on_curve!(master.curve, C => match master.kind {
-        Kind::IbsMaster => Key::of(&master.get::<C, ibs::MasterKey<C>>()?.extract(identity)),
-        Kind::Bb1Master => Key::of(&master.get::<C, bb1::MasterKey<C>>()?.extract(identity, &mut rng()?)),
+        FileKind::IbsMaster => Key::of(&master.get::<C, ibs::MasterKey<C>>()?.extract(identity)),
+        FileKind::Bb1Master => Key::of(&master.get::<C, bb1::MasterKey<C>>()?.extract(identity, &mut rng()?)),
         _ => Key::of(&master.get::<C, bf::MasterKey<C>>()?.extract(identity)),
     }))
 }
@@ -156,7 +156,7 @@ pub(crate) fn ibe_setup(scheme: &str, curve: &str) -> Result<Key> {
 /// A new 32-byte key, and the ciphertext that gives it to the identity.
 #[pyfunction]
 pub(crate) fn ibe_encapsulate(public: &Key, identity: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
-    Ok(on_curve!(public.curve, C => if public.kind == Kind::Bb1Public {
+    Ok(on_curve!(public.curve, C => if public.kind == FileKind::Bb1Public {
         let (key, ciphertext) = public.get::<C, bb1::PublicKey<C>>()?.encapsulate(identity, &mut rng()?);
         (key.to_vec(), ciphertext.to_bytes())
     } else {
@@ -173,11 +173,13 @@ pub(crate) fn ibe_decapsulate(
     identity: &[u8],
     ciphertext: &[u8],
 ) -> Result<Vec<u8>> {
-    let shared = on_curve!(key.curve, C => if key.kind == Kind::Bb1Identity {
-        let (key, public) = (key.get::<C, bb1::IdentityKey<C>>()?, public.get()?);
+    let shared = on_curve!(key.curve, C => if key.kind == FileKind::Bb1Identity {
+        let key = key.get::<C, bb1::IdentityKey<C>>()?;
+        let public = public.get()?;
         Decode::from_bytes(ciphertext).and_then(|it| key.decapsulate(&public, identity, &it))
     } else {
-        let (key, public) = (key.get::<C, bf::IdentityKey<C>>()?, public.get()?);
+        let key = key.get::<C, bf::IdentityKey<C>>()?;
+        let public = public.get()?;
         Decode::from_bytes(ciphertext).and_then(|it| key.decapsulate(&public, identity, &it))
     });
     Ok(shared.or(Err(Error::Undecryptable))?.to_vec())
@@ -210,7 +212,8 @@ pub(crate) fn can_verify(
 ) -> Result<(u64, Vec<u8>)> {
     py.detach(|| {
         on_curve!(public.curve, C => {
-            let (stream, payload_len) = (Stream { bus, id: can_id }, length.unwrap_or(payload_capacity::<C>()));
+            let stream = Stream { bus, id: can_id };
+            let payload_len = length.unwrap_or(payload_capacity::<C>());
             let frame = Received::<C> { stream, key: &public.get()?, payload_len, data };
             frame.verify(&mut last_counter).map(|it| (it.counter, it.payload.into())).map_err(judged)
         })
@@ -282,7 +285,7 @@ impl PlateReceiver {
             let result = on_curve!(key.curve, C => state.receive_warning::<C, _, _>(&key.get()?, warning, micros(now)?, Ok));
             match result {
                 Ok(warning) => Ok((warning.sender.to_string(), warning.payload)),
-                Err(wayseal_pki::Error::Pairing(refusal)) => Err(judged(refusal)),
+                Err(wayseal_schemes::Error::Pairing(refusal)) => Err(judged(refusal)),
                 Err(other) => Err(other.into()),
             }
         })

@@ -10,101 +10,24 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyString, PyTuple};
-use wayseal::{Claims, Message, Report, SignatureStatus, Time, Verdict, Warning, Warnings};
-use wayseal_capture::{Clock, Error, Reader, Row, Setup, Verifier, files};
+use pyo3::types::PyTuple;
+use rayon::prelude::*;
+use wayseal::{Message, Time, Verdict};
+use wayseal_capture::{Reader, files};
+use wayseal_verify::{Clock, Error, Record, Setup, Verifier};
 
 use crate::error::{Result, invalid, rejected};
+use crate::rows::Rows;
 use crate::with;
 
-/// A row that owns its text, so that it can be made without the GIL.
-struct Owned {
-    item: u64,
-    verdict: Verdict,
-    signature: SignatureStatus,
-    signer: Option<String>,
-    psid: Option<u32>,
-    ssp: Option<String>,
-    time: Option<String>,
-    location: Option<(f64, f64)>,
-    reason: Option<String>,
-    warnings: Warnings,
-    payload: Option<String>,
-}
+const ROWS_PER_TASK: usize = 128;
 
-impl Owned {
-    fn new(
-        item: u64,
-        verdict: Verdict,
-        reason: Option<String>,
-        report: Option<&Report>,
-        with_payload: bool,
-    ) -> Self {
-        let claims: Option<&Claims> = report.and_then(Report::claims);
-        Self {
-            item,
-            verdict,
-            signature: report.map_or(SignatureStatus::Unchecked, Report::signature),
-            signer: claims.and_then(|it| Some(hex::encode(it.signer?.0))),
-            psid: claims.map(|it| it.psid),
-            ssp: claims.and_then(|it| Some(hex::encode(it.ssp()?.bytes()))),
-            time: claims.and_then(|it| Some(it.time?.to_string())),
-            location: claims.and_then(|it| it.location?.position.degrees()),
-            reason,
-            warnings: report.map(Report::warnings).unwrap_or_default(),
-            payload: claims
-                .filter(|_| with_payload)
-                .and_then(|it| it.payload.data())
-                .map(hex::encode),
+fn exception(error: impl Into<Error>, file: &str) -> crate::error::Error {
+    match error.into() {
+        Error::Input(wayseal_capture::Error::Io(error)) => {
+            io::Error::new(error.kind(), format!("{file}: {error}")).into()
         }
-    }
-}
-
-/// In the order of the fields of `wayseal.Row`.
-fn tuples<'py>(
-    py: Python<'py>,
-    rows: Vec<Owned>,
-    file: Option<&str>,
-) -> PyResult<Vec<Bound<'py, PyTuple>>> {
-    let (file, mut names) =
-        (file.map(|it| PyString::new(py, it)), Vec::<(&str, Bound<PyString>)>::new());
-    let mut shared = |name: &'static str| {
-        let known = names.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
-            names.push((name, PyString::intern(py, name)));
-            names.len() - 1
-        });
-        names[known].1.clone()
-    };
-    let tuple = |row: Owned| {
-        let location = row
-            .location
-            .map(|(north, east)| [("latitude", north), ("longitude", east)].into_py_dict(py))
-            .transpose()?;
-        let warnings: Vec<_> = row.warnings.iter().map(Warning::name).collect();
-        let (verdict, signature) = (shared(row.verdict.name()), shared(row.signature.name()));
-        (
-            row.item,
-            verdict,
-            signature,
-            &file,
-            row.signer,
-            row.psid,
-            row.ssp,
-            row.time,
-            location,
-            row.reason,
-            warnings,
-            row.payload,
-        )
-            .into_pyobject(py)
-    };
-    rows.into_iter().map(tuple).collect()
-}
-
-fn exception(error: Error, file: &str) -> crate::error::Error {
-    match error {
-        Error::Io(error) => io::Error::new(error.kind(), format!("{file}{error}")).into(),
-        other => invalid(format!("{file}{other}")),
+        other => invalid(format!("{file}: {other}")),
     }
 }
 
@@ -113,9 +36,13 @@ type Paths = (Vec<PathBuf>, Vec<PathBuf>, Vec<PathBuf>, Option<PathBuf>, u32);
 
 fn load(py: Python, paths: Paths) -> Result<wayseal::Receiver<'static>> {
     let (receiver, notes) = py.detach(|| {
-        let (mut setup, notes) = (Setup::default(), RefCell::new(Vec::new()));
-        let memory;
-        (setup.trust, setup.certs, setup.crl, setup.policy, memory) = paths;
+        let mut setup = Setup::default();
+        let notes = RefCell::new(Vec::new());
+        let (trust, certs, crl, policy, memory) = paths;
+        setup.trust = trust;
+        setup.certs = certs;
+        setup.crl = crl;
+        setup.policy = policy;
         setup.memory_bytes = (memory as usize).saturating_mul(1 << 20);
         (setup.receiver(&|note| notes.borrow_mut().push(note)), notes.take())
     });
@@ -127,14 +54,14 @@ fn load(py: Python, paths: Paths) -> Result<wayseal::Receiver<'static>> {
             2,
         )?;
     }
-    receiver.map_err(|error| exception(error, ""))
+    Ok(receiver?)
 }
 
 /// A file's rows, some at a time. Another thread verifies ahead, and ends when this is dropped.
 #[pyclass(frozen)]
 pub(crate) struct Blocks {
     file: String,
-    blocks: Mutex<mpsc::Receiver<std::result::Result<Vec<Owned>, Error>>>,
+    blocks: Mutex<mpsc::Receiver<std::result::Result<Vec<Rows>, Error>>>,
 }
 
 #[pymethods]
@@ -157,25 +84,20 @@ impl Blocks {
             None => Clock::Capture,
         };
         let mut verifier = Verifier::new(load(py, paths)?, clock);
-        let reader = py.detach(|| files::open(&path).map_err(Error::Io).and_then(Reader::new));
-        let mut reader = reader.map_err(|error| exception(error, &format!("{file}: ")))?;
+        let reader = py.detach(|| Reader::new(files::open(&path)?));
+        let mut reader = reader.map_err(|error| exception(error, &file))?.named(&file);
         // A pool of its own, because the global one does not survive a fork.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(invalid)?;
         verifier.set_parallel(pool.current_num_threads() > 1);
         let (sender, blocks) = mpsc::sync_channel(2);
-        let own = move |row: &Row| {
-            Owned::new(
-                row.item,
-                row.verdict(),
-                row.reason().map(|it| it.to_string()),
-                row.report.as_ref().ok(),
-                with_payload,
-            )
+        let own = move |records: &[Record]| {
+            let mut rows = Rows::default();
+            records.iter().for_each(|record| rows.push(record, with_payload));
+            rows
         };
         pool.spawn(move || {
-            use rayon::prelude::*;
-            let send = |rows: &[Row]| {
-                sender.send(Ok(rows.par_iter().with_min_len(128).map(own).collect()))
+            let send = |records: &[Record]| {
+                sender.send(Ok(records.par_chunks(ROWS_PER_TASK).map(own).collect()))
             };
             let ending = verifier
                 .verify(&mut reader, |rows| send(rows).or(Err(io::ErrorKind::BrokenPipe.into())));
@@ -197,8 +119,12 @@ impl Blocks {
                 })
             };
             match py.detach(wait) {
-                Ok(Ok(rows)) => return Ok(Some(tuples(py, rows, Some(&self.file))?)),
-                Ok(Err(error)) => return Err(exception(error, &format!("{}: ", self.file))),
+                Ok(Ok(parts)) => {
+                    let parts =
+                        parts.iter().map(|rows| rows.tuples(py)).collect::<PyResult<Vec<_>>>()?;
+                    return Ok(Some(parts.into_iter().flatten().collect()));
+                }
+                Ok(Err(error)) => return Err(exception(error, &self.file)),
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
             }
@@ -236,23 +162,18 @@ impl Receiver {
         now: Option<f64>,
     ) -> Result<Vec<Bound<'py, PyTuple>>> {
         let rows = with(py, &self.0, |receiver| {
-            let (now, mut rows) = (crate::time(now)?, Vec::new());
-            receiver.verify_many(
-                &spdus.iter().map(|spdu| message(spdu, wsmp_psid, now)).collect::<Vec<_>>(),
-                |report| {
-                    let reason = report.verified().err().map(|it| it.to_string());
-                    rows.push(Owned::new(
-                        rows.len() as u64 + 1,
-                        report.verdict(),
-                        reason,
-                        Some(&report),
-                        true,
-                    ));
-                },
-            );
+            let now = crate::time(now)?;
+            let messages: Vec<_> = spdus.iter().map(|spdu| message(spdu, wsmp_psid, now)).collect();
+            let mut numbered = (1..).zip(&messages);
+            let mut rows = Rows::default();
+            receiver.verify_many(&messages, |report| {
+                if let Some((item, message)) = numbered.next() {
+                    rows.push(&Record::of_message(item, message, report), true);
+                }
+            });
             Ok(rows)
         })?;
-        Ok(tuples(py, rows, None)?)
+        Ok(rows.tuples(py)?)
     }
 
     fn receive(
@@ -265,10 +186,10 @@ impl Receiver {
         with(py, &self.0, |receiver| {
             let report = receiver.verify(message(spdu, wsmp_psid, crate::time(now)?));
             let verified =
-                report.verified().map_err(|reason| rejected(reason.verdict().name(), reason))?;
+                report.verified().map_err(|reason| rejected(reason.verdict(), reason))?;
             verified.payload().data().map(<[u8]>::to_vec).ok_or_else(|| {
                 let reason = "it signs a hash or another SPDU, and has no data of its own";
-                rejected(Verdict::Unsupported.name(), reason)
+                rejected(Verdict::Unsupported, reason)
             })
         })
     }

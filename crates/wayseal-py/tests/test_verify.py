@@ -141,3 +141,7 @@ def test_the_examples_in_the_docs_run(python_page):
     examples = re.findall(r"```python\n(.*?)```", python_page, re.DOTALL)
     assert examples
     exec("\n".join(examples), {})  # noqa: S102 (our own manual)
+
+
+def test_a_row_has_the_fields_that_rust_defines():
+    assert list(wayseal.Row._fields) == wayseal._native.row_fields()

@@ -26,11 +26,13 @@ impl Fleet<'_> {
         verdict: Verdict,
         rng: &mut dyn CryptoRng,
     ) -> Result<Frame, Error> {
-        let (sender, psid) = (&mut self.senders[vehicle], self.profile.psids(Kind::Pseudonym)[0]);
+        let sender = &mut self.senders[vehicle];
+        let psid = self.profile.psids(Kind::Pseudonym)[0];
         let credential = sender.credential_for(psid, time, rng)?;
-        let (signer, elapsed) = (credential.certificate().id(), time.since(self.start));
-        let (address, motion) =
-            (signer.mac_address(), motion(self.profile, vehicle, elapsed.as_secs_f64()));
+        let signer = credential.certificate().id();
+        let elapsed = time.since(self.start);
+        let address = signer.mac_address();
+        let motion = motion(self.profile, vehicle, elapsed.as_secs_f64());
         let (network, payload) = match self.profile {
             Profile::Us => (
                 Network::Wsmp(psid),
@@ -75,7 +77,8 @@ fn provision(
     const TOGETHER: usize = 64;
     let first_week = week_of(scenario.start)?;
     let weeks = week_of(scenario.end())? - first_week + 1;
-    let (vehicles, mut held) = (scenario.vehicles as usize, Vec::new());
+    let vehicles = scenario.vehicles as usize;
+    let mut held = Vec::new();
     for first in (0..vehicles).step_by(TOGETHER) {
         let wallets = (first..vehicles)
             .take(TOGETHER)
@@ -106,8 +109,8 @@ pub fn run(
     let senders = credentials.iter().map(|credentials| Sender::new(credentials, &[])).collect();
     let mut fleet = Fleet { profile: pki.profile(), start: scenario.start, senders };
 
-    let (mut kinds, mut honest) =
-        (vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale], held.len());
+    let mut kinds = vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale];
+    let mut honest = held.len();
     if fleet.profile == Profile::Us && scenario.faults > 0.0 && honest > 1 {
         honest -= 1;
         kinds.push(Verdict::Revoked);

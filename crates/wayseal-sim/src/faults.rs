@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use wayseal::ec::rand_core::CryptoRng;
 use wayseal::{Time, Verdict};
-use wayseal_pki::Error;
 
 use crate::{Frame, Scenario};
 
@@ -15,17 +14,18 @@ pub(crate) const STALE_AGE: Duration = Duration::from_secs(60);
 const REPLAY_AGE: Duration = Duration::from_secs(1);
 
 /// Has `make` sign each slot's frame. The vehicle after the `honest` ones is the revoked one.
-pub(crate) fn drive(
+pub(crate) fn drive<E: From<std::io::Error>>(
     scenario: &Scenario,
     honest: usize,
     kinds: &[Verdict],
     rng: &mut dyn CryptoRng,
     output: &mut dyn FnMut(&Frame) -> std::io::Result<()>,
-    mut make: impl FnMut(usize, Time, Verdict, &mut dyn CryptoRng) -> Result<Frame, Error>,
-) -> Result<(), Error> {
+    mut make: impl FnMut(usize, Time, Verdict, &mut dyn CryptoRng) -> Result<Frame, E>,
+) -> Result<(), E> {
     let slots = honest as u64 * u64::from(scenario.seconds) * RATE_HZ;
     let mut faults_left = (scenario.faults * slots as f64).round() as u64;
-    let (mut planted, mut last_valid) = (0, None::<Frame>);
+    let mut planted = 0;
+    let mut last_valid = None::<Frame>;
     for slot in 0..slots {
         let time =
             scenario.start + Duration::from_micros(slot * (1_000_000 / RATE_HZ) / honest as u64);

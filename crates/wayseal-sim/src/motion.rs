@@ -16,10 +16,11 @@ pub(crate) fn motion(profile: Profile, vehicle: usize, seconds: f64) -> Motion {
     const METRES_PER_DEGREE: f64 = 111_200.0;
     let (latitude, longitude): (f64, f64) =
         if profile == Profile::Us { (42.28, -83.74) } else { (48.14, 11.58) };
-    let (radius, speed) = (100.0 + (vehicle * 37 % 300) as f64, 8.0 + (vehicle % 12) as f64);
+    let radius = 100.0 + (vehicle * 37 % 300) as f64;
+    let speed = 8.0 + (vehicle % 12) as f64;
     let bearing = (vehicle as f64 + speed * seconds / radius) % TAU;
-    let (north, east) =
-        (radius * bearing.cos() / METRES_PER_DEGREE, radius * bearing.sin() / METRES_PER_DEGREE);
+    let north = radius * bearing.cos() / METRES_PER_DEGREE;
+    let east = radius * bearing.sin() / METRES_PER_DEGREE;
     let position =
         Position::from_degrees(latitude + north, longitude + east / latitude.to_radians().cos());
     Motion {

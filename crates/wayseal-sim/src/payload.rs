@@ -22,8 +22,8 @@ fn station(signer: HashedId8) -> i64 {
 
 /// A J2735 MessageFrame with the BSM's core data.
 pub(crate) fn bsm(motion: &Motion, now: Time, signer: HashedId8, tick: u64) -> Vec<u8> {
-    let (latitude, longitude) =
-        (i64::from(motion.position.latitude), i64::from(motion.position.longitude));
+    let latitude = i64::from(motion.position.latitude);
+    let longitude = i64::from(motion.position.longitude);
     let core = pack(&[
         (0, 3),
         (tick as i64 % 128, 7),
@@ -53,11 +53,11 @@ pub(crate) fn bsm(motion: &Motion, now: Time, signer: HashedId8, tick: u64) -> V
 
 /// GeoNetworking's common and single-hop headers, BTP-B, and a CAM.
 pub(crate) fn cam(motion: &Motion, now: Time, signer: HashedId8, address: [u8; 6]) -> Vec<u8> {
-    let (latitude, longitude) =
-        (i64::from(motion.position.latitude), i64::from(motion.position.longitude));
+    let latitude = i64::from(motion.position.latitude);
+    let longitude = i64::from(motion.position.longitude);
     let millis = (now.to_time64().unwrap_or(0) / 1000) as i64;
-    let (speed, heading) =
-        ((motion.metres_per_second * 100.0) as i64, (motion.heading_degrees * 10.0) as i64);
+    let speed = (motion.metres_per_second * 100.0) as i64;
+    let heading = (motion.heading_degrees * 10.0) as i64;
     let cam = pack(&[
         (0x0202, 16),
         (station(signer), 32),

@@ -8,8 +8,8 @@ use wayseal_pairing::ring::{
     Answer, Profile, Request, RevocationList, Roadside, Vehicle, VehicleKeys,
 };
 use wayseal_pairing::{Curve, Name};
-use wayseal_pki::Error;
-use wayseal_pki::ring::TrcStore;
+use wayseal_schemes::Error;
+use wayseal_schemes::ring::TrcStore;
 
 use crate::faults::{self, STALE_AGE};
 use crate::motion::{Motion, motion};
@@ -98,7 +98,8 @@ impl<C: Curve> Road<'_, C> {
     /// each gets on the list of the unit that it is near.
     fn gather(&mut self, now: u64, rng: &mut dyn CryptoRng) -> Result<(), Error> {
         (0..self.honest).try_for_each(|car| self.ask(car, 0, now, rng).map(drop))?;
-        let (mut served, mut newest) = (Vec::new(), None);
+        let mut served = Vec::new();
+        let mut newest = None;
         for car in 0..self.honest {
             if self.visit(car, 0, now, rng)? { served.push(car) } else { newest = Some(car) }
         }
@@ -127,7 +128,8 @@ impl<C: Curve> Road<'_, C> {
         verdict: Verdict,
         rng: &mut dyn CryptoRng,
     ) -> Result<Frame, Error> {
-        let (now, motion) = (micros(time), self.motion(car, time));
+        let now = micros(time);
+        let motion = self.motion(car, time);
         if now >= self.next_gathering {
             self.gather(now, rng)?;
         }
@@ -138,8 +140,8 @@ impl<C: Curve> Road<'_, C> {
             self.visit(car, left, now, rng)?;
             self.ask(car, unit, now, rng)?;
         }
-        let (Car { vehicle, station, .. }, tick) =
-            (&self.cars[car], time.since(self.start).as_millis() as u64 / 100);
+        let Car { vehicle, station, .. } = &self.cars[car];
+        let tick = time.since(self.start).as_millis() as u64 / 100;
         let dated = if verdict == Verdict::Stale { micros(time - STALE_AGE) } else { now };
         let mut spdu = match vehicle.sign(
             self.rings.profile,
@@ -156,7 +158,8 @@ impl<C: Curve> Road<'_, C> {
         if let (Verdict::BadSignature, Some(last)) = (verdict, spdu.last_mut()) {
             *last ^= 1;
         }
-        let (address, network) = (station.mac_address(), Network::Wsmp(RING_PSID));
+        let address = station.mac_address();
+        let network = Network::Wsmp(RING_PSID);
         Ok(Frame { time, address, network, spdu, vehicle: name(car), verdict })
     }
 }
@@ -170,14 +173,17 @@ pub fn run<C: Curve>(
     rng: &mut dyn CryptoRng,
     mut output: impl FnMut(&Frame) -> std::io::Result<()>,
 ) -> Result<(), Error> {
-    let (start, length) = (micros(scenario.start), trc.parameters().epoch_length());
+    let start = micros(scenario.start);
+    let length = trc.parameters().epoch_length();
     let end = micros(scenario.end());
     let epochs = length.epoch_at(start)..length.epoch_at(end).saturating_add(1);
     let count = 4 + scenario.seconds / SECONDS_BETWEEN_UNITS + scenario.seconds / 1000;
-    let (all, mut kinds) =
-        (scenario.vehicles as usize, vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale]);
+    let all = scenario.vehicles as usize;
+    let mut kinds = vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale];
     let honest = all - usize::from(scenario.faults > 0.0 && all > 2);
-    let (cars, units, revoked) = (Vec::new(), Vec::new(), RevocationList::unchecked());
+    let cars = Vec::new();
+    let units = Vec::new();
+    let revoked = RevocationList::unchecked();
     let mut road =
         Road { trc, rings, start: scenario.start, cars, honest, units, revoked, next_gathering: 0 };
     for car in 0..all {

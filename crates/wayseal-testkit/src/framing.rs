@@ -29,7 +29,8 @@ pub fn pcap_header(link_type: u32) -> Vec<u8> {
 }
 
 pub fn pcap_record(time64: u64, frame: &[u8]) -> Vec<u8> {
-    let (micros, len) = (unix_micros(time64), frame.len() as u64);
+    let micros = unix_micros(time64);
+    let len = frame.len() as u64;
     [
         &[micros / SECOND, micros % SECOND, len, len]
             .map(|field| (field as u32).to_le_bytes())

@@ -19,7 +19,8 @@ impl Credential {
     pub fn message(&self, psid: u32, time64: u64) -> Outgoing<'_> {
         let header =
             HeaderInfo::builder().psid(Psid(psid.into())).generation_time(Time64(time64)).build();
-        let (content, signer) = (unsecured(b"payload"), SignerIdentifier::SelfSigned(()));
+        let content = unsecured(b"payload");
+        let signer = SignerIdentifier::SelfSigned(());
         Outgoing {
             sender: self,
             header,

@@ -49,7 +49,8 @@ impl Traffic {
     }
 
     fn message(&self, pki: &Pki, fleet: &[Credential], index: usize) -> (u64, Vec<u8>) {
-        let (tick, vehicle) = (index / self.vehicles, index % self.vehicles);
+        let tick = index / self.vehicles;
+        let vehicle = index % self.vehicles;
         let time = NOW + index as u64 * SECOND / (self.vehicles * RATE_HZ) as u64;
         let newcomer = self.every_sender_new.then(|| pki.vehicle(index));
         let payload: Vec<u8> = index.to_be_bytes().into_iter().cycle().take(PAYLOAD_LEN).collect();

@@ -153,7 +153,8 @@ pub fn encrypt<'o>(
     } else if spdu.len() > MAX_PLAINTEXT_LEN {
         return Err(Error::TooLong);
     }
-    let (mut data_key, mut nonce) = (Zeroizing::new([0; 16]), [0; 12]);
+    let mut data_key = Zeroizing::new([0; 16]);
+    let mut nonce = [0; 12];
     rng.fill_bytes(&mut *data_key);
     rng.fill_bytes(&mut nonce);
 
@@ -267,8 +268,9 @@ mod tests {
             );
         });
         each("aesccm", &|field| {
-            let (key, nonce, mut data) =
-                (field("K").try_into().unwrap(), field("N").try_into().unwrap(), field("P"));
+            let key = field("K").try_into().unwrap();
+            let nonce = field("N").try_into().unwrap();
+            let mut data = field("P");
             let tag = seal(&key, &nonce, &mut data).unwrap();
             assert_eq!([&data[..], &tag].concat(), field("C_T"));
             assert_eq!(
@@ -283,7 +285,8 @@ mod tests {
                 parameter,
             );
             let masked_key = *wrap.mask(&field("k").try_into().unwrap());
-            let (tag, ephemeral) = (wrap.tag(&masked_key), public(field("Vx"), field("Vy")));
+            let tag = wrap.tag(&masked_key);
+            let ephemeral = public(field("Vx"), field("Vy"));
             assert_eq!([masked_key, tag].concat(), [field("C"), field("T")].concat());
             let wrapped = EncryptedKey {
                 curve: Curve::NistP256,

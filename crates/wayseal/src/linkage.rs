@@ -50,7 +50,8 @@ impl LinkageSeed {
 
     /// The function from a certificate's index `j` to this authority's share of its value.
     pub fn shares(&self) -> impl Fn(u32) -> LinkageValue + use<> {
-        let (cipher, authority) = (Aes128::new(&self.value.into()), self.authority);
+        let cipher = Aes128::new(&self.value.into());
+        let authority = self.authority;
         move |j| {
             let input = u128::from(authority) << 112 | u128::from(j) << 80;
             let mut block = input.to_be_bytes().into();

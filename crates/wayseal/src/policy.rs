@@ -42,7 +42,8 @@ impl Rule {
             return Err(Reason::Expired { ago: now.since(expiry) });
         }
         let Some(generated) = header.generation_time else { return Ok(()) };
-        let (age, ahead) = (now.since(generated), generated.since(now));
+        let age = now.since(generated);
+        let ahead = generated.since(now);
         if age > self.past {
             if !self.until_expiry || header.expiry_time.is_none() {
                 return Err(Reason::Stale { age, limit: self.past });

@@ -51,7 +51,8 @@ pub struct Claims<'m> {
 impl<'m> Claims<'m> {
     pub(crate) fn new(signed: &SignedData<'m>, signer: Option<HashedId8>) -> Self {
         let header = &signed.header;
-        let (time, location) = (header.generation_time, header.generation_location);
+        let time = header.generation_time;
+        let location = header.generation_location;
         Self {
             signer,
             psid: header.psid,

@@ -30,4 +30,3 @@ pub(crate) fn check_header(signed: &SignedData) -> Result<(), Reason> {
     // SignedDataPayload: the hash of an omitted payload is part of what was signed.
     if signed.omits_payload { Err(Reason::OmittedPayload) } else { Ok(()) }
 }
-

@@ -103,7 +103,8 @@ mod tests {
 
     #[test]
     fn extremes_neither_panic_nor_wrap() {
-        let (first, last) = (Time::from_unix_micros(i64::MIN), Time::from_time64(u64::MAX));
+        let first = Time::from_unix_micros(i64::MIN);
+        let last = Time::from_time64(u64::MAX);
         assert_eq!(last + Duration::MAX, last);
         assert_eq!(last.since(first), Duration::from_micros(u64::MAX));
         assert_eq!(std::format!("{last}"), "9223372036854775807 us from 2004");

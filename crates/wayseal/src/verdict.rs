@@ -81,4 +81,3 @@ impl fmt::Display for Verdict {
         f.pad(self.name())
     }
 }
-

@@ -116,8 +116,9 @@ fn draft() -> impl Strategy<Value = Draft> {
                     .valid(series.into(), duration)
                     .permitting(permissions);
                 let fields = &mut draft.fields;
-                (fields.id, fields.region, fields.crl_series) =
-                    (id, region, asn::CrlSeries(series));
+                fields.id = id;
+                fields.region = region;
+                fields.crl_series = asn::CrlSeries(series);
                 fields.cert_issue_permissions = groups.map(asn::SequenceOfPsidGroupPermissions);
                 fields.assurance_level =
                     assurance.map(|level| asn::SubjectAssurance([level].into()));
@@ -157,8 +158,8 @@ fn signed_message() -> impl Strategy<Value = Vec<u8>> {
                 .payload(&payload)
                 .r(form);
             let header = &mut message.header;
-            (header.generation_time, header.expiry_time) =
-                (generated.map(asn::Time64), expiry.map(asn::Time64));
+            header.generation_time = generated.map(asn::Time64);
+            header.expiry_time = expiry.map(asn::Time64);
             header.p2pcd_learning_request = request.map(|id| asn::HashedId3(id.into()));
             header.inline_p2pcd_request = inline.map(|ids| {
                 asn::SequenceOfHashedId3(
@@ -289,7 +290,8 @@ fn assert_same_certificate(ours: &Certificate, theirs: &asn::CertificateBase) {
 }
 
 fn assert_same(ours: &SignedData, theirs: &asn::SignedData) {
-    let (header, their_header) = (&ours.header, &theirs.tbs_data.header_info);
+    let header = &ours.header;
+    let their_header = &theirs.tbs_data.header_info;
     let time = |time: &Option<asn::Time64>| time.as_ref().map(|it| Time::from_time64(it.0));
     assert_eq!(asn::Psid(header.psid.into()), their_header.psid);
     assert_eq!(

@@ -105,7 +105,8 @@ fn provisioning_for_c() -> Result<Vec<u8>> {
 }
 
 fn test_on_host(work: &Path) -> Result<()> {
-    let (prefix, build) = (work.join("host"), work.join("build"));
+    let prefix = work.join("host");
+    let build = work.join("build");
     install(&Install { prefix: prefix.clone(), target: None, features: None }, work)?;
     let valgrind = |program: PathBuf| {
         let mut command = Command::new("valgrind");
@@ -138,7 +139,8 @@ fn test_on_host(work: &Path) -> Result<()> {
             .output()?;
         let rows =
             serde_json::Deserializer::from_slice(&rows.stdout).into_iter::<serde_json::Value>();
-        let (rows, text) = (rows.collect::<Result<Vec<_>, _>>()?, String::from_utf8(ours.stdout)?);
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let text = String::from_utf8(ours.stdout)?;
         let verdicts = text.lines().map(|line| line.split(' ').nth(1));
         ensure!(
             verdicts.eq(rows.iter().map(|row| row["verdict"].as_str())),
@@ -150,7 +152,8 @@ fn test_on_host(work: &Path) -> Result<()> {
     pkg_config
         .args(["--cflags", "--libs", "wayseal"])
         .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
-    let (flags, data) = (output(&mut pkg_config)?, work.join("provisioning.bin"));
+    let flags = output(&mut pkg_config)?;
+    let data = work.join("provisioning.bin");
     fs::write(&data, provisioning_for_c()?)?;
     output(Command::new("c++").args(["-fsyntax-only", "-Wall", "-Werror", "-xc++", HEADER]))?;
     output(
@@ -160,7 +163,9 @@ fn test_on_host(work: &Path) -> Result<()> {
 }
 
 fn test_on_board(work: &Path) -> Result<()> {
-    let (board, prefix, program) = (&image::BOARDS[2], work.join("board"), work.join("api.elf"));
+    let program = work.join("api.elf");
+    let prefix = work.join("board");
+    let board = &image::BOARDS[2];
     install(
         &Install {
             prefix: prefix.clone(),

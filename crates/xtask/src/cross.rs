@@ -104,7 +104,9 @@ pub(crate) fn test_arm_linux(all: bool) -> Result<()> {
             (true, false) => "--tests",
         };
         let test = format!("test --locked --package wayseal-ec --package wayseal {tests}");
-        run(&mut cargo_for(target, &test)?)?;
+        // The model has nothing that depends on the processor, and takes minutes when emulated.
+        let skipped: &[&str] = if all { &[] } else { &["--", "--skip", "model::"] };
+        run(cargo_for(target, &test)?.args(skipped))?;
     }
     Ok(())
 }

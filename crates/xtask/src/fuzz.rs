@@ -60,7 +60,8 @@ pub(crate) fn run(Arguments { seconds, targets }: &Arguments) -> Result<()> {
         anyhow::ensure!(status.success(), "{name} found something: see {}", log.display());
         Ok(())
     };
-    let (even, odd) = (chosen.clone().step_by(2), chosen.skip(1).step_by(2));
+    let even = chosen.clone().step_by(2);
+    let odd = chosen.skip(1).step_by(2);
     let (first, second) = rayon::join(
         || even.map(run_one).collect::<Vec<_>>(),
         || odd.map(run_one).collect::<Vec<_>>(),

@@ -42,8 +42,8 @@ fn traffic(&Arguments { vehicles, seconds, .. }: &Arguments) -> Result<Vec<(i64,
     let options =
         format!("simulate --out {WORK} --vehicles {vehicles} --seconds {seconds} --start {start}");
     output(Command::new(WAYSEAL).args(options.split(' ')))?;
-    let (mut reader, mut all) =
-        (Reader::new(File::open(format!("{WORK}/traffic.pcap"))?)?, Vec::new());
+    let mut reader = Reader::new(File::open(format!("{WORK}/traffic.pcap"))?)?;
+    let mut all = Vec::new();
     while let Some(frame) = reader.next_frame()? {
         if let (Some(time), Body::Spdu { bytes, .. }) = (frame.time, frame.body) {
             all.push((time.to_unix_micros(), bytes.to_vec()));
@@ -54,7 +54,8 @@ fn traffic(&Arguments { vehicles, seconds, .. }: &Arguments) -> Result<Vec<(i64,
 
 pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     run(&mut cargo("build --quiet --locked --release"))?;
-    let (messages, back) = (traffic(arguments)?, UdpSocket::bind("127.0.0.1:0")?);
+    let messages = traffic(arguments)?;
+    let back = UdpSocket::bind("127.0.0.1:0")?;
     socket2::SockRef::from(&back).set_recv_buffer_size(8 << 20)?;
     let options = format!(
         "verify --trust {WORK}/root.oer --certs {WORK}/certs --forward udp://{} udp://127.0.0.1:0",
@@ -65,23 +66,25 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let (mut errors, mut line) =
-        (BufReader::new(verifier.stderr.take().context("no pipe")?), String::new());
+    let mut errors = BufReader::new(verifier.stderr.take().context("no pipe")?);
+    let mut line = String::new();
     errors.read_line(&mut line)?;
     let radio = UdpSocket::bind("127.0.0.1:0")?;
     radio.connect(line.trim().rsplit("udp://").next().unwrap_or_default()).context(line)?;
 
     // A machine that took too long to sign plays the traffic a little late.
     let lead = Duration::from_micros((messages[0].0 - now()?).max(0) as u64);
-    let (start, count) = (Instant::now() + lead, messages.len());
+    let start = Instant::now() + lead;
+    let count = messages.len();
     back.set_read_timeout(Some(lead + Duration::from_secs(2)))?;
     let listener = thread::spawn(move || {
         let mut buffer = [0; 2048];
         let arrivals = std::iter::from_fn(|| back.recv(&mut buffer).ok().map(|_| Instant::now()));
         arrivals.take(count).collect::<Vec<_>>()
     });
-    let (mut sent, mut memory, mut rng) =
-        (Vec::with_capacity(count), Vec::new(), ChaCha20Rng::seed_from_u64(1));
+    let mut sent = Vec::with_capacity(count);
+    let mut memory = Vec::new();
+    let mut rng = ChaCha20Rng::seed_from_u64(1);
     for (index, (time, bytes)) in messages.iter().enumerate() {
         let wait = (start + Duration::from_micros((time - messages[0].0) as u64))
             .saturating_duration_since(Instant::now());

@@ -8,19 +8,25 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, files_in, output, run};
 
-const SHIPPED: [&str; 7] = [
+const SHIPPED: [&str; 12] = [
     "wayseal",
     "wayseal-capture",
     "wayseal-cli",
     "wayseal-ec",
     "wayseal-pairing",
     "wayseal-pki",
+    "wayseal-report",
+    "wayseal-schemes",
     "wayseal-sim",
+    "wayseal-store",
+    "wayseal-timing",
+    "wayseal-verify",
 ];
 
 /// The installation from git sees committed work only. Both builds are unoptimised, to save time.
 pub(crate) fn check() -> Result<()> {
-    let (outside, target) = (tempfile::tempdir()?, std::path::absolute("target/release-check")?);
+    let outside = tempfile::tempdir()?;
+    let target = std::path::absolute("target/release-check")?;
     let install = |name: &str, source: &[String]| -> Result<()> {
         let root = outside.path().join(name);
         let mut install = cargo("install --quiet --debug");

@@ -15,7 +15,8 @@ pub(crate) fn write(folder: &Path) -> Result<()> {
     fs::write(folder.join("ca.oer"), &pki.ca.bytes)?;
     fs::write(folder.join("traffic.pcap"), framing::bsm_pcap(&messages))?;
 
-    let (vehicle, later) = (pki.vehicle(0), NOW + SECOND);
+    let vehicle = pki.vehicle(0);
+    let later = NOW + SECOND;
     let stranger = Draft::authority("elsewhere.example")
         .self_signed()
         .issue_implicit(Draft::end_entity("stranger", &[32]));

@@ -157,11 +157,13 @@ fn measure_memory(short: &Capture) -> Result<()> {
 /// Both sides are whole processes, so Python's start counts against it.
 fn measure_python(python: &Path, capture: &Capture, rounds: usize) -> Result<()> {
     for threads in ["1", "2"] {
-        let (mut command, mut package) = (f64::MAX, f64::MAX);
+        let mut command = f64::MAX;
+        let mut package = f64::MAX;
         for _ in 0..rounds {
             let options = format!("--threads {threads}");
             command = command.min(capture.verify(Command::new(WAYSEAL), &options)?.0);
-            let (start, mut script) = (Instant::now(), Command::new(python));
+            let start = Instant::now();
+            let mut script = Command::new(python);
             let valid =
                 crate::output(script.args(["-c", COUNT_VALID]).arg(&capture.path).arg(threads))?;
             package = package.min(start.elapsed().as_secs_f64());

@@ -13,9 +13,12 @@ const CAPTURE: &[u8] = include_bytes!("../../../samples/traffic.pcap");
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let (mut authorities, mut authority_room) = ([AuthoritySlot::EMPTY; 2], [0; 2 * 512]);
-    let (mut senders, mut sender_room) = ([SenderSlot::EMPTY; 6], [0; 6 * 256]);
-    let (mut histories, mut history_room) = ([HistorySlot::EMPTY; 4], [Accepted::EMPTY; 4 * 8]);
+    let mut authorities = [AuthoritySlot::EMPTY; 2];
+    let mut authority_room = [0; 2 * 512];
+    let mut senders = [SenderSlot::EMPTY; 6];
+    let mut sender_room = [0; 6 * 256];
+    let mut histories = [HistorySlot::EMPTY; 4];
+    let mut history_room = [Accepted::EMPTY; 4 * 8];
     let storage = Storage::new(
         Store::new(&mut authorities, &mut authority_room),
         Store::new(&mut senders, &mut sender_room),

@@ -32,7 +32,9 @@ fn main() -> ! {
 
     let mut flash = Provisioning::open();
     let rng = &mut Generator::new(flash.array());
-    let (root, ca, crl) = (flash.bytes(), flash.bytes(), flash.bytes());
+    let root = flash.bytes();
+    let ca = flash.bytes();
+    let crl = flash.bytes();
 
     RESPONSES.read(&mut flash);
     let ((), cost) = cost_of(|| RESPONSES.validate(ca, rng, CREDENTIALS));
@@ -117,9 +119,10 @@ impl Responses {
 
     #[inline(never)]
     fn response(&self, index: usize, ca: &[u8]) -> Response<'_> {
-        let ([request_secret, contribution], own) =
-            (&self.secrets[index], self.certificates[index]);
-        let (own, ca) = (parse(own), parse(ca));
+        let [request_secret, contribution] = &self.secrets[index];
+        let own = self.certificates[index];
+        let own = parse(own);
+        let ca = parse(ca);
         let reconstruction = own.key().point().whole().unwrap();
         let hash = signature::implicit_hash(&own, &ca).unwrap();
         Response { request_secret, reconstruction, hash, contribution }
@@ -157,10 +160,13 @@ fn operate(
     });
     cost.report("", "load_trust");
 
-    let (sender, mut now) = (&mut Sender::new(credentials, &[]), Time::from_time64(0));
+    let sender = &mut Sender::new(credentials, &[]);
+    let mut now = Time::from_time64(0);
     for number in 0..flash.number() {
         now = Time::from_time64(flash.number());
-        let (spdu, expected, label) = (flash.bytes(), flash.text(), flash.text());
+        let spdu = flash.bytes();
+        let expected = flash.text();
+        let label = flash.text();
         let (verdict, cost) = cost_of(|| {
             let report = receiver.verify(Message::new(spdu, Some(now)));
             sender.observe(&report);
@@ -176,7 +182,8 @@ fn operate(
 
 #[inline(never)]
 fn send(sender: &mut Sender, receiver: &mut Receiver, now: Time, rng: &mut Generator) {
-    let (payload, buffer) = ([0x20; 94], &mut [0; 320]);
+    let payload = [0x20; 94];
+    let buffer = &mut [0; 320];
     for number in 0..PSEUDONYMS {
         sender.change_pseudonym();
         // A station learns its pseudonym first, so that the payload's ID can change with it.

@@ -13,7 +13,8 @@ const TABLE: usize = TableSize::at_most(8 << 10).unwrap().entries();
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let (mut flash, mut table) = (Provisioning::open(), [TableEntry::EMPTY; TABLE]);
+    let mut flash = Provisioning::open();
+    let mut table = [TableEntry::EMPTY; TABLE];
     for _ in 0..flash.number() {
         let point = EncodedPoint::from_sec1(flash.bytes()).unwrap();
         let compressed = EncodedPoint::Compressed { x: point.x(), y_is_odd: point.y_is_odd() };
@@ -21,8 +22,10 @@ fn main() -> ! {
         Backend::PORTABLE.fill_tables_vartime(&mut [(compressed, &mut table)]);
         let keys = [whole, compressed, Key::Table(KeyTable::new(CURVE, &table).unwrap())];
         for _ in 0..flash.number() {
-            let (id, digest, pair, is_valid) =
-                (flash.number(), flash.bytes(), flash.bytes(), flash.number() == 1);
+            let id = flash.number();
+            let digest = flash.bytes();
+            let pair = flash.bytes();
+            let is_valid = flash.number() == 1;
             let (r, s) = pair.split_at(pair.len() / 2);
             for key in keys {
                 let signature = Signature { r: NoncePoint::XOnly(r), s };
@@ -33,7 +36,8 @@ fn main() -> ! {
         }
     }
     for _ in 0..flash.number() {
-        let (id, secret) = (flash.number(), SecretKey::from_bytes(CURVE, flash.bytes()).unwrap());
+        let id = flash.number();
+        let secret = SecretKey::from_bytes(CURVE, flash.bytes()).unwrap();
         let shared = EncodedPoint::from_sec1(flash.bytes())
             .and_then(|point| PublicKey::decode_vartime(CURVE, point))
             .and_then(|other| secret.diffie_hellman(&other));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Frame, Kind, Parsed, id_in_base};
+use super::{Frame, FrameType, Parsed, id_in_base};
 
 const CUT_SHORT: &str = "is cut short, or has a field that is no number";
 /// In the flags of a CANFD line, which also logs classic frames.
@@ -26,7 +26,8 @@ impl Settings {
     pub(super) fn take_header(&mut self, words: &[&str]) -> bool {
         let has = |name| words.iter().any(|word| is_any(word, &[name]));
         if is_any(words[0], &["base"]) {
-            (self.is_decimal, self.is_relative) = (has("dec"), has("relative"));
+            self.is_decimal = has("dec");
+            self.is_relative = has("relative");
         }
         is_any(words[0], &["date", "base", "begin", "end"]) || (has("internal") && has("logged"))
     }
@@ -66,21 +67,21 @@ impl Settings {
         words.iter().map(|word| u8::from_str_radix(word, self.base()).or(Err(CUT_SHORT))).collect()
     }
 
-    fn classic(&self, words: &[&str]) -> Parsed<(Kind, Vec<u8>)> {
+    fn classic(&self, words: &[&str]) -> Parsed<(FrameType, Vec<u8>)> {
         let len = words
             .get(1)
             .and_then(|code| u8::from_str_radix(code, self.base()).ok())
             .map(|code| code.min(8));
         match words.first() {
-            Some(&("r" | "R")) => Ok((Kind::Remote(len.unwrap_or(0)), Vec::new())),
+            Some(&("r" | "R")) => Ok((FrameType::Remote(len.unwrap_or(0)), Vec::new())),
             Some(&("d" | "D")) if let Some(len) = len => {
-                Ok((Kind::Classic, self.data(&words[2..], len)?))
+                Ok((FrameType::Classic, self.data(&words[2..], len)?))
             }
             _ => Err(CUT_SHORT),
         }
     }
 
-    fn flexible(&self, words: &[&str]) -> Parsed<(Kind, Vec<u8>)> {
+    fn flexible(&self, words: &[&str]) -> Parsed<(FrameType, Vec<u8>)> {
         let has_name = words.first().is_some_and(|word| !["0", "1"].contains(word));
         let [switch, state, code, len, ref rest @ ..] = words[usize::from(has_name)..] else {
             return Err(CUT_SHORT);
@@ -92,11 +93,11 @@ impl Settings {
             .and_then(|it| u32::from_str_radix(it, 16).ok())
             .unwrap_or(FD_FLAG);
         let kind = if flags & FD_FLAG != 0 || data.len() > 8 {
-            Kind::Fd(u8::from(switch == "1") | u8::from(state == "1") << 1)
+            FrameType::Fd(u8::from(switch == "1") | u8::from(state == "1") << 1)
         } else if flags & REMOTE_FLAG != 0 {
-            Kind::Remote(code.parse().unwrap_or(8).min(8))
+            FrameType::Remote(code.parse().unwrap_or(8).min(8))
         } else {
-            Kind::Classic
+            FrameType::Classic
         };
         Ok((kind, data))
     }

@@ -45,7 +45,8 @@ pub fn read_database(text: &str) -> Result<Vec<Message>, Error> {
     let [cycle_time, frame_format] =
         ["GenMsgCycleTime", "VFrameFormat"].map(|name| (name, database.attribute_default(name)));
     let messages = database.messages.iter().filter(|it| it.name != NO_MESSAGE).map(|message| {
-        let (id, len) = (message.id.raw(), usize::try_from(message.size).unwrap_or(usize::MAX));
+        let id = message.id.raw();
+        let len = usize::try_from(message.size).unwrap_or(usize::MAX);
         let attribute = |(name, default)| values.get(&(id, name)).copied().or(default);
         let is_fd = match attribute(frame_format) {
             Some(AttributeValue::String(name)) => name.ends_with("_FD"),

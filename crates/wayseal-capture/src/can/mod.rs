@@ -29,7 +29,7 @@ pub struct Frame {
     /// With [`EXTENDED`] set if it has 29 bits.
     pub id: u32,
     /// What sort of frame it is.
-    pub kind: Kind,
+    pub kind: FrameType,
     /// Its data.
     pub data: Vec<u8>,
 }
@@ -37,7 +37,7 @@ pub struct Frame {
 /// A sort of frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Kind {
+pub enum FrameType {
     /// Up to 8 bytes of data.
     Classic,
     /// CAN FD, with SocketCAN's flags: 1 for the bit-rate switch, and 2 for the error state.
@@ -53,15 +53,15 @@ type Parsed<T> = Result<T, &'static str>;
 impl Frame {
     /// Whether an application sent it with data, as opposed to a request or an error.
     pub fn has_payload(&self) -> bool {
-        matches!(self.kind, Kind::Classic | Kind::Fd(_))
+        matches!(self.kind, FrameType::Classic | FrameType::Fd(_))
     }
 
     fn checked(self) -> Parsed<Self> {
         let len = self.data.len();
         let fits = match self.kind {
-            Kind::Classic | Kind::Error => len <= 8,
-            Kind::Fd(_) => len <= 8 || FD_LENGTHS.contains(&len),
-            Kind::Remote(_) => len == 0,
+            FrameType::Classic | FrameType::Error => len <= 8,
+            FrameType::Fd(_) => len <= 8 || FD_LENGTHS.contains(&len),
+            FrameType::Remote(_) => len == 0,
         };
         if fits { Ok(self) } else { Err("has a data length that its kind of frame cannot have") }
     }

@@ -2,8 +2,9 @@
 
 use wayseal::wire::{Certificate, DecodeError, DecodeFault, Spdu};
 
+use crate::MAX_RECORD_LEN;
 use crate::link::{is_certificate, is_spdu};
-use crate::source::{MAX_RECORD_LEN, Source};
+use crate::source::Source;
 use crate::{Body, Error, Frame};
 
 /// After a bad item, how far to look for the next signed message at a time. It also bounds the
@@ -38,7 +39,8 @@ impl Binary {
         let mut wanted = 2;
         let len = loop {
             let available = source.peek(wanted);
-            let (available, parsed) = (available.len(), item_len(available));
+            let parsed = item_len(available);
+            let available = available.len();
             match parsed {
                 Ok(len) => break len,
                 Err(DecodeError { fault: DecodeFault::CutShort, .. })

@@ -39,7 +39,8 @@ impl Layout {
     /// `None` before the unit's clock was set.
     fn time(self, header: &[u8]) -> Option<Time> {
         let [a, b, c, d, low, high] = *header[self.time_offset..].first_chunk()?;
-        let (seconds, millis) = (u32::from_le_bytes([a, b, c, d]), u16::from_le_bytes([low, high]));
+        let seconds = u32::from_le_bytes([a, b, c, d]);
+        let millis = u16::from_le_bytes([low, high]);
         (seconds != 0)
             .then(|| Time::from_unix_micros((i64::from(seconds) * 1000 + i64::from(millis)) * 1000))
     }

@@ -64,7 +64,8 @@ fn of_type(mut ether_type: u16, mut payload: &[u8]) -> Option<Body<'_>> {
             _ => return Some(Body::skipped(Verdict::NotV2x, "neither WSMP, GeoNetworking nor IP")),
         };
         let (next_type, rest) = payload.get(next_type_at..)?.split_first_chunk()?;
-        (ether_type, payload) = (u16::from_be_bytes(*next_type), rest);
+        ether_type = u16::from_be_bytes(*next_type);
+        payload = rest;
     }
 }
 

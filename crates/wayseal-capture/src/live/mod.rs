@@ -1,5 +1,6 @@
-//! Traffic that is still arriving, on a socket or in a pipe. See [`crate::Verifier::verify_live`].
+//! Traffic that is still arriving, on a socket or in a pipe.
 
+mod drops;
 mod pipe;
 mod socket;
 
@@ -12,34 +13,42 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use wayseal::Time;
 
 use crate::Error;
-use crate::window::Block;
+use crate::Frames;
 pub use socket::listen;
 
 /// How long a message waits for its batch to fill, unless the caller says.
 pub const DEFAULT_WAIT: Duration = Duration::from_millis(5);
 
-const BLOCK_FRAMES: usize = 4096;
-const QUEUED_BLOCKS: usize = 8;
+const BATCH_FRAMES: usize = 4096;
+const QUEUED_BATCHES: usize = 8;
 /// How often a quiet source looks whether it is to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
 
-/// A source's position, its frames, and whether they and all before them have waited long enough.
-type Batch = (usize, Block, bool);
+/// Frames that one source has delivered.
+#[non_exhaustive]
+pub struct Arrival {
+    /// The position of the source among those that were started together.
+    pub source: usize,
+    /// There may be none.
+    pub frames: Frames,
+    /// Whether they, and all frames of this source before them, have waited long enough.
+    pub is_due: bool,
+}
 
 /// One source's end of the queue that all sources share.
 struct Batches {
-    queue: SyncSender<Batch>,
+    queue: SyncSender<Arrival>,
     source: usize,
 }
 
 impl Batches {
     /// Waits for room. Returns whether anybody still listens.
-    fn send(&self, block: Block, is_due: bool) -> bool {
-        self.queue.send((self.source, block, is_due)).is_ok()
+    fn send(&self, batch: Frames, is_due: bool) -> bool {
+        self.queue.send(Arrival { source: self.source, frames: batch, is_due }).is_ok()
     }
 
-    fn offer(&self, block: Block) -> Result<(), TrySendError<Batch>> {
-        self.queue.try_send((self.source, block, true))
+    fn offer(&self, batch: Frames) -> Result<(), TrySendError<Arrival>> {
+        self.queue.try_send(Arrival { source: self.source, frames: batch, is_due: true })
     }
 }
 
@@ -68,28 +77,61 @@ impl Control {
     }
 }
 
-/// A source that is read on a thread of its own, from when it is verified.
+/// A source that is read on a thread of its own, from [`Arrivals::start`] on.
 pub struct Live {
     read: Box<dyn FnOnce(Batches) -> Result<(), Error> + Send>,
-    pub(crate) is_timed_on_arrival: bool,
+    is_timed_on_arrival: bool,
+    name: String,
 }
 
-pub(crate) struct ReadingThread(JoinHandle<Result<(), Error>>);
+impl Live {
+    /// Gives the source a name, such as its address, for the records that are made from it.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
 
-impl ReadingThread {
-    pub(crate) fn end(self) -> Result<(), Error> {
-        self.0.join().unwrap_or_else(|_| Err(std::io::Error::other("reading failed").into()))
+    /// The name from [`Self::named`]. It is empty at first.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether each frame's time is the system's at its arrival.
+    pub fn is_timed_on_arrival(&self) -> bool {
+        self.is_timed_on_arrival
     }
 }
 
-/// The queue ends when all sources have.
-pub(crate) fn start(sources: Vec<Live>) -> (Receiver<Batch>, Vec<ReadingThread>) {
-    let (queue, batches) = sync_channel(QUEUED_BLOCKS);
-    let start = |(source, live): (usize, Live)| {
-        let batches = Batches { queue: queue.clone(), source };
-        ReadingThread(thread::spawn(|| (live.read)(batches)))
-    };
-    (batches, sources.into_iter().enumerate().map(start).collect())
+/// What several sources deliver, in the order in which it comes. It ends when all of them have.
+pub struct Arrivals {
+    queue: Receiver<Arrival>,
+    threads: Vec<JoinHandle<Result<(), Error>>>,
+}
+
+impl Arrivals {
+    /// Starts reading.
+    pub fn start(sources: Vec<Live>) -> Self {
+        let (sender, queue) = sync_channel(QUEUED_BATCHES);
+        let start = |(source, live): (usize, Live)| {
+            let batches = Batches { queue: sender.clone(), source };
+            thread::spawn(|| (live.read)(batches))
+        };
+        Self { queue, threads: sources.into_iter().enumerate().map(start).collect() }
+    }
+
+    /// How each source ended. It waits for those that have not, and drops what they still deliver.
+    pub fn endings(self) -> Vec<Result<(), Error>> {
+        drop(self.queue);
+        let failed = |_| Err(std::io::Error::other("reading failed").into());
+        self.threads.into_iter().map(|thread| thread.join().unwrap_or_else(failed)).collect()
+    }
+}
+
+impl Iterator for Arrivals {
+    type Item = Arrival;
+
+    fn next(&mut self) -> Option<Arrival> {
+        self.queue.recv().ok()
+    }
 }
 
 /// The system's clock.

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::{BLOCK_FRAMES, Batches, Control, DEFAULT_WAIT, Live, STOP_CHECK, now};
-use crate::window::Block;
+use super::{BATCH_FRAMES, Batches, Control, DEFAULT_WAIT, Live, STOP_CHECK, now};
+use crate::Frames;
 use crate::{Error, Reader};
 
 /// Frames that are not of the present come from a recording. Those wait longer, so that a hiccup of
@@ -39,7 +39,7 @@ impl Live {
         let read = move |batches| {
             let outbox = Mutex::new(Outbox {
                 batches,
-                block: Block::default(),
+                batch: Frames::default(),
                 patience: None,
                 is_heard: true,
             });
@@ -58,14 +58,14 @@ impl Live {
             // Stopping may cut a frame in two, which is no fault of the input.
             if control.is_stopped() { Ok(()) } else { ending }
         };
-        Self { read: Box::new(read), is_timed_on_arrival: false }
+        Self { read: Box::new(read), is_timed_on_arrival: false, name: String::new() }
     }
 }
 
 /// Shared, on one thread, by the loop that fills it and the read that is about to block.
 struct Outbox {
     batches: Batches,
-    block: Block,
+    batch: Frames,
     /// How much longer the frames that have no verdict may wait, if there are any.
     patience: Option<Duration>,
     is_heard: bool,
@@ -77,13 +77,14 @@ fn with<T>(outbox: &Mutex<Outbox>, work: impl FnOnce(&mut Outbox) -> T) -> T {
 
 impl Outbox {
     fn send(&mut self, is_due: bool) {
-        self.is_heard = self.batches.send(std::mem::take(&mut self.block), is_due);
+        self.is_heard = self.batches.send(std::mem::take(&mut self.batch), is_due);
         self.patience = self.patience.filter(|_| !is_due);
     }
 }
 
 fn read_frames(pipe: Pipe, max_wait: Option<Duration>) -> Result<(), Error> {
-    let (outbox, mut is_heard) = (pipe.outbox, true);
+    let outbox = pipe.outbox;
+    let mut is_heard = true;
     let mut reader = Reader::new(pipe)?;
     while is_heard && let Some(frame) = reader.next_frame()? {
         is_heard = with(outbox, |outbox| {
@@ -91,8 +92,8 @@ fn read_frames(pipe: Pipe, max_wait: Option<Duration>) -> Result<(), Error> {
                 let is_live = frame.time.is_some_and(|time| now().since(time) < PRESENT);
                 max_wait.unwrap_or(if is_live { DEFAULT_WAIT } else { RECORDING_WAIT })
             });
-            outbox.block.push(frame, &[]);
-            if outbox.block.is_full(BLOCK_FRAMES) {
+            outbox.batch.push(frame);
+            if outbox.batch.is_full(BATCH_FRAMES) {
                 outbox.send(false);
             }
             outbox.is_heard
@@ -117,7 +118,8 @@ impl Read for Pipe<'_> {
             && self.last_chunks > 0
             && !self.last_wait.is_zero()
         {
-            let (start, patience) = (Instant::now(), with(self.outbox, |it| it.patience));
+            let start = Instant::now();
+            let patience = with(self.outbox, |it| it.patience);
             match self.chunks.recv_timeout(patience.unwrap_or(STOP_CHECK).min(STOP_CHECK)) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Timeout) => {}

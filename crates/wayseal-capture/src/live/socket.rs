@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use socket2::{Domain, InterfaceIndexOrAddress, SockRef, Socket, Type};
 use wayseal::Verdict;
 
-use super::{BLOCK_FRAMES, Batches, Control, Live, STOP_CHECK, now};
-use crate::window::Block;
+use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
+use crate::Frames;
 use crate::{Body, Frame, link};
 
 /// The system may grant less.
@@ -53,17 +53,18 @@ impl Live {
         // A smaller buffer only means earlier drops, which are counted.
         let _ = SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER);
         socket.set_read_timeout(Some(STOP_CHECK))?;
-        let (control, buffer) = (control.clone(), vec![0; 1 << 16]);
+        let control = control.clone();
+        let buffer = vec![0; 1 << 16];
         let mut listener = Listener {
             socket,
             control,
             buffer,
-            block: Block::default(),
+            batch: Frames::default(),
             items: 0,
             kernel_drops: 0,
         };
         let read = move |batches| Ok(listener.run(max_wait, &batches)?);
-        Ok(Self { read: Box::new(read), is_timed_on_arrival: true })
+        Ok(Self { read: Box::new(read), is_timed_on_arrival: true, name: String::new() })
     }
 }
 
@@ -71,7 +72,7 @@ struct Listener {
     socket: UdpSocket,
     control: Control,
     buffer: Vec<u8>,
-    block: Block,
+    batch: Frames,
     items: u64,
     kernel_drops: u64,
 }
@@ -86,7 +87,7 @@ impl Listener {
             }
             // What the queue had no room for is overdue, and is offered again after a nap.
             let mut wait = NAP;
-            if self.block.frames.is_empty() {
+            if self.batch.is_empty() {
                 self.socket.set_nonblocking(false)?;
                 if self.receive()?.is_none() {
                     continue;
@@ -94,13 +95,15 @@ impl Listener {
                 wait = max_wait;
             }
             self.fill(wait)?;
-            match batches.offer(std::mem::take(&mut self.block)) {
+            match batches.offer(std::mem::take(&mut self.batch)) {
                 Ok(()) => {}
                 Err(TrySendError::Disconnected(_)) => return Ok(()),
-                Err(TrySendError::Full((_, block, _))) if block.is_full(BLOCK_FRAMES) => {
-                    self.control.dropped.fetch_add(block.frames.len() as u64, Relaxed);
+                Err(TrySendError::Full(Arrival { frames: batch, .. }))
+                    if batch.is_full(BATCH_FRAMES) =>
+                {
+                    self.control.dropped.fetch_add(batch.len() as u64, Relaxed);
                 }
-                Err(TrySendError::Full((_, block, _))) => self.block = block,
+                Err(TrySendError::Full(Arrival { frames: batch, .. })) => self.batch = batch,
             }
         }
         self.drain(batches)
@@ -116,20 +119,20 @@ impl Listener {
             && let Some(len) = self.receive()?
         {
             queued = queued.saturating_sub(len + DATAGRAM_OVERHEAD);
-            if self.block.is_full(BLOCK_FRAMES)
-                && !batches.send(std::mem::take(&mut self.block), true)
+            if self.batch.is_full(BATCH_FRAMES)
+                && !batches.send(std::mem::take(&mut self.batch), true)
             {
                 break;
             }
         }
-        batches.send(std::mem::take(&mut self.block), true);
+        batches.send(std::mem::take(&mut self.batch), true);
         Ok(())
     }
 
     fn fill(&mut self, wait: Duration) -> io::Result<()> {
         let start = Instant::now();
         self.socket.set_nonblocking(true)?;
-        while !self.block.is_full(BLOCK_FRAMES) && start.elapsed() < wait.max(NAP) {
+        while !self.batch.is_full(BATCH_FRAMES) && start.elapsed() < wait.max(NAP) {
             if self.receive()?.is_none() {
                 let left = wait.saturating_sub(start.elapsed());
                 if left < NAP / 2 || self.control.is_stopped() {
@@ -160,34 +163,14 @@ impl Listener {
         let kept = if matches!(body, Some(Body::Spdu { .. })) { datagram } else { &[] };
         let body = body
             .unwrap_or_else(|| Body::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
-        self.block.push(Frame { item: self.items, ..Frame::new(Some(now()), body) }, kept);
+        self.batch.push_received(Frame { item: self.items, ..Frame::new(Some(now()), body) }, kept);
         Ok(Some(datagram.len()))
     }
 
     fn count_kernel_drops(&mut self) {
-        let total = kernel_drops(&self.socket).unwrap_or(0).max(self.kernel_drops);
+        let total = super::drops::of(&self.socket).unwrap_or(0).max(self.kernel_drops);
         self.control
             .dropped
             .fetch_add(total - std::mem::replace(&mut self.kernel_drops, total), Relaxed);
     }
-}
-
-/// The last column of the socket's line in the kernel's table.
-#[cfg(target_os = "linux")]
-fn kernel_drops(socket: &UdpSocket) -> Option<u64> {
-    use std::os::fd::AsRawFd;
-    use std::os::unix::fs::MetadataExt;
-
-    let inode =
-        std::fs::metadata(format!("/proc/self/fd/{}", socket.as_raw_fd())).ok()?.ino().to_string();
-    let table =
-        if socket.local_addr().ok()?.is_ipv4() { "/proc/net/udp" } else { "/proc/net/udp6" };
-    let table = std::fs::read_to_string(table).ok()?;
-    let line = table.lines().find(|line| line.split_whitespace().nth(9) == Some(&inode))?;
-    line.split_whitespace().next_back()?.parse().ok()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn kernel_drops(_: &UdpSocket) -> Option<u64> {
-    None
 }

@@ -51,7 +51,7 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
     {
         input::note(entry.path());
     }
-    let recipients = wayseal_capture::certificates(&arguments.to, &output::complain)?
+    let recipients = wayseal_verify::certificates(&arguments.to, &output::complain)?
         .iter()
         .map(recipient)
         .collect::<Result<Vec<_>>>()?;

@@ -4,19 +4,21 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::group::linkable::JoinRequest;
 use wayseal_pairing::group::{Manager, Member, Scheme};
 use wayseal_pairing::update::Update;
 use wayseal_pairing::{Curve, Encode, Error, Name, bls, on_curve};
-use wayseal_pki::{GroupStore, group_curve};
+use wayseal_schemes::{GroupStore, group_curve};
 
 use super::can::Keygen;
 use super::{Clock, PairingCurve, parse_seconds};
-use crate::key_file::{KeyFile, load};
+use crate::input;
+use crate::input::load;
 use crate::output::file::{check_free, save};
-use crate::output::{say, utc};
+use crate::output::say;
 use crate::{Status, system_rng};
+use wayseal_verify::text::utc;
 
 /// Manage a group of suppliers, whose signatures only its manager can tell apart.
 #[derive(clap::Args)]
@@ -155,7 +157,7 @@ pub(crate) fn run(Arguments { action, clock }: &Arguments) -> Result<Status> {
         Keygen(keygen) => return keygen.run(false),
         Init { curve, .. } => curve.curve,
         Judge { group, .. } | Request { group, .. } | Accept { group, .. } => {
-            KeyFile::read(group, Kind::Group)?.curve
+            input::key_file(group, FileKind::Group)?.curve
         }
         Join(Newcomer { folder, .. }) | Invite { newcomer: Newcomer { folder, .. }, .. } => {
             group_curve(folder)?
@@ -167,7 +169,8 @@ pub(crate) fn run(Arguments { action, clock }: &Arguments) -> Result<Status> {
 }
 
 fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
-    let (rng, open) = (&mut system_rng()?, |folder: &Path| GroupStore::<C>::open(folder));
+    let rng = &mut system_rng()?;
+    let open = |folder: &Path| GroupStore::<C>::open(folder);
     let publish = |store: GroupStore<C>, lifetime: Option<NonZeroU32>| {
         let published = store.publish(now, lifetime.map(NonZeroU32::get));
         published.map(|(pin, expires)| {
@@ -207,7 +210,7 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
         } => save(out, &open(folder)?.invite(member, load(identity)?, *force, rng)?, *force)
             .map(|()| wrote(out))?,
         Action::Request { group, identity, invitation, output: Output { out, force } } => {
-            let file = KeyFile::read(group, Kind::Group)?;
+            let file = input::key_file(group, FileKind::Group)?;
             let (secret, request) =
                 Member::request(&file.group::<C>()?, &load(invitation)?, &load(identity)?, rng)?;
             save(&out.with_added_extension("secret"), &secret, *force)?;
@@ -218,7 +221,7 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
             save(out, &open(folder)?.admit(&load(request)?, rng)?, *force).map(|()| wrote(out))?
         }
         Action::Accept { group, secret, grant, output: Output { out, force } } => {
-            let file = KeyFile::read(group, Kind::Group)?;
+            let file = input::key_file(group, FileKind::Group)?;
             save(out, &Member::accept(&file.group::<C>()?, &load(secret)?, &load(grant)?)?, *force)
                 .map(|()| wrote(out))?
         }
@@ -235,7 +238,8 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
             return Ok(Status::passed_if(is_linked));
         }
         Action::Judge { group, proof, identity, signature } => {
-            let (file, evidence) = (KeyFile::read(group, Kind::Group)?, load(proof)?);
+            let file = input::key_file(group, FileKind::Group)?;
+            let evidence = load(proof)?;
             let update: Update<C> = load(signature)?;
             let (message, signature) = update.signed();
             verdict_on(file.group()?.judge(&message, signature, &evidence)?, identity.as_deref())?
@@ -246,7 +250,8 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
 }
 
 fn verdict_on<C: Curve>(request: &JoinRequest<C>, accused: Option<&Path>) -> Result<String> {
-    let (member, identity) = (&request.invitation().member, &request.invitation().identity);
+    let member = &request.invitation().member;
+    let identity = &request.invitation().identity;
     match accused.map(load::<C, bls::PublicKey<C>>).transpose()? {
         Some(key) if key == *identity => Ok(format!("{member} signed it.")),
         Some(_) => Err(Error::BadProof("the accusation of this identity").into()),

@@ -46,6 +46,6 @@ fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
     let page = clap_mangen::Man::new(command.clone());
     let mut roff = Vec::new();
     page.render(&mut roff)?;
-    wayseal_pki::files::write_public(&folder.join(page.get_filename()), &roff)?;
+    wayseal_store::files::write_public(&folder.join(page.get_filename()), &roff)?;
     command.get_subcommands().try_for_each(|subcommand| write_pages(subcommand, folder))
 }

@@ -27,7 +27,8 @@ use wayseal_pairing::CurveId;
 use wayseal_pki::Profile;
 
 use crate::Status;
-use crate::output::{ascii_json, complain};
+use crate::output::complain;
+use wayseal_verify::text::ascii_json;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum BackendChoice {
@@ -44,12 +45,12 @@ impl BackendChoice {
     }
 }
 
-fn parse_clock(text: &str) -> Result<wayseal_capture::Clock> {
+fn parse_clock(text: &str) -> Result<wayseal_verify::Clock> {
     Ok(match text.to_ascii_lowercase().as_str() {
-        "capture" => wayseal_capture::Clock::Capture,
-        "message" => wayseal_capture::Clock::Message,
-        "now" => wayseal_capture::Clock::System,
-        _ => wayseal_capture::Clock::Fixed(parse_time(text)?),
+        "capture" => wayseal_verify::Clock::Capture,
+        "message" => wayseal_verify::Clock::Message,
+        "now" => wayseal_verify::Clock::System,
+        _ => wayseal_verify::Clock::Fixed(parse_time(text)?),
     })
 }
 
@@ -100,13 +101,19 @@ enum TextOrJson {
     Json,
 }
 
+/// The error of a pairing scheme, if that is what went wrong.
+fn refusal_in(error: &anyhow::Error) -> Option<wayseal_pairing::Error> {
+    let wrapped = error.downcast_ref().and_then(wayseal_schemes::Error::pairing);
+    wrapped.or(error.downcast_ref().copied())
+}
+
 /// Reports the verdict on a file that failed a check.
 fn refuse(path: &Path, error: wayseal_pairing::Error, format: TextOrJson) -> Result<Status> {
     if format == TextOrJson::Json {
         writeln!(
             io::stdout(),
             "{}",
-            ascii_json(&json!({ "verdict": error.verdict(), "reason": error.to_string() }))
+            ascii_json(&json!({ "verdict": error.verdict().name(), "reason": error.to_string() }))
         )?;
     } else {
         complain(format_args!("{}: {}: {error}", path.display(), error.verdict()));

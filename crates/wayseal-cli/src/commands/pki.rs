@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use wayseal::Time;
 use wayseal::wire::Certificate;
-use wayseal_pki::files::write_public;
 use wayseal_pki::{Error, Kind, Order, Pki, Settings, VehicleRecord, Wallet, week_of};
+use wayseal_store::files::write_public;
 
 use super::{ProfileChoice, parse_time};
 use crate::{Status, input, output, system_rng};
@@ -98,14 +98,15 @@ fn open(folder: &Path) -> Result<Pki> {
 fn vehicles(folder: &Path) -> Result<Vec<VehicleRecord>> {
     let pki = Pki::open(&folder.join(Pki::FILE))?;
     match pki.export(folder) {
-        Ok(()) | Err(Error::ReadOnly) => {}
+        Ok(()) | Err(Error::Store(wayseal_store::Error::ReadOnly)) => {}
         Err(error) => output::complain(error),
     }
     Ok(pki.vehicles()?)
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let (rng, out) = (&mut system_rng()?, &mut io::stdout().lock());
+    let rng = &mut system_rng()?;
+    let out = &mut io::stdout().lock();
     match &arguments.action {
         Action::Init { folder, profile, start, force } => {
             let mut settings = Settings::new(profile.profile()?, *start);
@@ -114,7 +115,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             writeln!(
                 out,
                 "Founded a PKI in {}. Receivers need its root.oer, certs and crl.oer.",
-                output::printable(&folder.to_string_lossy())
+                wayseal_verify::text::printable(&folder.to_string_lossy())
             )?;
         }
         Action::Provision(provision) => provision.run(out)?,
@@ -137,7 +138,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
                     [covered.map(|it| it.0), covered.map(|it| it.1), revoked_from]
                         .map(|it| it.map(|it| it.to_string()));
                 let row = json!({ "vehicle": name, "certificates": certificates, "from": from, "until": until, "revoked_from": revoked_from });
-                writeln!(out, "{}", output::ascii_json(&row))?;
+                writeln!(out, "{}", wayseal_verify::text::ascii_json(&row))?;
             }
         }
         Action::List { folder, .. } => {
@@ -155,7 +156,7 @@ fn write_record(out: &mut impl Write, vehicle: &VehicleRecord) -> io::Result<()>
     writeln!(
         out,
         "{:20} {:6} certificates{covered}{revoked}",
-        output::printable(&vehicle.name).to_string(),
+        wayseal_verify::text::printable(&vehicle.name).to_string(),
         vehicle.certificates
     )
 }

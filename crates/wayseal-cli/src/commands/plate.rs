@@ -7,16 +7,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey, Warning};
 use wayseal_pairing::{Curve, EpochLength, on_curve};
-use wayseal_pki::State;
+use wayseal_schemes::State;
 
 use super::{Clock, PairingCurve, TextOrJson, parse_seconds, refuse};
-use crate::key_file::KeyFile;
 use crate::output::file::{self, Readers, save};
-use crate::output::{ascii_json, printable, say, utc};
+use crate::output::say;
 use crate::{Status, input, system_rng};
+use wayseal_verify::text::{ascii_json, printable, utc};
 
 const AUTHORITY_FILE: &str = "authority.key";
 
@@ -104,7 +104,7 @@ pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -
             say(format_args!("Wrote {}.", path.display()))?;
         }
         Action::Issue { authority, plate, out, epochs, force } => {
-            let file = KeyFile::read(&authority.join(AUTHORITY_FILE), Kind::PlateAuthority)?;
+            let file = input::key_file(&authority.join(AUTHORITY_FILE), FileKind::PlateAuthority)?;
             let expires = on_curve!(file.curve, C => {
                 let key = file.decode::<C, Authority<C>>()?.issue(plate, now, *epochs)?;
                 save(out, &key, *force).map(|()| key.expires())?
@@ -112,7 +112,8 @@ pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -
             say(format_args!("Issued {plate}, valid until {}.", utc(expires)))?;
         }
         Action::Send { key, to, out, payload } => {
-            let (file, payload) = (KeyFile::read(key, Kind::PlateKey)?, input::whole(payload)?);
+            let file = input::key_file(key, FileKind::PlateKey)?;
+            let payload = input::whole(payload)?;
             let warning = on_curve!(file.curve, C => {
                 let key: VehicleKey<C> = file.decode()?;
                 key.send(to.as_ref(), &payload, now, rng).map_err(|error| dated(error, &key))?
@@ -137,7 +138,7 @@ fn dated<C: Curve>(error: wayseal_pairing::Error, key: &VehicleKey<C>) -> anyhow
 
 impl Receive {
     fn run(&self, now: u64) -> Result<Status> {
-        let file = KeyFile::read(&self.key, Kind::PlateKey)?;
+        let file = input::key_file(&self.key, FileKind::PlateKey)?;
         let bytes = input::whole(&self.warning)?;
         let result = on_curve!(file.curve, C => {
             let key: VehicleKey<C> = file.decode()?;
@@ -145,7 +146,7 @@ impl Receive {
             state.receive_warning(&key, &bytes, now, |warning| self.show(&warning))
         });
         match result {
-            Err(error) if let Some(&refusal) = error.downcast_ref() => {
+            Err(error) if let Some(refusal) = super::refusal_in(&error) => {
                 refuse(&self.warning, refusal, self.format)
             }
             other => other.map(|()| Status::Passed),

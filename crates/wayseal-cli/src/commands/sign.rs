@@ -58,7 +58,8 @@ fn parse_location(text: &str) -> Result<Location> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
-    let (wallet, rng) = (Wallet::open(&arguments.wallet)?, &mut system_rng()?);
+    let wallet = Wallet::open(&arguments.wallet)?;
+    let rng = &mut system_rng()?;
     let held = wallet.held()?;
     let credentials = held.iter().map(Held::credential).collect::<Result<Vec<_>, _>>()?;
     let usual = credentials.first().and_then(|it| it.certificate().app_permissions().iter().next());

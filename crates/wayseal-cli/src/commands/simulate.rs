@@ -1,6 +1,5 @@
 //! `wayseal simulate`.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -14,10 +13,11 @@ use serde_json::json;
 use wayseal::Time;
 use wayseal_capture::PcapWriter;
 use wayseal_pairing::{Curve, CurveId, EpochLength, Rng, on_curve};
-use wayseal_pki::files::{self, OutputFile, Readers};
 use wayseal_pki::{Pki, Settings};
+use wayseal_schemes::files::protect_secrets;
 use wayseal_sim::ring::Rings;
 use wayseal_sim::{Frame, Scenario};
+use wayseal_store::files::{OutputFile, Readers};
 
 use super::{ProfileChoice, parse_time};
 use crate::udp::{self, Outlet};
@@ -100,9 +100,9 @@ impl Recorder<'_> {
         }
         let Some(folder) = self.folder else { return Ok(()) };
         let create = |name| {
-            files::create(&folder.join(name), Readers::Anyone)
-                .map(BufWriter::new)
-                .map_err(io::Error::other)
+            let path = folder.join(name);
+            protect_secrets(&path).map_err(io::Error::other)?;
+            OutputFile::create(&path, Readers::Anyone).map(BufWriter::new)
         };
         let (capture, truth) = match &mut self.files {
             Some(files) => files,
@@ -130,7 +130,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             "{} holds a PKI, whose files would be overwritten",
             folder.display()
         );
-        fs::create_dir_all(folder)?;
+        fs_err::create_dir_all(folder)?;
     }
     let rng =
         &mut arguments.seed.map_or_else(system_rng, |seed| Ok(ChaCha20Rng::seed_from_u64(seed)))?;
@@ -139,7 +139,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let delay = Duration::from_secs(arguments.delay.into());
     scenario.faults = arguments.faults;
     if arguments.send.is_some() && arguments.start.is_none() {
-        (scenario.start, scenario.lead) = (parse_time("now")?, Some(delay));
+        scenario.start = parse_time("now")?;
+        scenario.lead = Some(delay);
     }
     let outlet = arguments.send.map(Outlet::new).transpose()?.map(|outlet| (outlet, delay));
     let mut recorder =
@@ -211,7 +212,7 @@ impl Arguments {
         let profile = self.profile.as_deref().unwrap_or("A").parse()?;
         let rings = Rings { profile, size: self.ring_size.unwrap_or(4).into() };
         let name = if self.seed.is_some() { "seeded, for tests only" } else { "simulation" };
-        let trc = wayseal_pki::ring::found_both::<C>(
+        let trc = wayseal_schemes::ring::found_both::<C>(
             folder,
             &name.parse()?,
             EpochLength::DAY,

@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use wayseal_pairing::file::{Kind, Stored};
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::group::Group;
 use wayseal_pairing::update::{Image, Manifest, Update};
 use wayseal_pairing::{Curve, Name, on_curve};
-use wayseal_pki::files::hash_image;
-use wayseal_pki::{Error, State};
+use wayseal_schemes::files::hash_image;
+use wayseal_schemes::{State, UpdateOffer};
 
 use super::{Clock, TextOrJson, parse_seconds, refuse};
-use crate::key_file::{KeyFile, load};
+use crate::input::load;
 use crate::output::file::save;
-use crate::output::{ascii_json, complain, say, utc};
+use crate::output::{complain, say};
 use crate::{Status, input, system_rng};
+use wayseal_schemes::KeyFile;
+use wayseal_verify::text::{ascii_json, utc};
 
 /// Sign and verify software updates for a group of suppliers.
 #[derive(clap::Args)]
@@ -83,11 +85,11 @@ struct Verify {
 
 pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -> Result<Status> {
     let (Action::Sign(Sign { subject, .. }) | Action::Verify(Verify { subject, .. })) = action;
-    let file = KeyFile::read(&subject.group, Kind::Group)?;
+    let file = input::key_file(&subject.group, FileKind::Group)?;
     on_curve!(file.curve, C => match action {
         Action::Sign(sign) => sign.run::<C>(&file, now),
         Action::Verify(verify) => match verify.run::<C>(&file, now) {
-            Err(error) if let Some(&refusal) = error.downcast_ref() => refuse(&subject.image, refusal, verify.format),
+            Err(error) if let Some(refusal) = super::refusal_in(&error) => refuse(&subject.image, refusal, verify.format),
             other => other,
         },
     })
@@ -111,8 +113,9 @@ impl Subject {
 
 impl Sign {
     fn run<C: Curve>(&self, file: &KeyFile, now: u64) -> Result<Status> {
-        let (group, mut member, path) =
-            (file.group::<C>()?, load(&self.key)?, self.subject.signature_path()?);
+        let group = file.group::<C>()?;
+        let mut member = load(&self.key)?;
+        let path = self.subject.signature_path()?;
         let manifest = Manifest {
             image: self.subject.hash_image()?,
             target: self.subject.target.clone(),
@@ -136,21 +139,13 @@ impl Sign {
 
 impl Verify {
     fn run<C: Curve>(&self, file: &KeyFile, now: u64) -> Result<Status> {
-        let (group, bytes) = (file.group::<C>()?, input::whole(&self.subject.signature_path()?)?);
-        // A newer epoch is worth remembering, whatever becomes of this update.
-        let state = State::for_updates(self.state.as_deref(), &group)?;
-        state.pin(group.pin()).map_err(|error| match error {
-            Error::Pairing(refusal) => anyhow::Error::new(refusal),
-            other => other.into(),
-        })?;
-        let update = Update::from_file(&bytes)?;
+        let group = file.group::<C>()?;
+        let signature = &input::whole(&self.subject.signature_path()?)?;
         let target = self.subject.target.as_str();
-        state.with_version(group.pin(), target, self.installed, |lowest| -> Result<Manifest> {
-            let approved = update.verify(&group, target, lowest, now)?;
-            let manifest = approved.check_image(self.subject.hash_image()?)?;
-            self.show(&group, manifest)?;
-            Ok(manifest.clone())
-        })?;
+        let offer = UpdateOffer { signature, target, installed: self.installed, now };
+        let state = State::for_updates(self.state.as_deref(), &group)?;
+        let image = || self.subject.hash_image();
+        state.receive_update(&group, &offer, image, |manifest| Ok(self.show(&group, manifest)?))?;
         Ok(Status::Passed)
     }
 

@@ -7,24 +7,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use rayon::prelude::*;
 use wayseal::Verdict;
+use wayseal::wire::Certificate;
 use wayseal_capture::live::{self, Control, DEFAULT_WAIT, Live};
-use wayseal_capture::{Clock, Error, Reader, Row, Setup, Verifier};
+use wayseal_report::TrafficReport;
+use wayseal_verify::describe::Describer;
+use wayseal_verify::survey::Survey;
+use wayseal_verify::{Clock, Error, Record, Setup, Summary, Verifier, certificates};
 
 use super::{BackendChoice, parse_clock};
 use crate::output::complain;
-use crate::output::records::Format;
-use crate::output::rows::{RowFormat, Style};
-use crate::output::spool::Spool;
-use crate::output::summary::Summary;
-use crate::report::traffic::Traffic;
+use crate::output::rows::{Format, Results};
 use crate::udp::{self, Outlet};
-use crate::{Status, input, signals};
+use crate::{Status, advice, input, report, signals};
 
 /// Runs shorter than this show no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-const ROWS_PER_TASK: usize = 128;
 
 /// Say for every frame whether it is authentic and, if not, why.
 #[derive(clap::Args)]
@@ -94,10 +92,11 @@ fn is_live(path: &Path) -> bool {
 impl Arguments {
     fn setup(&self) -> Setup {
         let mut setup = Setup::default();
-        (setup.trust, setup.certs, setup.crl) =
-            (self.trust.clone(), self.certs.clone(), self.crl.clone());
-        (setup.policy, setup.table_bytes) =
-            (self.policy.clone(), usize::from(self.table_size) << 10);
+        setup.trust = self.trust.clone();
+        setup.certs = self.certs.clone();
+        setup.crl = self.crl.clone();
+        setup.policy = self.policy.clone();
+        setup.table_bytes = usize::from(self.table_size) << 10;
         setup.memory_bytes = (self.memory as usize).saturating_mul(1 << 20);
         setup.has_all_lists = true;
         setup.preallocate = self.inputs.iter().any(|it| udp::is_address(&it.to_string_lossy()));
@@ -106,128 +105,132 @@ impl Arguments {
 
     fn open_live(&self, path: &Path, control: &Control) -> Result<Live> {
         if path == "-" {
-            return Ok(Live::pipe(io::stdin(), self.max_wait, control));
+            return Ok(Live::pipe(io::stdin(), self.max_wait, control).named("-"));
         }
         let name = path.to_string_lossy();
         let socket = live::listen(udp::parse_address(&name)?).with_context(|| name.to_string())?;
         let address = socket.local_addr()?;
         let live = Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?;
         complain(format_args!("listening on udp://{address}"));
-        Ok(live)
+        Ok(live.named(name))
     }
 
-    fn row_format(&self) -> Option<RowFormat> {
-        let style = match self.format {
-            Format::Summary => return None,
-            Format::Table => Style::Table,
-            Format::Jsonl => Style::Jsonl,
-            Format::Csv => Style::Csv,
-        };
-        Some(RowFormat { style, with_payload: self.payload })
+    /// Fails now if the report could not be written later.
+    fn start_survey(&self, report: &Path) -> Result<Survey> {
+        let files = [&self.trust, &self.certs, &self.crl, &self.inputs].into_iter().flatten();
+        files.chain(&self.policy).for_each(|path| _ = input::note(path));
+        report::check_place(report)?;
+        let mut authorities = Describer::default();
+        // Loading the receiver has remarked on these files already.
+        for bytes in
+            [&self.trust, &self.certs].into_iter().flat_map(|it| certificates(it, &drop)).flatten()
+        {
+            authorities.learn(&Certificate::parse(&bytes)?);
+        }
+        Ok(Survey::new(authorities))
     }
 }
 
-/// Where rows go, and what they have amounted to.
-struct Results {
-    row_format: Option<RowFormat>,
-    spool: Spool,
+/// Where records go.
+struct Sinks {
+    results: Results<Verdict>,
     /// Left out where nobody would see it.
     summary: Option<Summary>,
-    traffic: Option<Traffic>,
+    survey: Option<Survey>,
     outlet: Option<Outlet>,
-    /// The position of the input that the last rows came from.
-    last_input: Option<usize>,
-    any_valid: bool,
-    any_failure: bool,
 }
 
-impl Results {
-    fn add(&mut self, input: usize, file: &str, rows: &[Row]) -> io::Result<()> {
-        let last_input = self.last_input.replace(input);
-        if let Some(format) = self.row_format.filter(|_| last_input != Some(input)) {
-            let mut heading = Vec::new();
-            format.write_heading(&mut heading, file, last_input.is_none())?;
-            self.spool.write(vec![heading])?;
+impl Sinks {
+    fn new(arguments: &Arguments) -> Result<Self> {
+        let format = arguments.format.style().map(|style| Record::format(style, arguments.payload));
+        Ok(Self {
+            summary: (format.is_none() || arguments.report.is_some()).then(Summary::default),
+            results: Results::new(format),
+            survey: arguments.report.as_deref().map(|it| arguments.start_survey(it)).transpose()?,
+            outlet: arguments.forward.map(Outlet::new).transpose()?,
+        })
+    }
+
+    fn add(&mut self, input: usize, path: &Path, records: &[Record]) -> io::Result<()> {
+        for record in records {
+            self.summary.iter_mut().for_each(|summary| summary.add(record));
+            self.survey.iter_mut().for_each(|survey| survey.add(record));
+            if let Some(outlet) =
+                self.outlet.as_ref().filter(|_| record.verdict() == Verdict::Valid)
+            {
+                outlet.send(record.received)?;
+            }
         }
-        for row in rows {
-            let verdict = row.verdict();
-            self.any_valid |= verdict == Verdict::Valid;
-            self.any_failure |= verdict.is_failure();
-            self.summary.iter_mut().for_each(|summary| summary.add(file, row));
-            self.traffic.iter_mut().for_each(|traffic| traffic.add(file, row));
-            self.outlet
-                .iter()
-                .filter(|_| verdict == Verdict::Valid)
-                .try_for_each(|it| it.send(row.received))?;
+        self.results.add(input, &path.to_string_lossy(), records)
+    }
+
+    /// Returns whether there was a summary to print.
+    fn print_summary(&mut self, inputs: usize, control: &Control) -> io::Result<bool> {
+        let printer = &self.results.printer;
+        let is_wanted = control.is_stopped() || (printer.has_begun() && !printer.has_rows());
+        let Some(summary) = self.summary.as_mut().filter(|_| is_wanted) else { return Ok(false) };
+        summary.dropped = control.is_stopped().then(|| control.dropped());
+        // Rows are all that standard output may hold.
+        let out: &mut dyn io::Write =
+            if printer.has_rows() { &mut io::stderr() } else { &mut io::stdout() };
+        summary.write(out, inputs)?;
+        let advice = advice::on_run(summary);
+        if !advice.is_empty() {
+            writeln!(out, "\n{}", advice.join("\n"))?;
         }
-        let Some(format) = self.row_format else { return Ok(()) };
-        let parts: io::Result<Vec<_>> =
-            rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(file, rows)).collect();
-        self.spool.write(parts?)
+        Ok(true)
+    }
+
+    fn write_report(&self, arguments: &Arguments, reading: Status) -> Result<()> {
+        let (Some(path), Some(summary), Some(survey)) =
+            (&arguments.report, &self.summary, &self.survey)
+        else {
+            return Ok(());
+        };
+        let general = |(verdict, _)| Some(format!("{verdict}: {}", advice::on_verdict(verdict)?));
+        let advice = &mut advice::on_run(summary);
+        advice.extend(summary.verdicts().into_iter().filter_map(general));
+        let inputs: &Vec<_> =
+            &arguments.inputs.iter().map(|it| it.to_string_lossy().into()).collect();
+        let is_incomplete = reading != Status::Passed;
+        report::write(
+            path,
+            &TrafficReport { inputs, summary, survey, advice, is_incomplete }.page()?,
+        )
     }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    let (setup, control, row_format) =
-        (arguments.setup(), Control::default(), arguments.row_format());
-    let mut receiver = setup.receiver(&complain)?;
+    let mut receiver = arguments.setup().receiver(&complain)?;
     receiver.set_backend(arguments.backend.backend());
     let mut verifier = Verifier::new(receiver, arguments.at);
     verifier.set_parallel(rayon::current_num_threads() > 1);
-    let mut results = Results {
-        row_format,
-        spool: Spool::new(false),
-        summary: (row_format.is_none() || arguments.report.is_some()).then(Summary::default),
-        traffic: arguments
-            .report
-            .as_deref()
-            .map(|path| Traffic::new(path, &setup, &arguments.inputs))
-            .transpose()?,
-        outlet: arguments.forward.map(Outlet::new).transpose()?,
-        last_input: None,
-        any_valid: false,
-        any_failure: false,
-    };
+    let mut sinks = Sinks::new(arguments)?;
+    let control = Control::default();
 
-    let mut status = Status::Passed;
+    let mut reading = Status::Passed;
     let live: Vec<_> = arguments.inputs.iter().enumerate().filter(|(_, it)| is_live(it)).collect();
     for (position, path) in arguments.inputs.iter().enumerate() {
-        results.spool = Spool::new(row_format.is_some() && rayon::current_num_threads() > 1);
+        sinks.results.printer.write_behind();
         // Live inputs have no end to wait for, so all are read together, in the place of the first.
         let endings = if live.first().is_some_and(|(first, _)| *first == position) {
-            verify_live(&mut verifier, arguments, &live, &control, &mut results)?
+            verify_live(&mut verifier, arguments, &live, &control, &mut sinks)?
         } else if is_live(path) {
             Vec::new()
         } else {
-            vec![(path, verify_file(&mut verifier, position, path, &mut results))]
+            vec![(path, verify_file(&mut verifier, position, path, &mut sinks))]
         };
-        results.spool.finish()?;
+        sinks.results.printer.finish()?;
         for (path, ending) in endings {
-            status = status.max(input::status_of(path, ending)?);
+            reading = reading.max(Status::after_reading(path, ending)?);
         }
     }
-    let is_shown = results.last_input.is_some() || control.is_stopped();
-    match results.summary.as_mut() {
-        Some(summary) if is_shown && (row_format.is_none() || control.is_stopped()) => {
-            // Rows are all that standard output may hold.
-            let out: &mut dyn io::Write =
-                if row_format.is_none() { &mut io::stdout() } else { &mut io::stderr() };
-            summary.dropped = Some(control.dropped()).filter(|_| control.is_stopped());
-            summary.write(out, arguments.inputs.len())?;
-        }
-        _ if status == Status::Passed && !results.any_valid && !results.any_failure => {
-            complain("there is no signed message to verify");
-        }
-        _ => {}
-    }
-    if let (Some(traffic), Some(summary)) = (results.traffic, &results.summary) {
-        traffic.write(summary, &arguments.inputs, status != Status::Passed)?;
-    }
-    Ok(status.max(Status::passed_if(
-        results.any_valid && !results.any_failure && control.dropped() == 0,
-    )))
+    let has_summary = sinks.print_summary(arguments.inputs.len(), &control)?;
+    sinks.write_report(arguments, reading)?;
+    let rule = if has_summary { Status::of_run } else { Status::of_quiet_run };
+    Ok(rule(reading, sinks.results.tally.grade(), control.dropped()))
 }
 
 /// Returns how each input ended.
@@ -236,22 +239,23 @@ fn verify_live<'a>(
     arguments: &Arguments,
     inputs: &[(usize, &'a PathBuf)],
     control: &Control,
-    results: &mut Results,
+    sinks: &mut Sinks,
 ) -> Result<Vec<(&'a PathBuf, Result<(), Error>)>> {
     signals::stop_on_request(control)?;
     let sources = inputs.iter().map(|(_, path)| arguments.open_live(path, control));
-    results.summary.get_or_insert_default();
+    sinks.summary.get_or_insert_default();
     let mut shown = 0;
     let mut last_look = Instant::now();
-    let endings = verifier.verify_together(sources.collect::<Result<_>>()?, |source, rows| {
+    let endings = verifier.verify_live(sources.collect::<Result<_>>()?, |source, records| {
         if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
             shown = control.dropped();
             last_look = Instant::now();
             complain(format_args!("overloaded: {shown} datagrams dropped so far"));
         }
         let (position, path) = inputs[source];
-        results.add(position, &path.to_string_lossy(), rows)
+        sinks.add(position, path, records)
     })?;
+    let endings = endings.into_iter().map(|ending| ending.map_err(Error::Input));
     Ok(inputs.iter().map(|(_, path)| *path).zip(endings).collect())
 }
 
@@ -259,18 +263,18 @@ fn verify_file(
     verifier: &mut Verifier,
     position: usize,
     path: &Path,
-    results: &mut Results,
+    sinks: &mut Sinks,
 ) -> Result<(), Error> {
-    let file = path.to_string_lossy();
     // Rows on a terminal are their own progress.
-    let shows_progress = results.row_format.is_none() || !io::stdout().is_terminal();
+    let shows_progress = !sinks.results.printer.has_rows() || !io::stdout().is_terminal();
     let progress = progress_bar(path);
-    let mut reader = Reader::new(progress.wrap_read(input::open(path)?))?;
-    let ending = verifier.verify(&mut reader, |rows| {
+    let file = input::open(path).map_err(wayseal_capture::Error::Io)?;
+    let mut reader = input::reader(path, progress.wrap_read(file))?;
+    let ending = verifier.verify(&mut reader, |records| {
         if shows_progress && progress.is_hidden() && progress.elapsed() > PROGRESS_DELAY {
             progress.set_draw_target(ProgressDrawTarget::stderr());
         }
-        results.add(position, &file, rows)
+        sinks.add(position, path, records)
     });
     progress.finish_and_clear();
     ending

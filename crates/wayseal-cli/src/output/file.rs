@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use wayseal_pairing::Curve;
 use wayseal_pairing::file::Stored;
-pub(crate) use wayseal_pki::files::Readers;
-use wayseal_pki::files::{self, OutputFile};
+use wayseal_schemes::files::protect_secrets;
+pub(crate) use wayseal_store::files::Readers;
+use wayseal_store::files::{self, OutputFile};
 
 use crate::input;
 
@@ -18,7 +19,7 @@ fn protect_inputs(path: &Path) -> Result<()> {
 
 /// Fails now, before any work is done or any state moves, if the file could not be written.
 pub(crate) fn check(path: &Path) -> Result<()> {
-    files::protect_secrets(path)?;
+    protect_secrets(path)?;
     protect_inputs(path)?;
     Ok(OutputFile::check(path)?)
 }
@@ -32,13 +33,13 @@ pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
 /// A file of the pairing schemes.
 pub(crate) fn save<C: Curve, T: Stored<C>>(path: &Path, value: &T, force: bool) -> Result<()> {
     protect_inputs(path)?;
-    Ok(files::save(path, value, force)?)
+    Ok(wayseal_schemes::files::save(path, value, force)?)
 }
 
 /// To a file or to standard output, but nothing that a terminal would act on to a terminal.
 pub(crate) fn write(path: Option<&Path>, bytes: &[u8], readers: Readers) -> Result<()> {
     if let Some(path) = path.filter(|path| *path != "-") {
-        files::protect_secrets(path)?;
+        protect_secrets(path)?;
         protect_inputs(path)?;
         return Ok(files::write(path, bytes, readers)?);
     }

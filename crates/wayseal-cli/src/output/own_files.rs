@@ -9,11 +9,19 @@ use wayseal_capture::MAX_RECORD_LEN;
 use wayseal_capture::can::{LogReader, format_id};
 use wayseal_pairing::file::{self, Fact};
 
-use super::utc;
+use wayseal_verify::text::utc;
 
 /// `None` for any other file. `start` is its first 16 MiB, and logs are counted up to there.
 pub(crate) fn describe(path: &Path, start: &[u8]) -> Result<Option<Map<String, Value>>> {
-    if let Some(facts) = wayseal_pki::summarise_store(path)?.or(file::describe(start)?) {
+    let formats = wayseal_pki::FORMATS.iter().chain(wayseal_schemes::FORMATS);
+    if let Some(store) = wayseal_store::summarise(path, formats)? {
+        let heading = [("kind", store.kind.into()), ("format_version", store.version.into())];
+        let counts = store.counts.into_iter().map(|(table, count)| (table, count.into()));
+        return Ok(Some(
+            heading.into_iter().chain(counts).map(|(it, value)| (it.into(), value)).collect(),
+        ));
+    }
+    if let Some(facts) = file::describe(start)? {
         let value = |fact| match fact {
             Fact::Text(text) => Value::from(text),
             Fact::Number(number) => number.into(),
@@ -42,8 +50,10 @@ fn truth(bytes: &[u8]) -> Option<Value> {
 }
 
 fn can_log(bytes: &[u8]) -> Option<Value> {
-    let (mut reader, mut entries) = (LogReader::new(bytes), Vec::new());
-    let (mut frames, mut streams) = (0, BTreeSet::new());
+    let mut reader = LogReader::new(bytes);
+    let mut entries = Vec::new();
+    let mut frames = 0;
+    let mut streams = BTreeSet::new();
     while reader.read(&mut entries, 1024).is_ok() && !entries.is_empty() {
         for frame in entries.drain(..).filter_map(|entry| entry.frame.ok()) {
             frames += 1;

@@ -11,7 +11,8 @@ pub(crate) struct Spool(Option<(SyncSender<Parts>, JoinHandle<io::Result<()>>)>)
 
 fn write_now(parts: Parts) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    parts.iter().try_for_each(|part| out.write_all(part))
+    parts.iter().try_for_each(|part| out.write_all(part))?;
+    out.flush()
 }
 
 impl Spool {

@@ -110,11 +110,12 @@ fn a_configuration_gives_each_id_its_key_and_length() {
 
 #[test]
 fn no_counter_is_used_twice_despite_kills_and_rivals() {
-    let (folder, arguments) = (keyed(""), "can sign --key ecu.key drive.log");
+    let folder = keyed("");
+    let arguments = "can sign --key ecu.key drive.log";
     folder.write("drive.log", "(1.0) can0 100#01\n".repeat(1200));
     let start = Instant::now();
-    let (mut logs, whole) =
-        (vec![sign(&folder, "--key ecu.key drive.log").into_bytes()], start.elapsed());
+    let mut logs = vec![sign(&folder, "--key ecu.key drive.log").into_bytes()];
+    let whole = start.elapsed();
     logs.extend((0..10).map(|step| folder.interrupt(arguments, whole * step / 10)));
     let rivals = [(); 2].map(|()| {
         let mut command = command(folder.path(), arguments);
@@ -133,8 +134,8 @@ fn no_counter_is_used_twice_despite_kills_and_rivals() {
 #[test]
 fn real_logs_and_databases() {
     let Some(data) = wayseal_testkit::reference_data("real CAN files") else { return };
-    let (folder, file) =
-        (keyed(""), |name: &str| data.join("corpus/can").join(name).display().to_string());
+    let folder = keyed("");
+    let file = |name: &str| data.join("corpus/can").join(name).display().to_string();
     sign(&folder, &format!("--key ecu.key {}", file("classic-traffic-2014.log")));
     folder.run("can verify --public ecu.pub signed.log").assert(0, "valid                6158");
     for (name, frames, fault) in

@@ -200,7 +200,8 @@ fn every_undisputed_real_chain_passes() {
     let Some(corpus) = reference_data("chain rules").map(|folder| folder.join("corpus")) else {
         return;
     };
-    let (mut passed, mut failures) = (0, Vec::new());
+    let mut passed = 0;
+    let mut failures = Vec::new();
     for (file, entry) in expectations(&corpus)
         .iter()
         .filter(|(file, _)| file.contains("certs/") || file.ends_with("ca-chain.hex"))
@@ -250,7 +251,8 @@ fn independent_cases_give_their_verdicts() {
     };
     for backend in ["auto", "portable"] {
         for (file, frames) in expectations(&cases) {
-            let (rows, frames) = (verify(&file, backend).rows(), frames.as_array().unwrap());
+            let rows = verify(&file, backend).rows();
+            let frames = frames.as_array().unwrap();
             assert_eq!(rows.len(), frames.len());
             for (row, frame) in rows.iter().zip(frames) {
                 assert!(

@@ -5,7 +5,8 @@ use crate::Folder;
 
 #[test]
 fn a_message_shows_its_application_time_signer_and_chain() {
-    let (folder, pki) = (Folder::new(), Pki::default());
+    let folder = Folder::new();
+    let pki = Pki::default();
     let text = folder.run("inspect --certs ca.oer traffic.pcap");
     for expected in [
         "application: BSM",
@@ -16,7 +17,8 @@ fn a_message_shows_its_application_time_signer_and_chain() {
         text.assert(0, expected);
     }
     let items = &folder.run("inspect --format json --certs ca.oer traffic.pcap").json()["items"];
-    let (vehicle, certificate) = (pki.vehicle(0), &items[0]["certificates"][0]);
+    let vehicle = pki.vehicle(0);
+    let certificate = &items[0]["certificates"][0];
     assert_eq!(
         (items.as_array().unwrap().len(), &items[0]["signer"]),
         (30, &json!(hex::encode(vehicle.id())))
@@ -32,7 +34,8 @@ fn a_message_shows_its_application_time_signer_and_chain() {
 
 #[test]
 fn certificates_are_checked_against_issuers_anywhere_in_the_file() {
-    let (folder, pki) = (Folder::new(), Pki::default());
+    let folder = Folder::new();
+    let pki = Pki::default();
     let forged = pki.root.impostor().issue(Draft::authority("forged"));
     folder.write("all.oer", [pki.ca.bytes, forged.bytes, pki.root.bytes].concat());
     let items = &folder.run("inspect --format json all.oer").json()["items"];

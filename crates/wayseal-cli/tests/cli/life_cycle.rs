@@ -118,7 +118,8 @@ fn revocation_takes_the_present_and_the_future_and_leaves_the_past() {
         folder.run("pki revoke p framed").assert(1, "no evidence");
         folder.run("pki revoke p a08").assert(0, "revoked from");
         folder.run("pki revoke p b15").assert(0, "revoked from");
-        let (valid, revoked) = ("valid", "revoked");
+        let valid = "valid";
+        let revoked = "revoked";
         assert_eq!(
             folder.run(&format!("{VERIFY}{files}")).column("verdict"),
             [valid, revoked, revoked, valid, valid, revoked, valid, valid, valid]
@@ -162,8 +163,8 @@ fn a_roadside_unit_signs_and_decrypts() {
         if profile == "eu" {
             let bytes = folder.read("signed");
             let signed = Spdu::parse(&bytes).unwrap().signed().unwrap();
-            let (certificate, value) =
-                (signed.signer.certificate().unwrap(), signed.signature.value);
+            let certificate = signed.signer.certificate().unwrap();
+            let value = signed.signature.value;
             let key = p256::ecdsa::VerifyingKey::from_sec1_bytes(
                 wayseal::signature::public_key(&certificate, None).unwrap().to_sec1().as_ref(),
             );
@@ -200,7 +201,8 @@ fn a_kill_at_any_point_leaves_the_store_whole() {
     for step in 0..20 {
         // The first run measures how long each takes, and the others are killed across that time.
         let mut interrupt = |which: usize, arguments: &str| {
-            let (start, mut child) = (Instant::now(), spawn(arguments));
+            let start = Instant::now();
+            let mut child = spawn(arguments);
             if let Some(whole) = durations[which] {
                 std::thread::sleep(whole * step / 18);
                 child.kill().unwrap();
@@ -208,8 +210,8 @@ fn a_kill_at_any_point_leaves_the_store_whole() {
             child.wait().unwrap();
             durations[which].get_or_insert(start.elapsed());
         };
-        let (name, provision) =
-            (format!("v{step}"), format!("pki provision p --vehicle v{step} --weeks 2"));
+        let name = format!("v{step}");
+        let provision = format!("pki provision p --vehicle v{step} --weeks 2");
         interrupt(0, &provision);
         assert!(record(&name).is_none_or(|row| row["certificates"] == 40));
         assert!(

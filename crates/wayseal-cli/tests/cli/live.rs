@@ -27,7 +27,8 @@ impl Verifier {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let ((sender, rows), out) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+        let (sender, rows) = channel();
+        let out = BufReader::new(child.stdout.take().unwrap());
         std::thread::spawn(move || {
             out.lines()
                 .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
@@ -82,7 +83,9 @@ fn datagram(socket: &UdpSocket) -> Vec<u8> {
 
 #[test]
 fn only_valid_datagrams_are_forwarded() {
-    let (folder, radio, behind) = (Folder::new(), socket(), socket());
+    let folder = Folder::new();
+    let radio = socket();
+    let behind = socket();
     folder.run("simulate --out earlier --vehicles 1 --seconds 1 --seed 5").assert(0, "");
     let send = format!(
         "simulate --vehicles 1 --seconds 1 --seed 5 --send udp://{}",
@@ -99,7 +102,8 @@ fn only_valid_datagrams_are_forwarded() {
             "--trust earlier/root.oer --certs earlier/certs --policy policy.toml {forward} udp://127.0.0.1:0"
         ),
     );
-    let (address, mut changed) = (verifier.address(), messages[1].clone());
+    let address = verifier.address();
+    let mut changed = messages[1].clone();
     *changed.last_mut().unwrap() ^= 1;
     let in_wsmp = [&[3, 0, 0x20, 0x80, messages[2].len() as u8][..], &messages[2]].concat();
     for (bytes, verdict) in [
@@ -148,7 +152,8 @@ fn every_datagram_of_a_flood_is_judged_or_counted() {
     const COUNT: usize = 3000;
     let folder = Folder::new();
     let mut verifier = Verifier::start(&folder, "udp://127.0.0.1:0");
-    let (address, radio) = (verifier.address(), socket());
+    let address = verifier.address();
+    let radio = socket();
     verifier.signal("STOP");
     (0..COUNT).for_each(|_| assert!(radio.send_to(&[0; 60_000], &address).is_ok()));
     verifier.signal("CONT");

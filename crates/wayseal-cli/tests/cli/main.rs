@@ -116,11 +116,16 @@ impl Folder {
 
     /// Runs a shell's line, in which `wayseal` is the binary under test.
     fn shell(&self, line: &str) -> Run {
+        Run::of(&mut self.shell_command(line))
+    }
+
+    fn shell_command(&self, line: &str) -> Command {
         let binaries = Path::new(env!("CARGO_BIN_EXE_wayseal")).parent().unwrap();
         let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(self.path()).env("PATH", path);
-        Run::of(shell.env("XDG_STATE_HOME", self.path().join("user-state")))
+        shell.env("HOME", self.path()).env("XDG_STATE_HOME", self.path().join("user-state"));
+        shell
     }
 
     fn has(&self, name: &str) -> bool {

@@ -40,7 +40,9 @@ fn a_report_has_the_failures_the_chains_and_the_advice() {
 #[test]
 fn hostile_names_stay_text() {
     const NAME: &str = "=cmd|<script>alert(1)</script>\x1b[2J";
-    let (folder, pki, file) = (Folder::new(), Pki::default(), "=cmd|<img>\x1b.hex");
+    let folder = Folder::new();
+    let pki = Pki::default();
+    let file = "=cmd|<img>\x1b.hex";
     let mut draft = Draft::end_entity("hostile", &[32]);
     draft.fields.id = Draft::authority(NAME).fields.id;
     let sender = pki.ca.issue(draft);
@@ -49,7 +51,8 @@ fn hostile_names_stay_text() {
     folder.write(file, hex::encode(sender.message(32, NOW).sign()));
     let csv = folder.verify(&format!("--report out.html --format csv {file}"));
     csv.assert(0, ",'=cmd|<img>");
-    let (html, terminal) = (page(&folder), folder.run(&format!("inspect {file}")).out);
+    let html = page(&folder);
+    let terminal = folder.run(&format!("inspect {file}")).out;
     assert!(
         html.contains("=cmd|&lt;script&gt;") && !html.contains("<script") && !html.contains("<img")
     );

@@ -98,7 +98,8 @@ fn after_years_the_newest_list_is_all_that_a_unit_needs() {
     let start = Time::from_time32(700_000_000);
     let end = start + WEEK * WEEKS.into();
     let pki = Pki::create(None, false, &Settings::new(Profile::Us, start), rng).unwrap();
-    let (mut evidence, mut present) = (Vec::new(), Vec::new());
+    let mut evidence = Vec::new();
+    let mut present = Vec::new();
     for week in 0..WEEKS {
         let now = start + WEEK * week.into();
         let wallet = [Wallet::create(None, false, &week.to_string(), &pki, rng).unwrap()];

@@ -19,7 +19,8 @@ fn the_readme_shows_what_its_command_prints() {
 
 #[test]
 fn a_row_has_the_promised_fields() {
-    let (folder, pki) = (Folder::new(), Pki::default());
+    let folder = Folder::new();
+    let pki = Pki::default();
     let ssp = Some(asn::ServiceSpecificPermissions::Opaque(vec![1, 0xfe].into()));
     let sender = pki.ca.issue(Draft::end_entity("unit", &[]).permitting(vec![permission(37, ssp)]));
     let denm =

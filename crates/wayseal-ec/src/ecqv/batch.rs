@@ -12,12 +12,12 @@ use zeroize::Zeroizing;
 
 use super::{Response, validate};
 use crate::curves::P256Prime;
+use crate::declassify;
 use crate::field::limbs;
 use crate::mul::multi::{SMALL_STACK_TERMS, Weight};
 use crate::mul::sum;
 use crate::mul::window::Windowed;
 use crate::point::{Jacobian, total_vartime};
-use crate::secret::declassify;
 use crate::secret::group::{Group, multiply_add_plain};
 use crate::verify::p256::{self, ORDER, Scalar};
 use crate::{Backend, Curve, PublicKey, SecretKey};

@@ -29,9 +29,9 @@ use rand_core::CryptoRng;
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use crate::secret::Nonces;
 use crate::secret::group::{Group, with_group};
-use crate::secret::{Nonces, declassify};
-use crate::{Curve, EncodedPoint, Key, PublicKey, SecretKey};
+use crate::{Curve, EncodedPoint, Key, PublicKey, SecretKey, declassify};
 pub use batch::{Refused, validate_batch};
 
 /// The integer that ties an implicit key to its certificate, big-endian.

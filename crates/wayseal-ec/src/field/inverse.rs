@@ -2,7 +2,7 @@
 //! modular inversion", 2019), a word's worth of steps at a time.
 
 use super::limbs::{Limbs, opaque, unrolled};
-use super::{Modulus, Residue};
+use super::modulus::Modulus;
 
 #[cfg(target_pointer_width = "64")]
 type Wide = i128;
@@ -22,6 +22,9 @@ type Signed = [isize; DIGITS];
 /// 2^STEPS.
 type Transition = [[isize; 2]; 2];
 
+/// An inverse in Montgomery form, still to be reduced: its low 256 bits, and the word above them.
+pub(super) type WideInverse = (Limbs, u64);
+
 /// Invariant: `f·R² ≡ d·value` and `g·R² ≡ e·value` modulo the prime.
 struct State {
     f: Signed,
@@ -31,48 +34,53 @@ struct State {
 }
 
 /// Zero gives zero.
-pub(super) fn invert_vartime<M: Modulus>(value: Residue<M>) -> Residue<M> {
-    let mut state = State::new(value);
+pub(super) fn invert_vartime<M: Modulus>(value: &Limbs) -> WideInverse {
+    let mut state = State::new::<M>(value);
     let mut delta = 1;
     while state.g != [0; DIGITS] {
         state.apply::<M>(&steps_vartime(&mut delta, state.f[0], state.g[0]));
     }
-    state.finish()
+    state.finish::<M>()
 }
 
 /// As [`invert_vartime`], in constant time. Starting from δ = 1/2, 590 steps are enough for 256
 /// bits (Wuille, "The safegcd implementation in libsecp256k1 explained").
-pub(super) fn invert<M: Modulus>(value: Residue<M>) -> Residue<M> {
-    let mut state = State::new(value);
+pub(super) fn invert<M: Modulus>(value: &Limbs) -> WideInverse {
+    let mut state = State::new::<M>(value);
     let mut twice_delta = 1;
     for _ in 0..590u32.div_ceil(STEPS) {
         state.apply::<M>(&steps(&mut twice_delta, state.f[0], state.g[0]));
     }
-    state.finish()
+    state.finish::<M>()
 }
 
 #[inline(always)]
 fn steps(twice_delta: &mut isize, f: isize, g: isize) -> Transition {
     // Each array is the value, then its row of the transition.
-    let (mut f, mut g) = ([f, 1, 0], [g, 0, 1]);
+    let mut f = [f, 1, 0];
+    let mut g = [g, 0, 1];
     for _ in 0..STEPS {
         let positive = opaque(twice_delta.wrapping_neg() >> (isize::BITS - 1));
         let odd = opaque(-(g[0] & 1));
         let swap = positive & odd;
         unrolled!(i in [0, 1, 2] {
-            let (f, g) = (&mut f[i], &mut g[i]);
+            let f = &mut f[i];
+            let g = &mut g[i];
             // An odd g has f added, or subtracted if δ is positive. Then f + (g − f) is the old g.
             *g = g.wrapping_add((*f ^ positive).wrapping_sub(positive) & odd);
             *f = f.wrapping_add(*g & swap);
         });
         *twice_delta = (*twice_delta ^ swap).wrapping_sub(swap).wrapping_add(2);
-        (g[0], f[1], f[2]) = (g[0] >> 1, f[1] << 1, f[2] << 1);
+        g[0] = g[0] >> 1;
+        f[1] = f[1] << 1;
+        f[2] = f[2] << 1;
     }
     [[f[1], f[2]], [g[1], g[2]]]
 }
 
 fn steps_vartime(delta: &mut isize, mut f: isize, mut g: isize) -> Transition {
-    let (mut f_row, mut g_row) = ([1isize, 0], [0isize, 1]);
+    let mut f_row = [1isize, 0];
+    let mut g_row = [0isize, 1];
     let mut left = STEPS;
     loop {
         let zeros = (g | -1 << left).trailing_zeros();
@@ -99,10 +107,10 @@ fn steps_vartime(delta: &mut isize, mut f: isize, mut g: isize) -> Transition {
 }
 
 impl State {
-    fn new<M: Modulus>(value: Residue<M>) -> Self {
+    fn new<M: Modulus>(value: &Limbs) -> Self {
         Self {
             f: to_signed(&M::PRIME),
-            g: to_signed(&value.0),
+            g: to_signed(value),
             d: [0; DIGITS],
             e: to_signed(&M::R_SQUARED),
         }
@@ -127,19 +135,20 @@ impl State {
     }
 
     /// With f = ±1, the inverse is ±d. Adding more primes than there were rounds makes it positive.
-    fn finish<M: Modulus>(&self) -> Residue<M> {
+    fn finish<M: Modulus>(&self) -> WideInverse {
         let sign = (self.f[DIGITS - 1] >> (isize::BITS - 1) | 1) as Wide;
-        let (mut carry, mut words) = (0, [0; 6]);
+        let mut carry = 0;
+        let mut words = [0; 6];
         for (i, prime) in to_signed(&M::PRIME).into_iter().enumerate() {
             carry += sign * self.d[i] as Wide + ROUND_BOUND * prime as Wide;
-            let (digit, start) = ((carry as isize & LOW) as u64, i * STEPS as usize);
+            let digit = (carry as isize & LOW) as u64;
+            let start = i * STEPS as usize;
             words[start / 64] |= digit << (start % 64);
             words[start / 64 + 1] |= digit >> 1 >> (63 - start % 64);
             carry >>= STEPS;
         }
         let [a, b, c, d, top, _] = words;
-        Residue::raw(Residue::<M>::ONE.times_integer(&[a, b, c, d]))
-            + Residue::from_integer(&[top, 0, 0, 0])
+        ([a, b, c, d], top)
     }
 }
 
@@ -166,9 +175,12 @@ fn combine<const N: usize>(terms: [(isize, &Signed); N]) -> Signed {
 #[cfg_attr(small_stack, inline(never))]
 #[cfg_attr(not(small_stack), inline(always))]
 const fn to_signed(&[a, b, c, d]: &Limbs) -> Signed {
-    let (words, mut digits, mut i) = ([a, b, c, d, 0], [0; DIGITS], 0);
+    let words = [a, b, c, d, 0];
+    let mut digits = [0; DIGITS];
+    let mut i = 0;
     while i < DIGITS {
-        let (word, shift) = (i * STEPS as usize / 64, i * STEPS as usize % 64);
+        let word = i * STEPS as usize / 64;
+        let shift = i * STEPS as usize % 64;
         digits[i] = (words[word] >> shift | words[word + 1] << 1 << (63 - shift)) as isize & LOW;
         i += 1;
     }

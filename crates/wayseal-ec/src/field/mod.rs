@@ -1,27 +1,33 @@
 //! Field back ends. A [`Field`] value holds one element in each of its lanes.
+//!
+//! Code for one architecture lies in the folder of that name. All `unsafe` of the crate is here.
 
 #[cfg(cortex_m4)]
-mod cortex_m4;
-#[cfg(vector_backends)]
-pub(crate) mod ifma;
+mod armv7em;
+mod entry;
 mod inverse;
 pub(crate) mod limbs;
+mod modulus;
+mod portable;
 mod residue;
-#[cfg(not(target_pointer_width = "64"))]
-#[cfg_attr(cortex_m4, allow(dead_code))]
-mod words32;
-#[cfg(target_pointer_width = "64")]
-mod words64;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod x86_64;
 
 use core::ops::{Add, Mul, Sub};
 
 #[cfg(cortex_m4)]
-use cortex_m4 as modular;
-pub(crate) use residue::{Modulus, Residue};
+use armv7em as modular;
+pub use entry::TableEntry;
+pub(crate) use modulus::{Modulus, P256Prime};
 #[cfg(not(any(cortex_m4, target_pointer_width = "64")))]
-use words32 as modular;
+use portable::words32 as modular;
 #[cfg(target_pointer_width = "64")]
-use words64 as modular;
+use portable::words64 as modular;
+pub(crate) use residue::Residue;
+
+/// The most terms that a [`Field::Sum`] may have.
+#[cfg_attr(not(vector_backends), allow(dead_code, reason = "only lanes leave sums unreduced"))]
+const MAX_TERMS: usize = 8;
 
 pub(crate) const MAX_LANES: usize = if cfg!(vector_backends) { 8 } else { 1 };
 
@@ -33,12 +39,6 @@ pub(crate) type PerLane<T> = [T; MAX_LANES];
 /// An x and a y that are about to be subtracted from, so that reducing them first would be waste.
 pub(crate) type Unreduced<F> = (<F as Field>::Sum, <F as Field>::Sum);
 
-/// One point of a precomputed table. Every back end reads the same entries.
-#[derive(Clone, Copy)]
-#[repr(C)]
-#[cfg_attr(not(small_stack), repr(align(64)))]
-pub struct TableEntry(pub(crate) [limbs::Limbs; 2]);
-
 impl TableEntry {
     /// The entry at a secret `index`.
     #[inline(always)]
@@ -46,37 +46,31 @@ impl TableEntry {
         modular::scan(table, index)
     }
 
-    /// The value to fill table storage with before it is used.
-    pub const EMPTY: Self = Self([[0; 4]; 2]);
-
-    #[inline(always)]
-    pub(crate) const fn new<M: Modulus>(x: Residue<M>, y: Residue<M>) -> Self {
-        Self([x.0, y.0])
-    }
-
     /// Starts loading the entry into the cache. Senders' tables are too many to stay there.
     #[inline(always)]
-    #[allow(unsafe_code)]
     pub(crate) fn prefetch(&self) {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-        // SAFETY: the build has SSE, and a prefetch has no effect that the program can see.
-        unsafe {
-            use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(core::ptr::from_ref(self).cast());
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn coordinates<M: Modulus>(&self) -> (Residue<M>, Residue<M>) {
-        (Residue::raw(self.0[0]), Residue::raw(self.0[1]))
+        #[cfg(target_arch = "x86_64")]
+        x86_64::prefetch(self);
     }
 }
 
+/// Work that can run on any back end.
+pub(crate) trait Kernel<M> {
+    type Output;
+    /// `N` is how many field values are worth holding for one shared inversion.
+    fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output;
+}
+
+/// Arithmetic modulo a prime, in one lane or several.
+///
+/// A back end need not keep elements fully reduced. Its module states the bounds on its limbs, and
+/// its test builds check them. Formulas keep within those by two rules: only an element can be
+/// multiplied, which the types enforce, and a sum has at most [`MAX_TERMS`] terms.
 pub(crate) trait Field:
     Copy + Add<Output = Self::Sum> + Sub<Output = Self::Sum> + Mul<Output = Self>
 {
     type Modulus: Modulus;
-    /// A few elements added or subtracted, which a back end may leave unreduced.
+    /// Elements added or subtracted, and not yet reduced. A gathered coordinate counts as one.
     type Sum: Copy + From<Self> + Add<Self, Output = Self::Sum> + Sub<Self, Output = Self::Sum>;
     const LANES: usize;
 

@@ -1,48 +1,14 @@
 //! The back end with one lane: integers modulo a 256-bit prime, in Montgomery form with R = 2^256.
 //!
-//! Values are always fully reduced. Everything not named `_vartime` runs in constant time.
+//! Values are always fully reduced, sums too, and test builds check that.
+//! Everything not named `_vartime` runs in constant time.
 
 use core::marker::PhantomData;
 use core::ops::{Add, Mul, Neg, Sub};
 
 use super::limbs::{self, Limbs};
+use super::modulus::{Modulus, times_power_of_two};
 use super::{Field, LaneMask, PerLane, TableEntry, inverse, modular};
-
-/// A prime between 2^255 and 2^256.
-pub(crate) trait Modulus: Copy + 'static {
-    const PRIME: Limbs;
-    /// −1/PRIME modulo 2^64.
-    const NEGATED_INVERSE: u64 = negated_inverse(Self::PRIME[0]);
-    const R_SQUARED: Limbs = times_power_of_two([1, 0, 0, 0], 512, &Self::PRIME);
-    /// That prime has a reduction of its own.
-    const IS_P256_PRIME: bool = false;
-}
-
-const fn negated_inverse(odd: u64) -> u64 {
-    // Newton's iteration doubles the correct bits, and an odd number is its own inverse mod 8.
-    let mut inverse = odd;
-    while odd.wrapping_mul(inverse) != 1 {
-        inverse = inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
-    }
-    inverse.wrapping_neg()
-}
-
-const fn times_power_of_two(value: Limbs, mut exponent: u32, prime: &Limbs) -> Limbs {
-    const fn halves(limbs: &Limbs) -> (u128, u128) {
-        ((limbs[1] as u128) << 64 | limbs[0] as u128, (limbs[3] as u128) << 64 | limbs[2] as u128)
-    }
-    let ((mut low, mut high), (prime_low, prime_high)) = (halves(&value), halves(prime));
-    while exponent > 0 {
-        let overflows = high >> 127 == 1;
-        (low, high) = (low << 1, high << 1 | low >> 127);
-        if overflows || high > prime_high || (high == prime_high && low >= prime_low) {
-            high = high.wrapping_sub(prime_high + (low < prime_low) as u128);
-            low = low.wrapping_sub(prime_low);
-        }
-        exponent -= 1;
-    }
-    [low as u64, (low >> 64) as u64, high as u64, (high >> 64) as u64]
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Residue<M>(pub(super) Limbs, PhantomData<M>);
@@ -99,7 +65,11 @@ impl<M: Modulus> Residue<M> {
 
     /// Zero gives zero.
     pub(crate) fn invert(self) -> Self {
-        inverse::invert(self)
+        Self::from_wide(inverse::invert::<M>(&self.0))
+    }
+
+    fn from_wide((low, top): inverse::WideInverse) -> Self {
+        Self::raw(Self::ONE.times_integer(&low)) + Self::from_integer(&[top, 0, 0, 0])
     }
 
     /// Inverts every value with one inversion (Montgomery's trick). None may be zero.
@@ -116,6 +86,18 @@ impl<M: Modulus> Residue<M> {
         for (value, before) in values.iter_mut().zip(before.iter()).rev() {
             (*value, inverse) = (inverse * *before, inverse * *value);
         }
+    }
+}
+
+impl TableEntry {
+    #[inline(always)]
+    pub(crate) const fn new<M: Modulus>(x: Residue<M>, y: Residue<M>) -> Self {
+        Self([x.0, y.0])
+    }
+
+    #[inline(always)]
+    pub(crate) fn coordinates<M: Modulus>(&self) -> (Residue<M>, Residue<M>) {
+        (Residue::raw(self.0[0]), Residue::raw(self.0[1]))
     }
 }
 
@@ -163,6 +145,7 @@ impl<M: Modulus> Field for Residue<M> {
 
     #[inline(always)]
     fn reduce(sum: Self) -> Self {
+        debug_assert!(limbs::is_less(&sum.0, &M::PRIME));
         sum
     }
 
@@ -177,7 +160,7 @@ impl<M: Modulus> Field for Residue<M> {
     }
 
     fn invert_vartime(self) -> Self {
-        inverse::invert_vartime(self)
+        Self::from_wide(inverse::invert_vartime::<M>(&self.0))
     }
 
     #[inline(always)]

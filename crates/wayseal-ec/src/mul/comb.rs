@@ -112,7 +112,8 @@ impl<'a> Combs<'a> {
     /// The point that a block adds when `offset` doublings remain.
     #[inline(always)]
     pub(crate) fn addend_vartime<F: Field>(self, block: usize, offset: usize) -> Unreduced<F> {
-        let (mut entries, mut negate) = ([&TableEntry::EMPTY; MAX_LANES], 0);
+        let mut entries = [&TableEntry::EMPTY; MAX_LANES];
+        let mut negate = 0;
         for (lane, entry) in entries.iter_mut().enumerate().take(F::LANES) {
             let negated;
             (*entry, negated) = self.entry(lane, block, offset);
@@ -220,7 +221,8 @@ fn teeth_and_doubles<F: Field>(
     /// The points that share an inversion.
     const SHARED: usize = 2 * BLOCKS * if cfg!(small_stack) { 1 } else { MAX_TEETH };
     let mut powers = heapless::Vec::<_, SHARED>::new();
-    let (mut power, mut exponent) = (*point, 0);
+    let mut power = *point;
+    let mut exponent = 0;
     for tooth in 0..shape.teeth {
         for block in 0..BLOCKS {
             let position = tooth * shape.columns + block * shape.spacing;

@@ -5,9 +5,8 @@
 
 use super::recode::{self, Digits, SignedBits};
 use super::window;
-use crate::backend::Kernel;
 use crate::field::limbs::Limbs;
-use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry, Unreduced};
+use crate::field::{Field, Kernel, LaneMask, MAX_LANES, Modulus, Residue, TableEntry, Unreduced};
 use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 const WIDTH: usize = 4;
@@ -81,7 +80,8 @@ impl<M: Modulus> Kernel<M> for MultiSum<'_> {
         if crate::HAS_SMALL_STACK {
             return Ok(self.interleaved_vartime::<F>().lanes());
         }
-        let (mut full, mut weighted) = (heapless::Vec::new(), heapless::Vec::new());
+        let mut full = heapless::Vec::new();
+        let mut weighted = heapless::Vec::new();
         sum_by_window::<F, _>(&mut full, self.full, self.order)?;
         sum_by_window::<F, _>(&mut weighted, self.weighted, self.order)?;
         let (longer, shorter) =
@@ -198,7 +198,8 @@ struct Addends<'a, F> {
 impl<F: Field> Addends<'_, F> {
     #[inline(always)]
     fn get(&self, i: usize) -> Unreduced<F> {
-        let (group, window) = (i >> self.windows.trailing_zeros(), i & (self.windows - 1));
+        let group = i >> self.windows.trailing_zeros();
+        let window = i & (self.windows - 1);
         let digit = |lane| recode::of_lane(self.digits, group * F::LANES + lane)[window];
         let (index, negate) = recode::split_lanes::<F>(digit, WIDTH);
         F::pick_vartime(&self.multiples[group], &index, negate)

@@ -95,7 +95,8 @@ pub(crate) fn split_lanes<F: Field>(
     digit: impl Fn(usize) -> u16,
     width: usize,
 ) -> (PerLane<u16>, LaneMask) {
-    let (mut indices, mut negate) = (PerLane::default(), 0);
+    let mut indices = PerLane::default();
+    let mut negate = 0;
     for (lane, index) in indices.iter_mut().enumerate().take(F::LANES) {
         let negative;
         (*index, negative) = split(digit(lane), width);

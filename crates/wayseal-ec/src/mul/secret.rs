@@ -4,10 +4,10 @@ use zeroize::Zeroizing;
 
 use super::comb::{BLOCKS, Shape};
 use super::{recode, window};
+use crate::declassify;
 use crate::field::limbs::Limbs;
 use crate::field::{Field, Modulus, Residue, TableEntry};
 use crate::point::{Affine, Jacobian};
-use crate::secret::declassify;
 
 /// Reads the whole table, and keeps the entry that `digit` selects.
 #[inline(always)]

@@ -110,7 +110,8 @@ pub(crate) fn two_combs_vartime<F: Field, const N: usize>(
         let place = |i: usize| (start + usize::from(places[i].0), usize::from(places[i].1));
         let block = |number: usize| (if number < BLOCKS { first } else { second }, number % BLOCKS);
         let prefetch = |number: usize, i: usize| {
-            let ((combs, block), (group, offset)) = (block(number), place(i));
+            let (combs, block) = block(number);
+            let (group, offset) = place(i);
             if number < 2 * BLOCKS && offset < combs.shape.spacing {
                 combs.group::<F>(group).prefetch_vartime::<F>(block, offset);
             }

@@ -60,16 +60,19 @@ pub(crate) fn odd_multiples_vartime<F: Field, const COUNT: usize, const N: usize
                 let mut twice = Jacobian::from_affine(point);
                 twice.double();
                 // `step` is 2P, kept on the Z of the newest multiple.
-                let (mut step, mut z) = ((twice.x, twice.y), twice.z);
+                let mut step = (twice.x, twice.y);
+                let mut z = twice.z;
                 // `extend` would copy these through the stack.
                 let _ = tables.push([Jacobian::scaled(point.0, point.1, z); COUNT]);
                 let Some(multiples) = tables.last_mut() else { return };
                 let mut ratios = [z; COUNT];
                 for i in 1..COUNT {
                     let (x, y) = multiples[i - 1];
-                    let (dx, dy) = (F::reduce(x - step.0), F::reduce(y - step.1));
+                    let dx = F::reduce(x - step.0);
+                    let dy = F::reduce(y - step.1);
                     let dx2 = dx.square();
-                    let (step_x, x_scaled) = (step.0 * dx2, x * dx2);
+                    let step_x = step.0 * dx2;
+                    let x_scaled = x * dx2;
                     step = (step_x, step.1 * F::reduce(x_scaled - step_x));
                     let sum_x = F::reduce(dy.square() - step_x - x_scaled);
                     multiples[i] = (sum_x, F::reduce(dy * F::reduce(step_x - sum_x) - step.1));

@@ -8,8 +8,8 @@ use elliptic_curve::group::{Curve as _, Group as _};
 use elliptic_curve::point::AffineCoordinates;
 use zeroize::{Zeroize, Zeroizing};
 
-use super::declassify;
 use crate::curves::P256Prime;
+use crate::declassify;
 use crate::field::limbs::{self, Limbs};
 use crate::foreign::{self, Foreign};
 use crate::key::MAX_FIELD_LEN;
@@ -123,10 +123,8 @@ impl Group for P256Prime {
         scalar: &Self::Scalar,
         offset: Option<&PublicKey>,
     ) -> Option<PublicKey> {
-        let (scalar, offset) = (
-            Zeroizing::new(scalar.to_integer()),
-            offset.map(|it| p256::entry_of(it).coordinates()),
-        );
+        let scalar = Zeroizing::new(scalar.to_integer());
+        let offset = offset.map(|it| p256::entry_of(it).coordinates());
         secret::with_comb(generator::P256_FOR_SECRETS, &scalar, ORDER, offset.as_ref())
             .map(p256::public_key)
     }

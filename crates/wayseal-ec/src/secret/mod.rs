@@ -4,25 +4,14 @@ pub(crate) mod group;
 mod sign;
 
 use core::fmt;
-use core::hint::black_box;
 
 use rand_core::CryptoRng;
 use sha2::{Digest, Sha512};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::{Curve, PublicKey};
+use crate::{Curve, PublicKey, declassify};
 use group::{Group, Integer, with_group};
-
-/// Marks the places where a fact that follows from secrets may steer a branch: that a value is
-/// valid, or that an event of negligible probability has happened. The constant-time check allows
-/// a branch here and nowhere else.
-#[doc(hidden)]
-#[inline(never)]
-pub fn declassify(fact: bool) -> bool {
-    // Two types, so that the arms cannot be merged into a copy of `fact`.
-    if fact { black_box(1u8) != 0 } else { black_box(0u32) != 0 }
-}
 
 /// A scalar between 1 and the group order.
 ///

@@ -4,8 +4,8 @@ use rand_core::CryptoRng;
 use zeroize::Zeroizing;
 
 use super::group::{Group, with_group};
-use super::{Nonces, SecretKey, declassify};
-use crate::{NoncePoint, OwnedSignature, PublicKey, Signature};
+use super::{Nonces, SecretKey};
+use crate::{NoncePoint, OwnedSignature, PublicKey, Signature, declassify};
 
 impl SecretKey {
     /// Signs a digest. One longer than the curve's field loses its last bytes.
@@ -50,7 +50,8 @@ impl OwnedSignature {
         let key = Some(key)
             .filter(|key| key.verify_vartime(digest, Signature { r: NoncePoint::XOnly(r), s }))?;
         with_group!(key.curve(), G => {
-            let (r, s) = (G::reduce(r), G::reduce(s));
+            let r = G::reduce(r);
+            let s = G::reduce(s);
             let w = G::invert(&s);
             let point = G::times_generator(key.curve(), &(G::reduce(digest) * w), Some(&G::times(&(r * w), key)?))?;
             Some(Self { point, r: *G::to_integer(&r), s: *G::to_integer(&s) })

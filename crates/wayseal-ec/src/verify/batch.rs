@@ -117,7 +117,8 @@ impl Backend {
         let pairs = indices.iter().filter_map(|&index| batchable(&checks[index]));
         let encoded: heapless::Vec<_, { 2 * MAX_BATCH }> = pairs.flat_map(<[_; 2]>::from).collect();
         let mut inverses = heapless::Vec::<Scalar, MAX_BATCH>::new();
-        let (mut last_issuer, mut last_point) = (None, None);
+        let mut last_issuer = None;
+        let mut last_point = None;
         p256::decode_all_vartime(self, &encoded, &mut |position, point| {
             // An item is complete at its second point, if its R came just before.
             let before = last_point.replace((position, point));
@@ -185,7 +186,8 @@ impl Backend {
                 continue;
             }
             budget -= half;
-            let (left, right) = (group.start..group.start + half, group.start + half..group.end);
+            let left = group.start..group.start + half;
+            let right = group.start + half..group.end;
             let Ok(left_sum) = self.group_sum(&items[left.clone()]) else { continue };
             let parts = [Some(sum), left_sum.map(|(x, y)| (x, -y))].into_iter().flatten();
             let right_sum = total_vartime(parts.map(|part| Jacobian::from_affine(&part)));

@@ -1,9 +1,9 @@
 //! Tables for brainpoolP256r1. They hold points of its twist, where the engine's formulas apply.
 
 use crate::Key;
-use crate::backend::{Kernel, run_portable};
+use crate::backend::run_portable;
 use crate::curves::BrainpoolTwist;
-use crate::field::{Field, Residue, TableEntry};
+use crate::field::{Field, Kernel, Residue, TableEntry};
 use crate::mul::comb;
 use crate::point::Jacobian;
 

@@ -23,7 +23,8 @@ pub(crate) fn integer(bytes: &[u8]) -> Option<Limbs> {
 /// `r` and `s`, if both are between 1 and the group order.
 pub(crate) fn r_and_s<C: EngineCurve>(signature: &Signature) -> Option<(Limbs, Limbs)> {
     let order = &C::Order::PRIME;
-    let (mut r, s) = (integer(signature.r.x())?, integer(signature.s)?);
+    let mut r = integer(signature.r.x())?;
+    let s = integer(signature.s)?;
     if matches!(signature.r, NoncePoint::Whole { .. })
         && limbs::is_less(&r, &C::PRIME)
         && !limbs::is_less(&r, order)

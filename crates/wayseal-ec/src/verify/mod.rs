@@ -3,6 +3,7 @@
 mod batch;
 mod brainpool;
 mod equation;
+mod keys;
 pub(crate) mod p256;
 mod tabled;
 
@@ -13,27 +14,10 @@ use crate::curves::{BrainpoolTwist, P256Prime};
 use crate::field::{MAX_LANES, TableEntry};
 use crate::foreign::with_foreign_curve;
 use crate::key::MAX_FIELD_LEN;
-use crate::{Backend, Curve, Key, Signature, TableSize};
+use crate::{Backend, Curve, Key, Outcome, Signature, TableSize};
 
 /// How many signatures share the inversion of their `s`.
 const RUN: usize = if crate::HAS_SMALL_STACK { 1 } else { 64 };
-
-/// The result of a [`Check`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// The signature verifies.
-    Valid,
-    /// The key is sound and the signature does not verify.
-    InvalidSignature,
-    /// The key or its reconstruction value is not a point of the curve.
-    InvalidKey,
-}
-
-impl Outcome {
-    pub(crate) fn of(verifies: bool) -> Self {
-        if verifies { Self::Valid } else { Self::InvalidSignature }
-    }
-}
 
 /// One signature to verify, and afterwards its outcome.
 #[derive(Clone, Copy)]

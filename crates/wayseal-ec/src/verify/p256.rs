@@ -1,10 +1,9 @@
 //! P-256 keys that have no table: decoding, extraction and verification, a key in each lane.
 
 use super::equation;
-use crate::backend::Kernel;
 use crate::curves::{EngineCurve, P256Order, P256Prime};
 use crate::field::limbs::{self, Limbs};
-use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
+use crate::field::{Field, Kernel, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
 use crate::generator::GeneratorTable;
 use crate::mul::comb::{self, CombTerm, Combs};
 use crate::mul::recode::of_lane;
@@ -54,8 +53,8 @@ pub(crate) fn decode_all_vartime(
                 if pair.len() <= F::LANES {
                     return deliver(first, pair.len(), decode_vartime(pair));
                 }
-                let (left, right) =
-                    (Decoding::new(&pair[..F::LANES]), Decoding::new(&pair[F::LANES..]));
+                let left = Decoding::new(&pair[..F::LANES]);
+                let right = Decoding::new(&pair[F::LANES..]);
                 let roots = P256Prime::root_candidates([left.y_squared, right.y_squared]);
                 deliver(first, F::LANES, left.finish(Some(roots[0])));
                 deliver(first + F::LANES, right.points.len(), right.finish(Some(roots[1])));
@@ -84,7 +83,8 @@ struct Decoding<'a, F> {
 
 impl<'a, F: Field<Modulus = P256Prime>> Decoding<'a, F> {
     fn new(points: &'a [EncodedPoint<'a>]) -> Self {
-        let (mut invalid, mut compressed) = (0, 0);
+        let mut invalid = 0;
+        let mut compressed = 0;
         let mut entries = Lanes::new();
         for (lane, point) in points.iter().enumerate() {
             let y = match point {
@@ -145,8 +145,10 @@ struct KeyGroup<'k, F> {
 
 impl<'k, F: Field<Modulus = P256Prime>> KeyGroup<'k, F> {
     fn new(keys: impl Iterator<Item = Key<'k>>) -> Self {
-        let (mut points, mut hashes, mut issuers, mut issuer_tables) =
-            (Lanes::new(), Lanes::new(), Lanes::new(), Lanes::new());
+        let mut points = Lanes::new();
+        let mut hashes = Lanes::new();
+        let mut issuers = Lanes::new();
+        let mut issuer_tables = Lanes::new();
         let mut zero_hash = 0;
         for (lane, key) in keys.enumerate() {
             match key {

@@ -3,8 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{RUN, equation};
-use crate::backend::Kernel;
-use crate::field::{Field, Modulus};
+use crate::field::{Field, Kernel, Modulus};
 use crate::generator::GeneratorTable;
 use crate::mul::comb::{CombTerm, Combs};
 use crate::mul::sum;

@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 use super::{Curve, CurveId, Element, NO_ELEMENT, Point, Scalar, derived_operations, multiply};
 use crate::encoding::take;
 use crate::error::require;
-use crate::hash::expand;
+use crate::expand::expand;
 use crate::{Decode, Encode, Result};
 
 /// Calls a `blst` function whose first argument is its output, and gives that output.
@@ -56,7 +56,8 @@ impl Curve for Bls12381 {
                 return Gt(output_of!(blst_final_exp(&product)));
             }
             // A null second pointer says that the first leads to all of the points.
-            let (p_list, q_list) = ([ps.as_ptr(), ptr::null()], [qs.as_ptr(), ptr::null()]);
+            let p_list = [ps.as_ptr(), ptr::null()];
+            let q_list = [qs.as_ptr(), ptr::null()];
             product *= output_of!(blst_miller_loop_n(q_list.as_ptr(), p_list.as_ptr(), ps.len()));
         }
     }
@@ -194,7 +195,8 @@ macro_rules! group {
 
         impl Decode for $name {
             fn decode(input: &mut &[u8]) -> Result<Self> {
-                let (bytes, mut affine) = (take(input, $len)?, $affine::default());
+                let bytes = take(input, $len)?;
+                let mut affine = $affine::default();
                 // SAFETY: `bytes` has the length of a compressed point, and `affine` is ours.
                 let is_member = unsafe {
                     $uncompress(&mut affine, bytes.as_ptr()) == BLST_ERROR::BLST_SUCCESS
@@ -270,7 +272,8 @@ impl ConstantTimeEq for Gt {
 
 impl ConditionallySelectable for Gt {
     fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
-        let (mut a, mut b) = (*a, *b);
+        let mut a = *a;
+        let mut b = *b;
         a.coefficients().zip(b.coefficients()).for_each(|(a, b)| *a = a.select(b, choice));
         a
     }

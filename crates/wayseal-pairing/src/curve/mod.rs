@@ -17,6 +17,7 @@ pub use scalar::Scalar;
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
 
+pub use crate::choices::CurveId;
 use crate::{Decode, Encode, Error};
 
 /// A curve with a type 3 pairing. It is implemented in this crate alone.
@@ -82,26 +83,6 @@ pub(crate) fn cancel<C: Curve>(pairs: &[(C::G1, C::G2)]) -> bool {
 
 const NO_ELEMENT: Error = Error::Malformed("a point is not a member of its group");
 
-/// A curve, chosen at run time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CurveId {
-    /// [`Bls12381`].
-    #[default]
-    Bls12381 = 1,
-    /// [`Bn254`].
-    Bn254 = 2,
-}
-
-impl fmt::Display for CurveId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Bls12381 => "bls12-381",
-            Self::Bn254 => "bn254",
-        })
-    }
-}
-
 impl core::str::FromStr for CurveId {
     type Err = Error;
 
@@ -142,7 +123,7 @@ macro_rules! derived_operations {
 
         impl<$($generics)*> PartialEq for $kind {
             fn eq(&self, other: &Self) -> bool {
-                $crate::secret::declassify(subtle::ConstantTimeEq::ct_eq(self, other))
+                $crate::declassify::declassify(subtle::ConstantTimeEq::ct_eq(self, other))
             }
         }
 

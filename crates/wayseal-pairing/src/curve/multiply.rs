@@ -12,7 +12,8 @@ use super::{Curve, Element, Scalar};
 pub(super) fn constant_time<C: Curve, E: Element<C>>(element: E, scalar: Scalar<C>) -> E {
     let mut table = Zeroizing::new([E::default(); 16]);
     (1..16).for_each(|i| table[i] = table[i - 1] + element);
-    let (bytes, mut sum) = (scalar.little_endian(), E::default());
+    let bytes = scalar.little_endian();
+    let mut sum = E::default();
     for digit in bytes.iter().rev().flat_map(|byte| [byte >> 4, byte & 15]) {
         let mut addend = E::default();
         (0..).zip(&*table).for_each(|(i, entry)| addend.conditional_assign(entry, digit.ct_eq(&i)));
@@ -58,7 +59,10 @@ impl<C: Curve> Table<C> {
 
 /// The width-5 non-adjacent form. Scalars are below 2^255, so a carry never leaves it.
 fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
-    let (bytes, mut digits, mut bit, mut carry) = (scalar.little_endian(), [0; 256], 0, 0);
+    let bytes = scalar.little_endian();
+    let mut digits = [0; 256];
+    let mut bit = 0;
+    let mut carry = 0;
     while bit < 256 {
         let value = window(&bytes, bit, 5) as i8 + carry;
         if value % 2 == 0 {
@@ -76,10 +80,12 @@ fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
 pub(crate) fn sum_vartime<C: Curve, const LANES: usize>(
     terms: impl IntoIterator<Item = (Scalar<C>, C::G1)>,
 ) -> C::G1 {
-    let (mut terms, mut total) = (terms.into_iter().peekable(), C::G1::default());
+    let mut terms = terms.into_iter().peekable();
+    let mut total = C::G1::default();
     while terms.peek().is_some() {
         let lanes = terms.by_ref().take(LANES).map(|(scalar, point)| {
-            let (mut odd, twice) = ([point; 8], point.double());
+            let mut odd = [point; 8];
+            let twice = point.double();
             (1..8).for_each(|i| odd[i] = odd[i - 1] + twice);
             (odd_digits_vartime(scalar), odd)
         });

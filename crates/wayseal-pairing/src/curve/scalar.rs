@@ -8,9 +8,9 @@ use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeLess};
 use zeroize::Zeroizing;
 
 use super::{Curve, derived_operations};
+use crate::declassify::declassify;
 use crate::error::require;
-use crate::secret::{declassify, random};
-use crate::{Decode, Encode, Error, Result, Rng};
+use crate::{Decode, Encode, Error, Result, Rng, random};
 
 pub(super) type Residue<M> = ConstMontyForm<M, { U256::LIMBS }>;
 

@@ -1,36 +1,13 @@
 //! What may be shown of a file.
 
-use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{Kind, MAGIC, Stored, VERSION, split};
+use super::{Fact, Facts, FileKind, Stored};
+use crate::file_header::{MAGIC, VERSION, split};
 use crate::group::{self, Group, Pin, linkable};
 use crate::ring::SecurityModule;
-use crate::{Curve, CurveId, Encode, Result, bls, on_curve, plate, ring, update};
-
-/// A value that is no secret.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Fact {
-    Text(String),
-    Number(u64),
-    Time(u64),
-    Bytes(Vec<u8>),
-}
-
-/// Facts by name.
-pub type Facts = Vec<(&'static str, Fact)>;
-
-impl Fact {
-    pub(crate) fn text(value: impl ToString) -> Self {
-        Self::Text(value.to_string())
-    }
-
-    pub(crate) fn bytes(value: impl Encode) -> Self {
-        Self::Bytes(value.to_bytes())
-    }
-}
+use crate::{Curve, CurveId, Result, bls, on_curve, plate, ring, update};
 
 /// The public facts of a file or a plate warning, starting with `kind` and `curve`. Anything else
 /// gives `None`.
@@ -44,10 +21,8 @@ pub fn describe(bytes: &[u8]) -> Result<Option<Facts>> {
         }));
     }
     let (kind, curve, _) = split(bytes, "one that it does")?;
-    let (version, facts) = (
-        ("format_version", Fact::Number(VERSION.into())),
-        on_curve!(curve, C => facts::<C>(kind, bytes))?,
-    );
+    let version = ("format_version", Fact::Number(VERSION.into()));
+    let facts = on_curve!(curve, C => facts::<C>(kind, bytes))?;
     Ok(Some([&heading(kind.name(), curve)[..], &[version], &facts].concat()))
 }
 
@@ -66,22 +41,22 @@ fn offered<C: Curve>(offer: &ring::Offer<C>) -> Facts {
     ]
 }
 
-fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
+fn facts<C: Curve>(kind: FileKind, bytes: &[u8]) -> Result<Facts> {
     Ok(match kind {
-        Kind::BlsSecretKey => {
+        FileKind::BlsSecretKey => {
             vec![("public_key", Fact::bytes(bls::SecretKey::<C>::from_file(bytes)?.public_key()))]
         }
-        Kind::BlsPublicKey => {
+        FileKind::BlsPublicKey => {
             vec![("public_key", Fact::bytes(bls::PublicKey::<C>::from_file(bytes)?))]
         }
-        Kind::PlateAuthority => {
+        FileKind::PlateAuthority => {
             let authority = plate::Authority::<C>::from_file(bytes)?;
             vec![
                 ("public_key", Fact::bytes(authority.verification_key())),
                 ("epoch_seconds", Fact::Number(authority.epoch_length.0.get().into())),
             ]
         }
-        Kind::PlateKey => {
+        FileKind::PlateKey => {
             let key = plate::VehicleKey::<C>::from_file(bytes)?;
             vec![
                 ("plate", Fact::text(key.plate())),
@@ -89,7 +64,7 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
                 ("authority", Fact::bytes(&key.verification)),
             ]
         }
-        Kind::Group => {
+        FileKind::Group => {
             let group = Group::<C>::from_file(bytes)?;
             let own = vec![
                 ("name", Fact::text(group.name())),
@@ -98,23 +73,25 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
             ];
             [own, pinned(group.pin())].concat()
         }
-        Kind::GroupManager => pinned(group::Manager::<C>::from_file(bytes)?.pin()),
-        Kind::GroupMember => pinned(group::Member::<C>::from_file(bytes)?.pin),
-        Kind::Invitation => invited(&group::Invitation::<C>::from_file(bytes)?),
-        Kind::JoinSecret => linkable::JoinSecret::<C>::from_file(bytes).map(|_| Vec::new())?,
-        Kind::JoinRequest => invited(linkable::JoinRequest::<C>::from_file(bytes)?.invitation()),
-        Kind::Grant => {
+        FileKind::GroupManager => pinned(group::Manager::<C>::from_file(bytes)?.pin()),
+        FileKind::GroupMember => pinned(group::Member::<C>::from_file(bytes)?.pin),
+        FileKind::Invitation => invited(&group::Invitation::<C>::from_file(bytes)?),
+        FileKind::JoinSecret => linkable::JoinSecret::<C>::from_file(bytes).map(|_| Vec::new())?,
+        FileKind::JoinRequest => {
+            invited(linkable::JoinRequest::<C>::from_file(bytes)?.invitation())
+        }
+        FileKind::Grant => {
             vec![("epoch", Fact::Number(linkable::Grant::<C>::from_file(bytes)?.epoch.into()))]
         }
-        Kind::Evidence => {
+        FileKind::Evidence => {
             invited(linkable::Evidence::<C>::from_file(bytes)?.entry.request.invitation())
         }
-        Kind::RingOffer => offered(&ring::Offer::<C>::from_file(bytes)?),
-        Kind::RingParameters => {
+        FileKind::RingOffer => offered(&ring::Offer::<C>::from_file(bytes)?),
+        FileKind::RingParameters => {
             let parameters = ring::Parameters::<C>::from_file(bytes)?;
             [offered(&parameters.trc), vec![("digest", Fact::bytes(parameters.digest))]].concat()
         }
-        Kind::RingVehicle => {
+        FileKind::RingVehicle => {
             // The pids themselves would link the vehicle to its messages.
             let keys = ring::VehicleKeys::<C>::from_file(bytes)?;
             let last = keys.pseudonyms().map(|it| it.epoch).max().unwrap_or(0);
@@ -123,7 +100,7 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
                 ("expires", Fact::Time(keys.parameters().epoch_length().end_of(last))),
             ]
         }
-        Kind::RingRoadside => {
+        FileKind::RingRoadside => {
             let keys = ring::RoadsideKeys::<C>::from_file(bytes)?;
             vec![
                 ("name", Fact::text(&keys.name)),
@@ -131,11 +108,11 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
                 ("epochs", Fact::Number(keys.keys.0.len() as u64)),
             ]
         }
-        Kind::RingRequest => {
+        FileKind::RingRequest => {
             vec![("epoch", Fact::Number(ring::Request::<C>::from_file(bytes)?.epoch.into()))]
         }
-        Kind::RingAnswer => ring::Answer::<C>::from_file(bytes).map(|_| Vec::new())?,
-        Kind::RingRevocations => {
+        FileKind::RingAnswer => ring::Answer::<C>::from_file(bytes).map(|_| Vec::new())?,
+        FileKind::RingRevocations => {
             let list = ring::SignedList::<C>::from_file(bytes)?.content;
             vec![
                 ("number", Fact::Number(list.number)),
@@ -144,15 +121,15 @@ fn facts<C: Curve>(kind: Kind, bytes: &[u8]) -> Result<Facts> {
                 ("pseudonyms", Fact::Number(list.pids.0.len() as u64)),
             ]
         }
-        Kind::RingShare => {
+        FileKind::RingShare => {
             vec![("message_digest", Fact::bytes(ring::Share::<C>::from_file(bytes)?.context))]
         }
-        Kind::IbsPublic | Kind::BfPublic | Kind::Bb1Public => {
+        FileKind::IbsPublic | FileKind::BfPublic | FileKind::Bb1Public => {
             vec![("public_key", Fact::bytes(super::body::<C>(bytes, kind)?))]
         }
-        Kind::IbsMaster | Kind::BfMaster | Kind::Bb1Master => Vec::new(),
-        Kind::IbsIdentity | Kind::BfIdentity | Kind::Bb1Identity => Vec::new(),
-        Kind::Update => {
+        FileKind::IbsMaster | FileKind::BfMaster | FileKind::Bb1Master => Vec::new(),
+        FileKind::IbsIdentity | FileKind::BfIdentity | FileKind::Bb1Identity => Vec::new(),
+        FileKind::Update => {
             let update::Update { manifest, signature } = update::Update::<C>::from_file(bytes)?;
             let own = vec![
                 ("target", Fact::text(manifest.target)),

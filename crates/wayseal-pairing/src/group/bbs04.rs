@@ -57,8 +57,11 @@ fn generators<C: Curve>(name: &Name) -> [C::G1; 2] {
 
 /// A new group, in epoch 0.
 pub fn setup<C: Curve>(name: &Name, rng: Rng) -> (PublicKey<C>, IssuerKey<C>, OpenerKey<C>) {
-    let ([g, h], [gamma, xi1, xi2]) = (generators::<C>(name), [(); 3].map(|()| draw(rng)));
-    let (u, v, w) = (h * xi1.inverse(), h * xi2.inverse(), C::G2::generator() * *gamma);
+    let [g, h] = generators::<C>(name);
+    let [gamma, xi1, xi2] = [(); 3].map(|()| draw(rng));
+    let u = h * xi1.inverse();
+    let v = h * xi2.inverse();
+    let w = C::G2::generator() * *gamma;
     let public = PublicKey { name: name.clone(), epoch: 0, g, h, u, v, w };
     (public, IssuerKey { gamma }, OpenerKey { xi1, xi2 })
 }
@@ -106,7 +109,8 @@ impl<C: Curve> PublicKey<C> {
         c: Scalar<C>,
         s: &[Scalar<C>; 5],
     ) -> Scalar<C> {
-        let (Self { g, h, u, v, w, .. }, [alpha, beta, x, delta1, delta2]) = (self.clone(), *s);
+        let Self { g, h, u, v, w, .. } = self.clone();
+        let [alpha, beta, x, delta1, delta2] = *s;
         let r3 = C::pair(&[
             (t3 * x - h * (delta1 + delta2) - g * c, C::G2::generator()),
             (t3 * c - h * (alpha + beta), w),
@@ -141,7 +145,9 @@ impl<C: Curve> MemberKey<C> {
     /// Signs for the group, in constant time.
     pub fn sign(&self, public: &PublicKey<C>, message: &dyn Encode, rng: Rng) -> Signature<C> {
         let mut nonces = Nonces::new::<C>("BBS", framed![self, public, message], rng);
-        let (alpha, beta, blinds) = (nonces.scalar(), nonces.scalar(), nonces.scalars());
+        let alpha = nonces.scalar();
+        let beta = nonces.scalar();
+        let blinds = nonces.scalars();
         let t @ [t1, t2, t3] =
             [public.u * *alpha, public.v * *beta, *self.a + public.h * (*alpha + *beta)];
         let c = public.challenge(message, t, Scalar::default(), &blinds);

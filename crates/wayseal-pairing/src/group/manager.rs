@@ -13,8 +13,8 @@ use super::{
 use crate::curve::Scalar;
 use crate::encoding::Counted;
 use crate::error::require;
-use crate::secret::{Secret, random};
-use crate::{Curve, Encode, Error, Name, Result, Rng, bls};
+use crate::secret::Secret;
+use crate::{Curve, Encode, Error, Name, Result, Rng, bls, random};
 
 encoded! {
     struct Bbs04Roles<C> { issuer: bbs04::IssuerKey<C>, opener: bbs04::OpenerKey<C> }
@@ -149,7 +149,8 @@ impl<C: Curve> Manager<C> {
 
     /// Answers a request. The caller checks that its invitation is open, and closes it.
     pub fn admit(&self, request: &JoinRequest<C>, rng: Rng) -> Result<(Grant<C>, Record<C>)> {
-        let (origin, current) = (self.key(0)?.linkable()?, self.key(self.pin().epoch)?.linkable()?);
+        let origin = self.key(0)?.linkable()?;
+        let current = self.key(self.pin().epoch)?.linkable()?;
         let (grant, entry) = self.linkable()?.issuer.admit(origin, current, request, rng)?;
         Ok((
             grant,

@@ -39,7 +39,8 @@ impl<C: Curve> Member<C> {
 
     /// Brings the key to the group's current epoch, checking each revocation entry on the way.
     pub fn catch_up(&mut self, group: &Group<C>) -> Result {
-        let (found, current) = (self.pin.epoch, group.pin().epoch);
+        let found = self.pin.epoch;
+        let current = group.pin().epoch;
         require(self.pin.issuer == group.pin().issuer, Error::OtherGroup)?;
         require(found <= current, Error::NewerEpoch { found, current })?;
         while self.pin.epoch < current {

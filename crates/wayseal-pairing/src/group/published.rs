@@ -7,7 +7,7 @@ use super::{AnySignature, BAD_ENTRY, OTHER_SCHEME, PublicKey, Scheme, Signature}
 use crate::curve::{Element, Scalar};
 use crate::encoding::take;
 use crate::error::require;
-use crate::file::{self, Kind};
+use crate::file_header::{self, FileKind};
 use crate::{Curve, Decode, Encode, Error, Name, Result, bls, hash};
 
 encoded! {
@@ -43,7 +43,8 @@ pub(super) fn write<C: Curve>(
     entries: &dyn Encode,
 ) -> Vec<u8> {
     let signed =
-        joined![file::header::<C>(Kind::Group), issuer.public_key(), expires, entries].to_bytes();
+        joined![file_header::header::<C>(FileKind::Group), issuer.public_key(), expires, entries]
+            .to_bytes();
     joined![&signed[..], issuer.sign(&signed[..])].to_bytes()
 }
 
@@ -81,9 +82,10 @@ impl Entries<'_> {
 impl<'a, C: Curve> Group<'a, C> {
     /// Reads and checks a group file, without a heap.
     pub fn from_file(bytes: &'a [u8]) -> Result<Self> {
-        let body = &mut file::body::<C>(bytes, Kind::Group)?;
-        let (issuer, expires, count) =
-            (bls::PublicKey::<C>::decode(body)?, u64::decode(body)?, u32::decode(body)?);
+        let body = &mut file_header::body::<C>(bytes, FileKind::Group)?;
+        let issuer = bls::PublicKey::<C>::decode(body)?;
+        let expires = u64::decode(body)?;
+        let count = u32::decode(body)?;
         let all = take(body, body.len().saturating_sub(C::G1::LEN))?;
         let is_signed = bls::Signature::from_bytes(body)
             .and_then(|signature| issuer.verify(&bytes[..bytes.len() - body.len()], &signature));
@@ -132,7 +134,8 @@ impl<'a, C: Curve> Group<'a, C> {
     /// Checks that this file has not expired, and that a member signed `message` in its current epoch.
     pub fn verify(&self, message: &dyn Encode, signature: &Signature<C>, now: u64) -> Result {
         require(now < self.expires, Error::GroupExpired { ago: now.saturating_sub(self.expires) })?;
-        let (found, current) = (signature.epoch, self.entries.last);
+        let found = signature.epoch;
+        let current = self.entries.last;
         self.pin().admits(Pin { issuer: signature.issuer, epoch: found })?;
         require(found == current, Error::NewerEpoch { found, current })?;
         match (&self.current, &signature.inner) {
@@ -154,7 +157,8 @@ impl<'a, C: Curve> Group<'a, C> {
         evidence: &'e Evidence<C>,
     ) -> Result<&'e JoinRequest<C>> {
         require(signature.issuer == self.issuer, Error::OtherGroup)?;
-        let (origin, then) = (self.entry(0)?.key, self.entry(signature.epoch)?.key);
+        let origin = self.entry(0)?.key;
+        let then = self.entry(signature.epoch)?.key;
         evidence.judge(origin.linkable()?, then.linkable()?, message, signature.linkable()?)
     }
 }

@@ -5,8 +5,9 @@ use zeroize::Zeroizing;
 
 use super::{Seed, SharedKey, draw_seed, mask};
 use crate::curve::{Point, Scalar};
+use crate::declassify::declassify;
 use crate::error::require;
-use crate::secret::{Nonces, Secret, declassify, draw};
+use crate::secret::{Nonces, Secret, draw};
 use crate::{Curve, Error, Result, Rng, hash};
 
 encoded! {

@@ -22,5 +22,5 @@ fn draw_seed<C: Curve>(input: &dyn Encode, rng: Rng) -> Seed {
 
 /// Hides a seed, or brings it back.
 fn mask<C: Curve>(label: &str, seed: &[u8; 32], shared: C::Gt) -> Seed {
-    hash::xor(seed, &hash::key::<C>(label, framed![Zeroizing::new(shared)])).into()
+    crate::expand::xor(seed, &hash::key::<C>(label, framed![Zeroizing::new(shared)])).into()
 }

@@ -41,8 +41,8 @@ struct Direction {
 impl<C: Curve> VehicleKey<C> {
     /// Our greeting, in answer to `earlier` if that is not empty.
     fn greet(&self, kind: u8, to: &Plate, earlier: &[u8], now: u64, rng: Rng) -> Result<Call<C>> {
-        let (recipient, (_, keys)) =
-            (self.identity_at(to, now), self.in_epoch(self.epoch_length.epoch_at(now))?);
+        let recipient = self.identity_at(to, now);
+        let (_, keys) = self.in_epoch(self.epoch_length.epoch_at(now))?;
         let ephemeral =
             Nonces::new::<C>("CHANNEL", framed![keys, recipient, earlier, now], rng).scalar();
         let share = C::G1::generator() * *ephemeral;

@@ -52,7 +52,8 @@ encoded! {
 impl<C: Curve> Authority<C> {
     /// A new authority, with separate master keys for signing and for encryption.
     pub fn generate(epoch_length: EpochLength, rng: Rng) -> Self {
-        let (signing, encryption) = (ibs::MasterKey::generate(rng), bf::MasterKey::generate(rng));
+        let signing = ibs::MasterKey::generate(rng);
+        let encryption = bf::MasterKey::generate(rng);
         Self { epoch_length, signing, encryption }
     }
 
@@ -105,7 +106,8 @@ impl<C: Curve> VehicleKey<C> {
     }
 
     fn in_epoch(&self, epoch: u32) -> Result<(Identity, &EpochKeys<C>)> {
-        let (first, last) = (self.first.epoch, self.last_epoch());
+        let first = self.first.epoch;
+        let last = self.last_epoch();
         let keys = epoch.checked_sub(first).and_then(|index| self.keys.0.get(index as usize));
         let keys = keys.ok_or(Error::NoKey { epoch, first, last })?;
         Ok((Identity { plate: self.plate().clone(), epoch }, keys))

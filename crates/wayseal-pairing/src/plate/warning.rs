@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::{Plate, Stamp, VehicleKey};
 use crate::aead::{self, ONCE};
 use crate::error::limit;
-use crate::file::{Fact, Facts};
+use crate::fact::{Fact, Facts};
 use crate::freshness::WINDOW;
 use crate::ibe::bf::{Ciphertext, identity_point};
 use crate::{Curve, Decode, Encode, Error, ReplayCache, Result, Rng, hash};
@@ -64,7 +64,8 @@ impl<C: Curve> VehicleKey<C> {
         limit("a payload", payload.len(), MAX_PAYLOAD_LEN)?;
         let message = self.check(PURPOSE, &recipient, &stamp, payload, now)?;
         seen.admit(stamp.time, hash::bytes::<C, 32>("PLATE-SEEN", &message[..]), now)?;
-        let (sender, is_broadcast) = (stamp.sender.plate, recipient.is_empty());
+        let sender = stamp.sender.plate;
+        let is_broadcast = recipient.is_empty();
         Ok(Warning { sender, time: stamp.time, is_broadcast, payload: payload.to_vec() })
     }
 

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use super::Parameters;
 use super::message::Message;
-use super::module::Signer;
+use super::signer::Signer;
 use crate::batch::Equation;
 use crate::curve::{Point, Scalar, Table, sum_vartime};
 use crate::error::require;
@@ -43,7 +43,8 @@ impl<C: Curve> Tag<C> {
 }
 
 pub(super) fn sign<C: Curve>(signer: &Signer<C>, nonces: &mut Nonces) -> Vec<u8> {
-    let ([t, shifted], rho) = (signer.parameters.tracing, nonces.scalar());
+    let [t, shifted] = signer.parameters.tracing;
+    let rho = nonces.scalar();
     let tag = Tag {
         c1: C::G1::generator() * *rho,
         c2: *signer.point + t * *rho,
@@ -60,12 +61,13 @@ pub(super) fn prove<C: Curve>(
     nonces: &mut Nonces,
 ) -> Vec<u8> {
     let bases = [C::G1::generator(), signer.parameters.tracing[0]];
-    let (mut drawn, mut commitments) =
-        (Zeroizing::new(Vec::with_capacity(signer.members.len())), Vec::new());
+    let mut drawn = Zeroizing::new(Vec::with_capacity(signer.members.len()));
+    let mut commitments = Vec::new();
     for &(member, is_own) in &signer.members {
         let challenge =
             u128::conditional_select(&u128::from_be_bytes(nonces.bytes::<C, 16>()), &0, is_own);
-        let (response, multiples) = (*nonces.scalar(), tag.multiples(member));
+        let response = *nonces.scalar();
+        let multiples = tag.multiples(member);
         commitments.push([0, 1].map(|j| bases[j] * response - multiples[j] * challenge.into()));
         drawn.push((challenge, response));
     }
@@ -87,11 +89,14 @@ pub(super) fn equation_vartime<'p, C: Curve>(
     members: &[C::G1],
     tables: Option<&Tables<C>>,
 ) -> Result<Equation<'p, C>> {
-    let (input, bases) = (&mut &*message.signature, [C::G1::generator(), parameters.tracing[0]]);
-    let (tag, mut challenges, mut commitments) = (Tag::<C>::decode(input)?, 0, Vec::new());
+    let input = &mut &*message.signature;
+    let bases = [C::G1::generator(), parameters.tracing[0]];
+    let tag = Tag::<C>::decode(input)?;
+    let mut challenges = 0;
+    let mut commitments = Vec::new();
     for &member in members {
-        let (Branch { challenge, response }, multiples) =
-            (Branch::<C>::decode(input)?, tag.multiples(member));
+        let Branch { challenge, response } = Branch::<C>::decode(input)?;
+        let multiples = tag.multiples(member);
         challenges ^= challenge;
         commitments.push([0, 1].map(|j| {
             let fixed = tables

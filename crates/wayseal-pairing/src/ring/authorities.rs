@@ -1,17 +1,20 @@
 //! The two authorities, and the keys that the regulation centre issues.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::module::{Credential, VehicleKeys};
+use super::module::VehicleKeys;
 use super::parameters::{LEA, Offer, Parameters, TRC, TracingKey};
+use super::revocation::SignedList;
 use super::roadside::RoadsideKeys;
-use super::{Pseudonym, roadside_point};
+use super::signer::Credential;
+use super::{Pid, Pseudonym, roadside_point};
 use crate::curve::Point;
 use crate::encoding::Counted;
 use crate::error::require;
 use crate::ibe::bf;
-use crate::secret::{Secret, draw, random};
-use crate::{Curve, EpochLength, Error, Name, Result, Rng, bls};
+use crate::secret::{Secret, draw};
+use crate::{Curve, EpochLength, Error, Name, Result, Rng, bls, random};
 
 encoded! {
     /// The regulation centre. It knows every key, so it can sign as any vehicle, but it cannot
@@ -67,13 +70,24 @@ impl<C: Curve> Trc<C> {
         rng: Rng,
     ) -> Result<VehicleKeys<C>> {
         self.check(parameters)?;
-        let mut credentials =
-            alloc::vec::Vec::with_capacity(epochs.len().saturating_mul(count as usize));
+        let mut credentials = Vec::with_capacity(epochs.len().saturating_mul(count as usize));
         for epoch in epochs {
             credentials
                 .extend((0..count).map(|_| self.key_of(Pseudonym { epoch, pid: random(rng) })));
         }
         Ok(VehicleKeys { parameters: parameters.clone(), credentials: Counted(credentials) })
+    }
+
+    /// Signs a revocation list. Each must have a higher number than the last, unless it has the same
+    /// pids.
+    pub fn revoke(
+        &self,
+        parameters: &Parameters<C>,
+        number: u64,
+        now: u64,
+        pids: Vec<Pid>,
+    ) -> SignedList<C> {
+        SignedList::sign(&self.list_key, parameters, number, now, pids)
     }
 
     /// A roadside unit's keys.
@@ -87,7 +101,8 @@ impl<C: Curve> Trc<C> {
         let key = |epoch| bf::IdentityKey {
             point: (roadside_point::<C>(epoch, name) * *self.master).into(),
         };
-        let (first_epoch, keys) = (epochs.start, Counted(epochs.map(key).collect()));
+        let first_epoch = epochs.start;
+        let keys = Counted(epochs.map(key).collect());
         Ok(RoadsideKeys { parameters: parameters.clone(), name: name.clone(), first_epoch, keys })
     }
 }

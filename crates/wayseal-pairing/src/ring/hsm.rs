@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use super::Parameters;
 use super::message::Message;
-use super::module::Signer;
+use super::signer::Signer;
 use crate::batch::Equation;
 use crate::curve::{Point, Scalar};
 use crate::secret::Nonces;
@@ -48,9 +48,10 @@ pub(super) fn sign<C: Curve>(signer: &Signer<C>, nonces: &mut Nonces) -> Vec<u8>
 
 /// Every member takes the same steps, so the signer's place does not show in the time.
 pub(super) fn sign_tag<C: Curve>(signer: &Signer<C>, tag: &Tag<C>, nonces: &mut Nonces) -> Vec<u8> {
-    let (challenge, r) = (tag.challenges(&signer.context), nonces.scalar());
-    let (mut own, mut commitments) =
-        (*signer.point * *r, Zeroizing::new(Vec::with_capacity(signer.members.len())));
+    let challenge = tag.challenges(&signer.context);
+    let r = nonces.scalar();
+    let mut own = *signer.point * *r;
+    let mut commitments = Zeroizing::new(Vec::with_capacity(signer.members.len()));
     for &(member, is_own) in &signer.members {
         let commitment = C::G1::generator() * *nonces.scalar();
         own = C::G1::conditional_select(
@@ -77,8 +78,8 @@ pub(super) fn equation<'p, C: Curve>(
     members: &[C::G1],
 ) -> Result<Equation<'p, C>> {
     let input = &mut &*message.signature;
-    let (challenge, signature) =
-        (Tag::<C>::decode(input)?.challenges(&message.context), C::G1::decode(input)?);
+    let challenge = Tag::<C>::decode(input)?.challenges(&message.context);
+    let signature = C::G1::decode(input)?;
     let mut equation = Equation {
         signature,
         base: C::G1::default(),

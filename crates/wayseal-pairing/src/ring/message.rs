@@ -1,11 +1,9 @@
 //! A message on the wire: profile, epoch, time, the ring's size, its pids, the signature, the payload.
 
 use alloc::vec::Vec;
-use core::fmt;
 use core::ops::RangeInclusive;
 
-use super::{Parameters, Pid, Pseudonym, accountable, hsm};
-use crate::batch::Equation;
+use super::{Parameters, Pid, Profile, Pseudonym};
 use crate::curve::Element;
 use crate::encoding::take;
 use crate::error::{limit, require};
@@ -17,17 +15,6 @@ pub const RING_SIZES: RangeInclusive<usize> = 2..=16;
 /// The longest payload.
 pub const MAX_PAYLOAD_LEN: usize = 1 << 16;
 
-/// Which signature a message has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Profile {
-    /// Accountable: the signer proves that its tag opens to a ring member whose key it holds.
-    #[default]
-    A = b'A' as isize,
-    /// The Chow–Yiu–Hui signature. A broken security module can make itself untraceable.
-    H = b'H' as isize,
-}
-
 impl Profile {
     /// The bytes of a signature for a ring of `size`.
     pub fn signature_len<C: Curve>(self, size: usize) -> usize {
@@ -35,12 +22,6 @@ impl Profile {
             Self::A => 3 * C::G1::LEN + 48 * size,
             Self::H => (2 + size) * C::G1::LEN + 16,
         }
-    }
-}
-
-impl fmt::Display for Profile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
     }
 }
 
@@ -142,30 +123,16 @@ impl<'a> Message<'a> {
             b'H' => Profile::H,
             _ => return Err(Error::Malformed("it starts with neither profile's letter")),
         };
-        let (epoch, time, size) =
-            (u32::decode(input)?, u64::decode(input)?, usize::from(u8::decode(input)?));
-        let (ring, signature) =
-            (take(input, 16 * size)?.as_chunks().0, take(input, profile.signature_len::<C>(size))?);
+        let epoch = u32::decode(input)?;
+        let time = u64::decode(input)?;
+        let size = usize::from(u8::decode(input)?);
+        let ring = take(input, 16 * size)?.as_chunks().0;
+        let signature = take(input, profile.signature_len::<C>(size))?;
         let claims = Draft { profile, epoch, time, ring, payload: bytes };
         claims.check_form().map(|()| Self {
             claims,
             signature,
             context: claims.context(parameters),
         })
-    }
-
-    /// Checks all of the signature but its pairings, which it gives as an equation.
-    pub(super) fn equation<'p, C: Curve>(
-        &self,
-        parameters: &'p Parameters<C>,
-        members: &[C::G1],
-        tables: Option<&accountable::Tables<C>>,
-    ) -> Result<Equation<'p, C>> {
-        let equation = match self.claims.profile {
-            Profile::A => accountable::equation_vartime(parameters, self, members, tables),
-            Profile::H => hsm::equation(parameters, self, members),
-        };
-        // Nearly any change to a point leaves no point at all.
-        equation.or(Err(Error::BadSignature))
     }
 }

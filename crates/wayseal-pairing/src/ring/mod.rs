@@ -14,6 +14,7 @@
 
 mod accountable;
 mod authorities;
+mod equation;
 mod hsm;
 mod message;
 mod module;
@@ -21,13 +22,14 @@ mod parameters;
 mod receiver;
 mod revocation;
 mod roadside;
+mod signer;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod vehicle;
 
 pub use authorities::{Lea, Trc};
-pub use message::{Claims, Draft, MAX_PAYLOAD_LEN, Profile, RING_SIZES};
+pub use message::{Claims, Draft, MAX_PAYLOAD_LEN, RING_SIZES};
 pub use module::{SecurityModule, VehicleKeys};
 pub use parameters::{Offer, Parameters};
 pub use receiver::{Incoming, Receiver, Report, Settings};
@@ -36,6 +38,7 @@ pub use roadside::{Answer, Request, Roadside, RoadsideKeys, RoadsideMemory};
 pub use trace::Share;
 pub use vehicle::{Vehicle, VehicleMemory};
 
+pub use crate::choices::Profile;
 use crate::{Curve, Name, hash};
 
 /// A random name that a vehicle has for one epoch.

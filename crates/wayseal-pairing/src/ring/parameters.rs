@@ -25,7 +25,8 @@ fn possession<'a, C: Curve>(
 
 impl<C: Curve> TracingKey<C> {
     pub(super) fn new(role: &str, master: C::G1, secret: &Scalar<C>, rng: Rng) -> Self {
-        let (point, shifted) = (C::G1::generator() * *secret, master * *secret);
+        let point = C::G1::generator() * *secret;
+        let shifted = master * *secret;
         Self {
             point,
             shifted,

@@ -84,7 +84,8 @@ impl<C: Curve> Receiver<C> {
     pub fn verify<'a>(&mut self, incoming: &[Incoming<'a>], rng: Rng) -> Vec<Report<'a>> {
         let messages: Vec<_> =
             incoming.iter().map(|it| Message::parse(&self.parameters, it.bytes)).collect();
-        let (mut equations, mut has_equation) = (Vec::new(), Vec::new());
+        let mut equations = Vec::new();
+        let mut has_equation = Vec::new();
         for message in messages.iter().flatten() {
             if self.members.len() >= self.settings.cached_members {
                 self.members.clear();

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Parameters, Pid, Trc};
+use super::{Parameters, Pid};
 use crate::encoding::Counted;
 use crate::error::require;
 use crate::freshness::WINDOW;
@@ -42,22 +42,19 @@ fn message<C: Curve>(parameters: &Parameters<C>, content: &Content) -> Vec<u8> {
     framed!["V2X-V1-PRL", parameters.digest, content].to_bytes()
 }
 
-impl<C: Curve> Trc<C> {
-    /// Signs a list. Each must have a higher number than the last, unless it has the same pids.
-    pub fn revoke(
-        &self,
+impl<C: Curve> SignedList<C> {
+    pub(super) fn sign(
+        key: &bls::SecretKey<C>,
         parameters: &Parameters<C>,
         number: u64,
         now: u64,
         mut pids: Vec<Pid>,
-    ) -> SignedList<C> {
+    ) -> Self {
         pids.sort_unstable();
         let content = Content { number, issued: now, pids: Counted(pids) };
-        SignedList { signature: self.list_key.sign(&message(parameters, &content)[..]), content }
+        Self { signature: key.sign(&message(parameters, &content)[..]), content }
     }
-}
 
-impl<C: Curve> SignedList<C> {
     /// Checks that the regulation centre of `parameters` signed it.
     pub fn verify(self, parameters: &Parameters<C>) -> Result<RevocationList> {
         let is_signed = parameters

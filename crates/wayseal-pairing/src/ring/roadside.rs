@@ -9,12 +9,12 @@ use zeroize::Zeroizing;
 
 use super::{Parameters, Pid, Pseudonym, RevocationList};
 use crate::aead::{self, ONCE};
+use crate::declassify::declassify;
 use crate::encoding::Counted;
 use crate::error::require;
 use crate::freshness::check_window;
 use crate::ibe::{SharedKey, bf};
-use crate::secret::{declassify, random};
-use crate::{Curve, Decode, Encode, Error, Name, Result, Rng, hash};
+use crate::{Curve, Decode, Encode, Error, Name, Result, Rng, hash, random};
 
 /// How long a pid stays on a list, and how long a ring that is drawn from one lasts: an hour.
 const LIFETIME: u64 = 3_600_000_000;
@@ -47,7 +47,7 @@ encoded! {
 
 encoded! {
     /// Inside an answer. One byte follows, which says whether another pid joined after the asker's.
-    pub(super) struct List { pub(super) pids: Counted<Pid>, pub(super) expires: u64 }
+    pub(super) struct PidList { pub(super) pids: Counted<Pid>, pub(super) expires: u64 }
 }
 
 /// What both ends of one request know.
@@ -153,8 +153,8 @@ impl<C: Curve> Roadside<C> {
             .saturating_add(LIFETIME)
             .min(self.parameters().epoch_length().end_of(pseudonym.epoch));
         let nonce = random(rng);
-        let plain =
-            joined![List { pids: Counted(pids), expires }, u8::from(has_later_member)].to_bytes();
+        let plain = joined![PidList { pids: Counted(pids), expires }, u8::from(has_later_member)]
+            .to_bytes();
         let sealed = aead::seal(&list_key, nonce, &[], &plain)?;
         Ok(Answer { nonce, sealed: Counted(sealed), curve: PhantomData })
     }
@@ -164,8 +164,8 @@ impl<C: Curve> Roadside<C> {
         request: &Request<C>,
         now: u64,
     ) -> Result<(Pseudonym, SharedKey, Zeroizing<C::Gt>)> {
-        let (RoadsideKeys { parameters, name, first_epoch: first, keys }, epoch) =
-            (&self.keys, request.epoch);
+        let RoadsideKeys { parameters, name, first_epoch: first, keys } = &self.keys;
+        let epoch = request.epoch;
         let last = first.saturating_add((keys.0.len() as u32).saturating_sub(1));
         let own = epoch.checked_sub(*first).and_then(|index| keys.0.get(index as usize));
         let own = own.ok_or(Error::NoKey { epoch, first: *first, last })?;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
 
-use super::module::{Credential, Signer};
+use super::signer::{Credential, Signer};
 use super::*;
 use crate::curve::{Element, Point, Scalar};
 use crate::encoding::Counted;
@@ -169,7 +169,10 @@ impl<C: Curve> World<C> {
         assert_eq!(self.trace(&message), Ok(self.member(1)));
         self.ring.push([0xff; 16]);
         let draft = Draft::new(self.profile, self.member(1), NOW, &self.ring, b"");
-        assert!(self.keys.sign(self.member(1), &draft, &mut self.rng).is_err());
+        assert_eq!(
+            self.keys.sign(self.member(1), &draft, &mut self.rng).err(),
+            Some(Error::Malformed("a ring has 2 to 16 members"))
+        );
     }
 
     fn one_authority_cannot_trace(&mut self) {
@@ -177,7 +180,9 @@ impl<C: Curve> World<C> {
         let signature = &mut &message[self.offsets()[0]..];
         let context = message::Message::parse(&self.parameters, &message).unwrap().context;
         // Each tries the opening with the secrets that it has. The last has both authorities'.
-        let (lea, trc, master) = (*self.lea.tracing, *self.trc.tracing, *self.trc.master);
+        let lea = *self.lea.tracing;
+        let trc = *self.trc.tracing;
+        let master = *self.trc.master;
         let named: Vec<_> = if self.profile == Profile::A {
             let tag = accountable::Tag::<C>::decode(signature).unwrap();
             [lea, trc, master, trc + master, lea + trc]
@@ -197,7 +202,10 @@ impl<C: Curve> World<C> {
         };
         assert_eq!(named, [None, None, None, None, Some(1)]);
         let impostor = Lea { tracing: self.trc.tracing.clone() };
-        assert!(impostor.share(&self.parameters, &message, &mut self.rng).is_err());
+        assert_eq!(
+            impostor.share(&self.parameters, &message, &mut self.rng).err(),
+            Some(Error::BadProof("this authority's part in the parameters"))
+        );
     }
 
     fn batches_find_the_bad(&mut self) {
@@ -221,7 +229,8 @@ impl<C: Curve> World<C> {
         });
         let mut changed = good[3].clone();
         *changed.last_mut().unwrap() ^= 1;
-        (all[1], all[4]) = (&plus, &minus);
+        all[1] = &plus;
+        all[4] = &minus;
         assert_eq!(self.verify(&all), [Ok(()), BAD, Ok(()), Ok(()), BAD, Ok(())]);
         assert_eq!(
             self.verify(&[&changed, b"A", &good[3]]),
@@ -257,7 +266,8 @@ impl<C: Curve> World<C> {
     fn epochs_times_and_replays(&mut self) {
         let [fresh, again, stale, early] = [0, 0, -31, 31]
             .map(|offset: i64| self.sign(0, NOW.wrapping_add_signed(offset * SECOND as i64), b""));
-        let (age, ahead) = (31 * SECOND, 31 * SECOND);
+        let age = 31 * SECOND;
+        let ahead = 31 * SECOND;
         let expected = [
             Ok(()),
             Err(Error::Replay),
@@ -287,7 +297,8 @@ impl<C: Curve> World<C> {
     }
 
     fn a_revoked_member_spoils_the_ring(&mut self) {
-        let (message, receiver) = (self.sign(0, NOW, b""), &mut self.receiver());
+        let message = self.sign(0, NOW, b"");
+        let receiver = &mut self.receiver();
         receiver.set_revocations(self.revoking(2, &[[0xff; 16], self.ring[2], [0; 16]])).unwrap();
         assert_eq!(
             receiver.set_revocations(self.revoking(1, &[])),
@@ -298,7 +309,10 @@ impl<C: Curve> World<C> {
 
         let mut list = self.trc.revoke(&self.parameters, 3, NOW, self.ring.clone());
         list.content.pids.0.pop();
-        assert!(list.verify(&self.parameters).is_err());
+        assert_eq!(
+            list.verify(&self.parameters).err(),
+            Some(Error::BadProof("the revocation list"))
+        );
         assert!(
             Trc::generate(&mut self.rng)
                 .revoke(&self.parameters, 3, NOW, vec![])
@@ -324,14 +338,15 @@ impl<C: Curve> World<C> {
                 receiver.set_revocations(list.verify(&self.parameters).unwrap()).unwrap();
             }
             let result = self.verify_with(&mut receiver, &[&message])[0];
-            assert_eq!(result.map_or_else(|error| error.verdict(), |()| "valid"), expected);
+            assert_eq!(result.map_or_else(|error| error.verdict().name(), |()| "valid"), expected);
         }
     }
 
     fn rings_must_be_sorted_and_whole(&mut self) {
         let message = self.sign(0, NOW, b"");
-        let (mut unsorted, mut repeated, mut single) =
-            (message.clone(), message.clone(), message.clone());
+        let mut unsorted = message.clone();
+        let mut repeated = message.clone();
+        let mut single = message.clone();
         unsorted[14..46].rotate_left(16);
         repeated.copy_within(14..30, 30);
         single[13] = 1;
@@ -342,7 +357,8 @@ impl<C: Curve> World<C> {
 
     fn rogue_keys_and_shares_are_refused(&mut self) {
         // Law enforcement's key is x·P less the centre's, so that the sum would be its own alone.
-        let (offer, x) = (self.parameters.offer().to_bytes(), Scalar::random(&mut self.rng));
+        let offer = self.parameters.offer().to_bytes();
+        let x = Scalar::random(&mut self.rng);
         let own = parameters::TracingKey::<C>::new(
             parameters::LEA,
             self.parameters.trc.master_g1,
@@ -350,7 +366,8 @@ impl<C: Curve> World<C> {
             &mut self.rng,
         );
         let theirs = self.parameters.trc.tracing.to_bytes();
-        let (mut a, mut b) = (&own.to_bytes()[..], &theirs[..]);
+        let mut a = &own.to_bytes()[..];
+        let mut b = &theirs[..];
         let difference = [(); 2]
             .map(|()| (C::G1::decode(&mut a).unwrap() - C::G1::decode(&mut b).unwrap()).to_bytes());
         assert!(Parameters::<C>::from_bytes(&[&offer[..], &own.to_bytes()].concat()).is_ok());
@@ -410,15 +427,11 @@ impl<C: Curve> World<C> {
             );
             return;
         }
-        let ([y0, y1], [s0, s1]) = (
-            [0, 1].map(|i| self.member(i).point::<C>()),
-            [0, 1].map(|i| *self.keys.credentials.0[i].key),
-        );
-        let (p, [t, shifted], [x, rho]) = (
-            C::G1::generator(),
-            self.parameters.tracing,
-            [(); 2].map(|()| Scalar::random(&mut self.rng)),
-        );
+        let [y0, y1] = [0, 1].map(|i| self.member(i).point::<C>());
+        let [s0, s1] = [0, 1].map(|i| *self.keys.credentials.0[i].key);
+        let p = C::G1::generator();
+        let [t, shifted] = self.parameters.tracing;
+        let [x, rho] = [(); 2].map(|()| Scalar::random(&mut self.rng));
         let tag = |c1, plain, key| accountable::Tag::<C> {
             c1,
             c2: plain + t * rho,
@@ -476,16 +489,17 @@ impl<C: Curve> World<C> {
                 self.0.sign(self.1, draft, rng)
             }
         }
-        let (name, none, mut unit) =
-            ("north".parse().unwrap(), RevocationList::unchecked(), self.roadside("north"));
-        let (mut other_unit, revoked) = (self.roadside("south"), self.revoking(1, &self.ring[..1]));
-        let (mut honest, mut impostor) = (
-            Vehicle::new(self.keys.clone()),
-            Vehicle::new(Impostor(self.keys.clone(), self.member(0))),
-        );
-        let (mut later, rng) = (self.vehicle(), &mut self.rng);
-        let (request, false_request) =
-            (honest.request(&name, NOW, rng).unwrap(), impostor.request(&name, NOW, rng).unwrap());
+        let name = "north".parse().unwrap();
+        let none = RevocationList::unchecked();
+        let mut unit = self.roadside("north");
+        let mut other_unit = self.roadside("south");
+        let revoked = self.revoking(1, &self.ring[..1]);
+        let mut honest = Vehicle::new(self.keys.clone());
+        let mut impostor = Vehicle::new(Impostor(self.keys.clone(), self.member(0)));
+        let mut later = self.vehicle();
+        let rng = &mut self.rng;
+        let request = honest.request(&name, NOW, rng).unwrap();
+        let false_request = impostor.request(&name, NOW, rng).unwrap();
         assert_eq!(
             unit.answer(&false_request, &none, NOW, rng).err(),
             Some(Error::BadProof("the request"))
@@ -523,14 +537,19 @@ impl<C: Curve> World<C> {
     }
 
     fn a_vehicle_draws_one_ring_for_each_pseudonym(&mut self) {
-        let (name, none, mut unit) =
-            ("north".parse().unwrap(), RevocationList::unchecked(), self.roadside("north"));
-        let (mut vehicles, rng) = ([(); 4].map(|()| self.vehicle()), &mut self.rng);
+        let name = "north".parse().unwrap();
+        let none = RevocationList::unchecked();
+        let mut unit = self.roadside("north");
+        let mut vehicles = [(); 4].map(|()| self.vehicle());
+        let rng = &mut self.rng;
         let mut visit = |vehicle: &mut Vehicle<C, _>, most| {
             let answer = unit.answer(&vehicle.request(&name, NOW, rng)?, &none, NOW, rng)?;
             vehicle.accept(&answer, 2..=most, NOW, rng)?;
             vehicle.memory = VehicleMemory::from_bytes(&vehicle.memory.to_bytes())?;
-            assert!(vehicle.accept(&answer, 2..=most, NOW, rng).is_err());
+            assert_eq!(
+                vehicle.accept(&answer, 2..=most, NOW, rng).err(),
+                Some(Error::NoRing("no request is waiting for an answer"))
+            );
             Ok::<_, Error>(vehicle.ring().len())
         };
         // Nobody draws before another has joined after it, however often it asks.
@@ -554,7 +573,10 @@ impl<C: Curve> World<C> {
             Err(Error::NoRing("no pseudonym is left for this epoch; get new keys"))
         );
         let message = vehicles[3].sign(self.profile, b"", NOW, rng).unwrap();
-        assert!(vehicles[3].sign(self.profile, b"", NOW + 3600 * SECOND, rng).is_err());
+        assert_eq!(
+            vehicles[3].sign(self.profile, b"", NOW + 3600 * SECOND, rng).err(),
+            Some(Error::NoRing("there is no current ring; ask a roadside unit for a list"))
+        );
         assert_eq!(self.verify(&[&message]), [Ok(())]);
     }
 }
@@ -563,7 +585,8 @@ impl<C: Curve> World<C> {
 fn a_component_of_order_three_is_refused() {
     for profile in [Profile::A, Profile::H] {
         let mut world = World::<Bls12381>::new(profile);
-        let (good, [start, w]) = (world.sign(0, NOW, b""), world.offsets());
+        let good = world.sign(0, NOW, b"");
+        let [start, w] = world.offsets();
         for at in [start, w] {
             let point =
                 bls12_381::G1Affine::from_compressed(good[at..][..48].try_into().unwrap()).unwrap();

@@ -8,9 +8,9 @@ use zeroize::Zeroizing;
 use super::message::Message;
 use super::{Lea, Parameters, Profile, Pseudonym, Trc, accountable, hsm};
 use crate::curve::{Point, Scalar};
+use crate::declassify::declassify;
 use crate::error::require;
 use crate::proof::{Proof, Statement};
-use crate::secret::declassify;
 use crate::{Curve, Decode, Error, Result, Rng};
 
 encoded! {
@@ -55,7 +55,8 @@ impl<'a, C: Curve> Case<'a, C> {
     }
 
     fn share(&self, secret: &Scalar<C>, rng: Rng) -> Share<C> {
-        let (context, point) = (self.message.context, self.c1 * *secret);
+        let context = self.message.context;
+        let point = self.c1 * *secret;
         let opening = match self.message.claims.profile {
             Profile::A => {
                 let proof = self.statement(C::G1::generator() * *secret, point).prove(secret, rng);

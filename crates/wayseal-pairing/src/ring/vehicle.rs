@@ -5,7 +5,7 @@ use core::ops::RangeInclusive;
 
 use zeroize::Zeroizing;
 
-use super::roadside::{Answer, Claim, Exchange, List, Request, identity};
+use super::roadside::{Answer, Claim, Exchange, PidList, Request, identity};
 use super::{Draft, Pid, Profile, Pseudonym, RING_SIZES, SecurityModule, roadside_point};
 use crate::aead::{self, ONCE};
 use crate::encoding::Counted;
@@ -47,7 +47,8 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
     /// The first request puts the pseudonym on the list. Wait for others to come, and ask again
     /// before [`Self::accept`].
     pub fn request(&mut self, roadside: &Name, now: u64, rng: Rng) -> Result<Request<C>> {
-        let (parameters, used) = (self.module.parameters(), &self.memory.used.0);
+        let parameters = self.module.parameters();
+        let used = &self.memory.used.0;
         let epoch = parameters.epoch_length().epoch_at(now);
         let unused = self
             .module
@@ -98,12 +99,10 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
             .pending
             .as_ref()
             .ok_or(Error::NoRing("no request is waiting for an answer"))?;
-        let (own, plain) = (
-            pending.pseudonym,
-            aead::open(&pending.list_key, answer.nonce, &[], &answer.sealed.0)?,
-        );
+        let own = pending.pseudonym;
+        let plain = aead::open(&pending.list_key, answer.nonce, &[], &answer.sealed.0)?;
         let mut rest = &plain[..];
-        let List { pids: Counted(mut members), expires } = List::decode(&mut rest)?;
+        let PidList { pids: Counted(mut members), expires } = PidList::decode(&mut rest)?;
         // Whoever saw the list before can tell who joined it last.
         require(
             rest == [1],
@@ -126,14 +125,12 @@ impl<C: Curve, M: SecurityModule<C>> Vehicle<C, M> {
         members.sort_unstable();
 
         // Pseudonyms that the module no longer has need no record.
-        let (held, used) = (
-            self.module.pseudonyms().collect::<alloc::collections::BTreeSet<_>>(),
-            &mut self.memory.used.0,
-        );
+        let held = self.module.pseudonyms().collect::<alloc::collections::BTreeSet<_>>();
+        let used = &mut self.memory.used.0;
         used.retain(|it| it.epoch >= own.epoch || held.contains(it));
         used.insert(used.partition_point(|it| *it < own), own);
-        (self.memory.pending, self.memory.ring) =
-            (None, Some(Ring { own, members: Counted(members), expires }));
+        self.memory.pending = None;
+        self.memory.ring = Some(Ring { own, members: Counted(members), expires });
         Ok(())
     }
 

@@ -2,7 +2,7 @@ use wayseal_pairing::bls::{PublicKey, SecretKey, Signature, verify_batch};
 use wayseal_pairing::file::Stored;
 use wayseal_pairing::{Bls12381, Bn254, Curve, Decode, Encode, Error};
 
-use crate::{identity_encoding, rng, with};
+use crate::{NO_POINT, identity_encoding, rng, with};
 
 on_both_curves!(
     an_identity_key_is_refused,
@@ -17,17 +17,19 @@ fn keys<C: Curve, const N: usize>() -> [(SecretKey<C>, PublicKey<C>); N] {
 }
 
 fn an_identity_key_is_refused<C: Curve>() {
-    assert!(PublicKey::<C>::from_bytes(&identity_encoding::<C, C::G2>()).is_err());
-    assert!(Signature::<C>::from_bytes(&identity_encoding::<C, C::G1>()).is_err());
+    assert_eq!(PublicKey::<C>::from_bytes(&identity_encoding::<C, C::G2>()).err(), Some(NO_POINT));
+    assert_eq!(Signature::<C>::from_bytes(&identity_encoding::<C, C::G1>()).err(), Some(NO_POINT));
     let zero = SecretKey::<C>::from_bytes(&[0; 32]).unwrap();
-    let (key, signature) = (zero.public_key(), zero.sign("any"));
+    let key = zero.public_key();
+    let signature = zero.sign("any");
     assert_eq!(key.verify("any", &signature), Err(Error::BadSignature));
     assert_eq!(verify_batch(&[(&key, &b"any"[..], signature); 2], &mut rng()), [false; 2]);
-    assert!(signature.verify_aggregate(&[(&key, b"any")]).is_err());
+    assert_eq!(signature.verify_aggregate(&[(&key, b"any")]).err(), Some(Error::BadSignature));
 }
 
 fn batches_find_exactly_the_bad<C: Curve>() {
-    let (keys, rng) = (keys::<C, 2>(), &mut rng());
+    let keys = keys::<C, 2>();
+    let rng = &mut rng();
     let messages: Vec<_> = (0..9).map(|i| [i]).collect();
     let good: Vec<_> = messages
         .iter()
@@ -43,7 +45,8 @@ fn batches_find_exactly_the_bad<C: Curve>() {
     }
     // Without weights, swapped signatures would pass.
     let mut swapped = good[..3].to_vec();
-    (swapped[0].2, swapped[1].2) = (good[1].2, good[0].2);
+    swapped[0].2 = good[1].2;
+    swapped[1].2 = good[0].2;
     assert_eq!(verify_batch(&swapped, rng), [false, false, true]);
 }
 
@@ -51,10 +54,20 @@ fn aggregates<C: Curve>() {
     let [(a, a_public), (b, b_public)] = keys::<C, 2>();
     let sum = Signature::aggregate(&[a.sign("one"), b.sign("two")]).unwrap();
     assert_eq!(sum.verify_aggregate(&[(&a_public, b"one"), (&b_public, b"two")]), Ok(()));
-    assert!(sum.verify_aggregate(&[(&a_public, b"two"), (&b_public, b"one")]).is_err());
-    assert!(sum.verify_aggregate(&[]).is_err() && Signature::<C>::aggregate(&[]).is_err());
+    assert_eq!(
+        sum.verify_aggregate(&[(&a_public, b"two"), (&b_public, b"one")]).err(),
+        Some(Error::BadSignature)
+    );
+    assert_eq!(sum.verify_aggregate(&[]).err(), Some(Error::BadSignature));
+    assert_eq!(
+        Signature::<C>::aggregate(&[]).err(),
+        Some(Error::Invalid("there is nothing to aggregate"))
+    );
     let same = Signature::aggregate(&[a.sign("one"), b.sign("one")]).unwrap();
-    assert!(same.verify_aggregate(&[(&a_public, b"one"), (&b_public, b"one")]).is_err());
+    assert_eq!(
+        same.verify_aggregate(&[(&a_public, b"one"), (&b_public, b"one")]).err(),
+        Some(Error::Invalid("two messages are the same"))
+    );
 }
 
 fn joint_signatures<C: Curve>() {
@@ -63,13 +76,14 @@ fn joint_signatures<C: Curve>() {
         .map(|(key, public)| public.check_possession(&key.prove_possession()).unwrap());
     let sum = Signature::aggregate(&[a.sign_jointly(b"m"), b.sign_jointly(b"m")]).unwrap();
     assert_eq!(sum.verify_joint(&proven, b"m"), Ok(()));
-    assert!(sum.verify_joint(&proven[..1], b"m").is_err() && sum.verify_joint(&[], b"m").is_err());
+    assert_eq!(sum.verify_joint(&proven[..1], b"m").err(), Some(Error::BadSignature));
+    assert_eq!(sum.verify_joint(&[], b"m").err(), Some(Error::BadSignature));
 
     let victim = C::G2::from_bytes(&a_public.to_bytes()).unwrap();
     let rogue = PublicKey::<C>::from_bytes(&with(&b_public.to_bytes(), 0, |it: C::G2| it - victim))
         .unwrap();
-    assert!(rogue.check_possession(&b.prove_possession()).is_err());
-    assert!(b_public.check_possession(&b.sign(&b_public)).is_err());
+    assert_eq!(rogue.check_possession(&b.prove_possession()).err(), Some(Error::BadSignature));
+    assert_eq!(b_public.check_possession(&b.sign(&b_public)).err(), Some(Error::BadSignature));
 }
 
 #[test]

@@ -45,7 +45,8 @@ fn frames_alone_and_in_batches<C: Curve>() {
         (STREAM, &five),
         (STREAM, &two),
     ];
-    let (bad, replay) = (Err(Error::BadSignature), Err(Error::Replay));
+    let bad = Err(Error::BadSignature);
+    let replay = Err(Error::Replay);
     assert_eq!(
         verify(&key, 0, &frames),
         [Ok(1), replay, bad, bad, bad, bad, bad, bad, Ok(5), replay]
@@ -65,7 +66,8 @@ fn a_counter_crosses_two_to_the_32<C: Curve>() {
 }
 
 fn payloads_and_padding<C: Curve>() {
-    let (key, limit) = (SecretKey::<C>::generate(&mut rng()), by_curve::<C, _>(12, 28));
+    let key = SecretKey::<C>::generate(&mut rng());
+    let limit = by_curve::<C, _>(12, 28);
     assert!(STREAM.sign(&key, 1, &vec![1; limit]).is_ok());
     assert_eq!(
         STREAM.sign(&key, 1, &vec![1; limit + 1]),

@@ -1,8 +1,8 @@
 use sha2::{Digest, Sha256};
 use wayseal_pairing::curve::{Element, Point, Scalar};
-use wayseal_pairing::{Bls12381, Bn254, Curve, Decode, Encode};
+use wayseal_pairing::{Bls12381, Bn254, Curve, Decode, Encode, Error};
 
-use crate::{by_curve, flipped, identity_encoding, rng};
+use crate::{NO_POINT, by_curve, flipped, identity_encoding, rng};
 
 on_both_curves!(
     the_pairing_is_pinned,
@@ -35,8 +35,10 @@ fn hashes_are_pinned<C: Curve>() {
 
 fn the_pairing_is_bilinear<C: Curve>() {
     let rng = &mut rng();
-    let (a, b) = (Scalar::<C>::random(rng), Scalar::random(rng));
-    let (p, q) = (C::G1::generator(), C::G2::generator());
+    let a = Scalar::<C>::random(rng);
+    let b = Scalar::random(rng);
+    let p = C::G1::generator();
+    let q = C::G2::generator();
     assert!(C::pair(&[(p * a, q * b)]) == base::<C>() * (a * b));
     assert!(C::pair(&[(p, q); 6]) == base::<C>() * Scalar::from(6));
     assert!(C::pair(&[(C::G1::default(), q), (p, q), (p, C::G2::default())]) == base::<C>());
@@ -55,7 +57,7 @@ fn round_trip<C: Curve, E: Element<C>>(generator: E) {
         );
     }
     for bytes in [E::default().to_bytes(), vec![0; E::LEN], vec![0xff; E::LEN]] {
-        assert!(E::from_bytes(&bytes).is_err());
+        assert!(matches!(E::from_bytes(&bytes).err(), Some(Error::Malformed(_))));
     }
 }
 
@@ -68,27 +70,31 @@ fn decoding_is_strict<C: Curve>() {
         by_curve::<C, _>([48, 96, 576], [32, 64, 384])
     );
     // About half of these are on the curve, and none is in the subgroup.
-    let (g2, gt) = (C::G2::generator().to_bytes(), base::<C>().to_bytes());
+    let g2 = C::G2::generator().to_bytes();
+    let gt = base::<C>().to_bytes();
     for at in 1..17 {
-        assert!(C::G2::from_bytes(&flipped(&g2, at)).is_err());
-        assert!(C::Gt::from_bytes(&flipped(&gt, at)).is_err());
+        assert_eq!(C::G2::from_bytes(&flipped(&g2, at)).err(), Some(NO_POINT));
+        assert_eq!(C::Gt::from_bytes(&flipped(&gt, at)).err(), Some(NO_POINT));
     }
     let mut uncompressed = C::G1::generator().to_bytes();
     uncompressed[0] &= 0x3f;
-    assert!(C::G1::from_bytes(&uncompressed).is_err());
-    assert!(C::G1::from_bytes(&identity_encoding::<C, C::G1>()).is_err());
+    assert_eq!(C::G1::from_bytes(&uncompressed).err(), Some(NO_POINT));
+    assert_eq!(C::G1::from_bytes(&identity_encoding::<C, C::G1>()).err(), Some(NO_POINT));
 
     let mut order = (-Scalar::<C>::from(1)).to_bytes();
     assert!(Scalar::<C>::from_bytes(&order).is_ok());
     order[31] += 1;
-    assert!(Scalar::<C>::from_bytes(&order).is_err());
+    assert_eq!(
+        Scalar::<C>::from_bytes(&order).err(),
+        Some(Error::Malformed("a number is out of range"))
+    );
 }
 
 #[test]
 fn a_point_of_order_three_is_refused() {
     let mut zero_x = [0; 48];
     zero_x[0] = 0x80;
-    assert!(<Bls12381 as Curve>::G1::from_bytes(&zero_x).is_err());
+    assert_eq!(<Bls12381 as Curve>::G1::from_bytes(&zero_x).err(), Some(NO_POINT));
 }
 
 #[test]
@@ -97,5 +103,8 @@ fn bn254_points_carry_their_flags_and_are_reduced() {
     assert_eq!(hex::encode(G1::generator().to_bytes()), format!("80{}01", "00".repeat(30)));
     assert_eq!(hex::encode((-G1::generator()).to_bytes()), format!("c0{}01", "00".repeat(30)));
     let p_plus_one = "b0644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd48";
-    assert!(G1::from_bytes(&hex::decode(p_plus_one).unwrap()).is_err());
+    assert_eq!(
+        G1::from_bytes(&hex::decode(p_plus_one).unwrap()).err(),
+        Some(Error::Malformed("a number is out of range"))
+    );
 }

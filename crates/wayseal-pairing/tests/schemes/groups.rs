@@ -54,7 +54,10 @@ fn bbs04_signatures<C: Curve>() {
     );
     assert_eq!(opener.open(&public, &"n", &signature).err(), Some(Error::BadSignature));
     let outsider = bbs04::setup::<C>(&name("oem"), rng).1.issue(&public, rng);
-    assert!(public.verify(&"m", &outsider.sign(&public, &"m", rng)).is_err());
+    assert_eq!(
+        public.verify(&"m", &outsider.sign(&public, &"m", rng)).err(),
+        Some(Error::BadSignature)
+    );
 }
 
 fn linkable_signatures<C: Curve>() {
@@ -76,18 +79,19 @@ fn linkable_signatures<C: Curve>() {
     let signature = member.sign(&public, &"m", rng);
     assert_eq!(signature.to_bytes().len(), by_curve::<C, _>(304, 256));
     each_field_matters::<C, _>(&signature, |it| public.verify(&"m", it).is_ok());
-    assert!(public.verify(&"n", &signature).is_err());
+    assert_eq!(public.verify(&"n", &signature).err(), Some(Error::BadSignature));
     // A wrong x, y or z. The wrong y is then also in D3.
     for secret in 0..3 {
         let wrong = flipped(&member.to_bytes(), C::G1::LEN + 32 * secret + 31);
         let signature = linkable::MemberKey::from_bytes(&wrong).unwrap().sign(&public, &"m", rng);
-        assert!(public.verify(&"m", &signature).is_err());
+        assert_eq!(public.verify(&"m", &signature).err(), Some(Error::BadSignature));
     }
 }
 
 fn two_revocations_and_a_late_joiner<C: Curve>() {
     for scheme in SCHEMES {
-        let ((mut manager, mut members, mut records), rng) = (found::<C>(scheme), &mut rng());
+        let (mut manager, mut members, mut records) = found::<C>(scheme);
+        let rng = &mut rng();
         let first_file = manager.publish(NOW + 1);
         let first = Group::from_file(&first_file).unwrap();
         let early: Vec<_> =
@@ -138,7 +142,11 @@ fn two_revocations_and_a_late_joiner<C: Curve>() {
             manager.link([(&"m", &early[2]), (&"m", &kept)]),
             Err(Error::OlderEpoch { found: 0, current: 2 })
         );
-        assert!(manager.link([(&"m", &kept), (&"n", &kept)]).is_err());
+        let refusal = match scheme {
+            Scheme::Linkable => Error::BadSignature,
+            _ => Error::Invalid("this needs a group of the scheme `linkable`"),
+        };
+        assert_eq!(manager.link([(&"m", &kept), (&"n", &kept)]), Err(refusal));
     }
 }
 
@@ -150,12 +158,13 @@ fn last_entry<C: Curve>(file: &[u8], count: usize) -> usize {
 
 fn a_signature_from_the_entry_is_refused<C: Curve>() {
     for scheme in SCHEMES {
-        let ((mut manager, members, records), rng) = (found::<C>(scheme), &mut rng());
+        let (mut manager, members, records) = found::<C>(scheme);
+        let rng = &mut rng();
         let old_file = manager.publish(NOW + 1);
         manager.revoke(&records[0]).unwrap();
         let file = manager.publish(NOW + 1);
-        let (old, new) =
-            (Group::<C>::from_file(&old_file).unwrap(), Group::from_file(&file).unwrap());
+        let old = Group::<C>::from_file(&old_file).unwrap();
+        let new = Group::from_file(&file).unwrap();
 
         // From public data alone: A is the new g, or the new g1 with y = z = 0.
         let (x, key) = file[last_entry::<C>(&file, 2)..].split_at(32);
@@ -182,13 +191,19 @@ fn a_signature_from_the_entry_is_refused<C: Curve>() {
                 Some(Error::Untraceable)
             );
         }
-        assert!(old.pin().admits(new.pin()).is_ok() && new.pin().admits(old.pin()).is_err());
+        assert!(old.pin().admits(new.pin()).is_ok());
+        assert_eq!(
+            new.pin().admits(old.pin()).err(),
+            Some(Error::OlderEpoch { found: 0, current: 1 })
+        );
     }
 }
 
 fn joining_in_steps<C: Curve>() {
-    let ((mut manager, _, records), rng) = (found::<C>(Scheme::Linkable), &mut rng());
-    let (file, identity) = (manager.publish(NOW + 1), bls::SecretKey::generate(rng));
+    let (mut manager, _, records) = found::<C>(Scheme::Linkable);
+    let rng = &mut rng();
+    let file = manager.publish(NOW + 1);
+    let identity = bls::SecretKey::generate(rng);
     let invitation = manager.invite(&name("d"), identity.public_key(), rng).unwrap();
     let (secret, request) =
         Member::request(&Group::from_file(&file).unwrap(), &invitation, &identity, rng).unwrap();
@@ -222,11 +237,15 @@ fn joining_in_steps<C: Curve>() {
         group.judge(&"m", &signature, &evidence).unwrap().invitation().identity,
         identity.public_key()
     );
-    assert!(found::<C>(Scheme::Bbs04).0.invite(&name("d"), identity.public_key(), rng).is_err());
+    assert_eq!(
+        found::<C>(Scheme::Bbs04).0.invite(&name("d"), identity.public_key(), rng).err(),
+        Some(Error::Invalid("this needs a group of the scheme `linkable`"))
+    );
 }
 
 fn the_judge_is_not_fooled<C: Curve>() {
-    let ((manager, mut members, records), rng) = (found::<C>(Scheme::Linkable), &mut rng());
+    let (manager, mut members, records) = found::<C>(Scheme::Linkable);
+    let rng = &mut rng();
     let file = manager.publish(NOW + 1);
     let group = Group::from_file(&file).unwrap();
     let [by_a, by_b] = [0, 1].map(|index| members[index].sign(&group, &"m", rng).unwrap());
@@ -256,14 +275,18 @@ fn a_false_group_file_is_refused<C: Curve>() {
             let body = &file[..file.len() - C::G1::LEN];
             Group::<C>::from_file(&[body, &issuer.sign(body).to_bytes()].concat()).map(drop)
         };
-        let (g1, g2) = (C::G1::LEN, C::G2::LEN);
+        let g1 = C::G1::LEN;
+        let g2 = C::G2::LEN;
         let (hashed, all) = match scheme {
             Scheme::Bbs04 => (2, vec![0, g1, 2 * g1, 3 * g1]),
             _ => (4, (0..6).map(|i| i * g1 + if i > 0 { g2 } else { 0 }).collect()),
         };
         let file = manager.publish(NOW);
         assert_eq!(signed_again(file.clone()), Ok(()));
-        assert!(Group::<C>::from_file(&flipped(&file, 8 + g2 + 7)).is_err());
+        assert_eq!(
+            Group::<C>::from_file(&flipped(&file, 8 + g2 + 7)).err(),
+            Some(Error::BadProof("the group file's signature"))
+        );
         for offset in &all[..hashed] {
             let at = last_entry::<C>(&file, 1) + 33 + HEADING + offset;
             let chosen = with(&file, at, |_| C::G1::generator());

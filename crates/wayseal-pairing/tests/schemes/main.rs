@@ -30,8 +30,9 @@ mod updates;
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use wayseal_pairing::curve::Point;
-use wayseal_pairing::{Curve, CurveId, Decode, Encode};
+use wayseal_pairing::{Curve, CurveId, Decode, Encode, Error};
 
+const NO_POINT: Error = Error::Malformed("a point is not a member of its group");
 const SECOND: u64 = 1_000_000;
 /// A Monday at noon.
 const NOW: u64 = 1_780_315_200 * SECOND;

@@ -42,7 +42,8 @@ fn bls12_381_hashes_agree() {
 #[test]
 fn bls12_381_signatures_and_frames_agree() {
     let key = bls::SecretKey::<Bls12381>::generate(&mut rng());
-    let (secret, public) = (their_scalar(&key), key.public_key().to_bytes());
+    let secret = their_scalar(&key);
+    let public = key.public_key().to_bytes();
     let sign = |message: &[u8], start: &str, end: &str| {
         let tag = format!("BLS_{start}_BLS12381G1_XMD:SHA-256_SSWU_RO_{end}_");
         G1Affine::from(their_hash(message, &tag) * secret).to_compressed()

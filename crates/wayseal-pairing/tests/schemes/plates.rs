@@ -34,24 +34,23 @@ fn plates_match_however_they_are_written() {
     for other in ["DE:BA-B 12", "DE:BAB12", "AT:B-AB 12", "DE-B:AB 12"] {
         assert_ne!(plate(other), plate("DE:B-AB 12"));
     }
-    for bad in [
-        "B-AB 12",
-        "DE:",
-        ":X",
-        "DE:--",
-        "DE:<b>",
-        "DE:\u{1b}[0m",
-        &format!("DE:{}", "X".repeat(238)),
-    ] {
-        assert!(bad.parse::<Plate>().is_err(), "{bad}");
+    let error = |bad: &str| bad.parse::<Plate>().err();
+    let form = "a plate is a jurisdiction, a colon and a number, such as DE:B-AB 12";
+    for bad in ["B-AB 12", "DE:", ":X", "DE:--"] {
+        assert_eq!(error(bad), Some(Error::Invalid(form)), "{bad}");
     }
+    assert_eq!(error("DE:<b>"), Some(Error::PlateCharacter('<')));
+    assert_eq!(error("DE:\u{1b}[0m"), Some(Error::PlateCharacter('\u{1b}')));
+    let too_long = Error::TooLong { what: "a plate", len: 240, limit: 239 };
+    assert_eq!(error(&format!("DE:{}", "X".repeat(238))), Some(too_long));
     let longest =
         authority::<Bls12381>().issue(&plate(&format!("DE:{}", "X".repeat(237))), NOW, 1).unwrap();
     assert!(receive(&longest, &longest.send(None, b"", NOW, &mut rng()).unwrap(), NOW).is_ok());
 }
 
 fn warnings<C: Curve>() {
-    let ([a, b, near], rng) = (vehicles::<C>(1), &mut rng());
+    let [a, b, near] = vehicles::<C>(1);
+    let rng = &mut rng();
     let addressed = a.send(Some(&plate("de:m xy 99")), b"ice", NOW, rng).unwrap();
     let broadcast = a.send(None, b"ice", NOW, rng).unwrap();
     let repeating =
@@ -92,7 +91,8 @@ fn a_forwarded_warning_is_refused<C: Curve>() {
     use aes_gcm::aead::{Aead, Payload};
     use aes_gcm::{Aes256Gcm, KeyInit};
 
-    let ([a, b, third], rng) = (vehicles::<C>(1), &mut rng());
+    let [a, b, third] = vehicles::<C>(1);
+    let rng = &mut rng();
     let master = bf::MasterKey::<C>::from_bytes(&authority::<C>().to_bytes()[36..]).unwrap();
     let identity = |number: &str| {
         let epoch = EpochLength::WEEK.epoch_at(NOW).to_be_bytes();
@@ -100,7 +100,8 @@ fn a_forwarded_warning_is_refused<C: Curve>() {
     };
     let warning = a.send(Some(b.plate()), b"ice", NOW, rng).unwrap();
     let (aad, msg) = warning.split_at(by_curve::<C, _>(81, 65));
-    let (public, own) = (master.public_key(), identity("M-XY-99"));
+    let public = master.public_key();
+    let own = identity("M-XY-99");
     let key = master
         .extract(&own)
         .decapsulate(&public, &own, &Decode::from_bytes(&aad[1..]).unwrap())
@@ -123,7 +124,8 @@ fn a_forwarded_warning_is_refused<C: Curve>() {
 }
 
 fn times_and_epochs<C: Curve>() {
-    let ([a, b, _], rng) = (vehicles::<C>(2), &mut rng());
+    let [a, b, _] = vehicles::<C>(2);
+    let rng = &mut rng();
     let mut send = |time| a.send(Some(b.plate()), b"", time, rng);
     let warning = send(NOW).unwrap();
     assert!(
@@ -139,7 +141,8 @@ fn times_and_epochs<C: Curve>() {
     assert!(send(a.expires() - 1).is_ok() && matches!(send(a.expires()), Err(Error::NoKey { .. })));
 
     // A cache that is full forgets nothing that could then be replayed.
-    let (seen, all) = (&mut ReplayCache::new(1), [NOW, NOW + 1].map(|time| send(time).unwrap()));
+    let seen = &mut ReplayCache::new(1);
+    let all = [NOW, NOW + 1].map(|time| send(time).unwrap());
     assert!(b.receive(&all[0], NOW, seen).is_ok());
     assert_eq!(b.receive(&send(NOW + 30 * SECOND).unwrap(), NOW, seen), Err(Error::Forgotten));
     assert!(b.receive(&all[1], NOW + 1, seen).is_ok());
@@ -159,7 +162,8 @@ fn times_and_epochs<C: Curve>() {
 }
 
 fn channels<C: Curve>() {
-    let ([a, b, third], rng) = (vehicles::<C>(1), &mut rng());
+    let [a, b, third] = vehicles::<C>(1);
+    let rng = &mut rng();
     let call = a.call(b.plate(), NOW, rng).unwrap();
     assert_eq!(third.answer(call.message(), NOW, rng).err(), Some(Error::BadSignature));
     assert!(matches!(b.answer(call.message(), NOW + 31 * SECOND, rng), Err(Error::Stale { .. })));

@@ -16,7 +16,8 @@ fn image(pieces: &[&str]) -> Image {
 
 fn each_refusal_has_its_reason<C: Curve>() {
     for scheme in SCHEMES {
-        let ((manager, mut members, _), rng) = (found::<C>(scheme), &mut rng());
+        let (manager, mut members, _) = found::<C>(scheme);
+        let rng = &mut rng();
         let file = manager.publish(NOW + 9);
         let group = Group::from_file(&file).unwrap();
         let manifest = Manifest {

@@ -55,7 +55,8 @@ impl Founder<'_> {
         let marker = if self.settings.is_seeded { " (seeded keys, for tests only)" } else { "" };
         let name = format!("{role}.wayseal.example{marker}");
         let mut draft = CertificateDraft::new(CertificateId::Name(&name), self.start, YEAR * years);
-        (draft.app_permissions, draft.issue_permissions) = (app, issue);
+        draft.app_permissions = app;
+        draft.issue_permissions = issue;
         let key = SecretKey::generate(self.settings.profile.curve(), self.rng);
         let certificate = match issuer {
             Some(issuer) => draft.explicit(&key.public_key(), &issuer.credential()?, self.rng)?,

@@ -11,10 +11,10 @@ use wayseal::{Draft, HashedId8, Time, psid};
 
 use super::linkage::LinkageAuthority;
 use super::{Identity, certificate_of};
-use crate::profile::{
-    HASH_SERIES, LIFETIME, LINKAGE_SERIES, PSEUDONYMS_PER_WEEK, earliest_week_in_use, week_start,
-};
-use crate::{Profile, Result, Rng, store};
+use crate::kind::PSEUDONYMS_PER_WEEK;
+use crate::profile::{HASH_SERIES, LIFETIME, LINKAGE_SERIES, earliest_week_in_use, week_start};
+use crate::{Profile, Result, Rng};
+use wayseal_store::database;
 
 /// Seconds until the next list is due.
 const INTERVAL: u32 = 365 * 24 * 3600;
@@ -31,25 +31,25 @@ pub(crate) struct CrlSigner<'a> {
 
 impl CrlSigner<'_> {
     pub(crate) fn add_vehicle(&self, i: u16, last_i: u16, seeds: [&LinkageSeed; 2]) -> Result<()> {
-        store::execute(
+        Ok(database::execute(
             self.db,
             "INSERT OR IGNORE INTO crl_vehicle VALUES (?, ?, ?, ?)",
             params![i, last_i, seeds[0].value, seeds[1].value],
-        )
+        )?)
     }
 
     pub(crate) fn add_certificate(&self, certificate: &Certificate) -> Result<()> {
         let expiry = certificate.validity().end.to_time32().unwrap_or(u32::MAX);
-        store::execute(
+        Ok(database::execute(
             self.db,
             "INSERT OR IGNORE INTO crl_certificate VALUES (?, ?)",
             params![certificate.hash().id10(), expiry],
-        )
+        )?)
     }
 
     /// The signed lists, back to back.
     pub(crate) fn current(&self) -> Result<Vec<u8>> {
-        store::row(self.db, "SELECT file FROM crl_current", []).map(|(file,)| file)
+        Ok(database::row(self.db, "SELECT file FROM crl_current", []).map(|(file,)| file)?)
     }
 
     /// Signs new lists, dated after the last ones whatever the clock says.
@@ -66,7 +66,7 @@ impl CrlSigner<'_> {
         // Late enough in the first week that no earlier one is in use.
         let now = now.clamp(validity.start + Duration::from_secs(3 * 3600), latest);
         let (last_issued, last_serial): (u32, u32) =
-            store::rows(self.db, "SELECT issued, serial FROM crl_current", [])?
+            database::rows(self.db, "SELECT issued, serial FROM crl_current", [])?
                 .pop()
                 .unwrap_or_default();
         // The second before this dates the lists of the past, so that the newest is never in doubt.
@@ -97,17 +97,17 @@ impl CrlSigner<'_> {
             }
             file.extend(signer.sign_to_vec(&draft, rng)?);
         }
-        store::execute(
+        Ok(database::execute(
             self.db,
             "INSERT OR REPLACE INTO crl_current VALUES (1, ?, ?, ?)",
             params![issued, serial, file],
-        )
+        )?)
     }
 
     /// The date and the entries of each list of hashes: any expired certificates, then the others.
     fn certificates_by_list(&self, issued: u32) -> Result<Vec<(u32, Vec<HashEntry>)>> {
         let all: Vec<HashEntry> =
-            store::rows(self.db, "SELECT id, expiry FROM crl_certificate ORDER BY id", [])?;
+            database::rows(self.db, "SELECT id, expiry FROM crl_certificate ORDER BY id", [])?;
         let week = earliest_week_in_use(Time::from_time32(issued))?;
         let has_expired =
             |entry: &HashEntry| Time::from_time32(entry.1) < week_start(week) + LIFETIME;
@@ -120,7 +120,7 @@ impl CrlSigner<'_> {
     /// one, then deltas. The last list has every unexpired vehicle's seeds for the present week.
     fn linkage_lists(&self, craca: HashedId8, issued: u32) -> Result<Vec<Vec<u8>>> {
         let present = earliest_week_in_use(Time::from_time32(issued))?;
-        let rows: Vec<(u16, u16, [u8; 16], [u8; 16])> = store::rows(
+        let rows: Vec<(u16, u16, [u8; 16], [u8; 16])> = database::rows(
             self.db,
             "SELECT i, last_i, seed1, seed2 FROM crl_vehicle WHERE i <= ? ORDER BY 1, 2, 3",
             [present],
@@ -155,8 +155,8 @@ impl CrlSigner<'_> {
             INSERT INTO crl_week VALUES (?1, 0, ?2, ?3) ON CONFLICT DO UPDATE
             SET index_within_i = min(index_within_i + 1, 255), issued = ?2, past_vehicles = ?3
             WHERE ?3 IS NULL OR past_vehicles IS NOT ?3";
-        store::execute(self.db, sql, params![i, issued, past_vehicles])?;
-        store::row(self.db, "SELECT index_within_i, issued FROM crl_week WHERE i = ?", [i])
+        database::execute(self.db, sql, params![i, issued, past_vehicles])?;
+        Ok(database::row(self.db, "SELECT index_within_i, issued FROM crl_week WHERE i = ?", [i])?)
     }
 }
 

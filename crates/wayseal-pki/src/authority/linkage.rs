@@ -6,7 +6,8 @@ use wayseal::linkage::{LinkageSeed, LinkageValue};
 use wayseal::wire::Ciphertext;
 use zeroize::Zeroizing;
 
-use crate::{Error, Result, Rng, random, store};
+use crate::{Error, Result, Rng, random};
+use wayseal_store::database;
 
 pub(crate) type ChainId = [u8; 16];
 
@@ -37,17 +38,17 @@ impl<'a> LinkageAuthority<'a> {
     pub(crate) const IDS: [u16; 2] = [1, 2];
 
     pub(crate) fn found(db: &Connection, id: u16, rng: Rng) -> Result<()> {
-        store::execute(
+        Ok(database::execute(
             db,
             "INSERT INTO la_pca_channel VALUES (?, ?)",
             params![id, *Zeroizing::new(random::<16>(rng))],
-        )
+        )?)
     }
 
     /// The key that one authority shares with the pseudonym CA.
     pub(crate) fn channel_key(db: &Connection, id: u16) -> Result<Zeroizing<[u8; 16]>> {
-        store::row(db, "SELECT key FROM la_pca_channel WHERE la = ?", [id])
-            .map(|(key,)| Zeroizing::new(key))
+        Ok(database::row(db, "SELECT key FROM la_pca_channel WHERE la = ?", [id])
+            .map(|(key,)| Zeroizing::new(key))?)
     }
 
     pub(crate) fn load_both(db: &'a Connection, first_week: u16) -> Result<[Self; 2]> {
@@ -58,18 +59,19 @@ impl<'a> LinkageAuthority<'a> {
     }
 
     pub(crate) fn start_chain(&self, rng: Rng) -> Result<ChainId> {
-        let (chain, seed) = (random(rng), Zeroizing::new(random::<16>(rng)));
-        store::execute(
+        let chain = random(rng);
+        let seed = Zeroizing::new(random::<16>(rng));
+        Ok(database::execute(
             self.db,
             "INSERT INTO la_chain VALUES (?, ?, ?)",
             params![self.id, chain, *seed],
         )
-        .map(|()| chain)
+        .map(|()| chain)?)
     }
 
     /// Handing this to the CRL signer revokes the week `i`, and all after it.
     pub(crate) fn seed(&self, chain: ChainId, i: u16) -> Result<Zeroizing<LinkageSeed>> {
-        let (value,) = store::row(
+        let (value,) = database::row(
             self.db,
             "SELECT seed FROM la_chain WHERE la = ? AND chain = ?",
             params![self.id, chain],
@@ -89,7 +91,8 @@ impl<'a> LinkageAuthority<'a> {
     ) -> Result<Vec<SealedShare>> {
         let share = self.seed(chain, i)?.shares();
         let seal = |&j: &u32| {
-            let (nonce, mut bytes) = (random(rng), share(j).to_vec());
+            let nonce = random(rng);
+            let mut bytes = share(j).to_vec();
             let tag = encryption::seal(&self.channel_key, &nonce, &mut bytes)?;
             bytes.extend(tag);
             Ok(SealedShare { nonce, bytes })

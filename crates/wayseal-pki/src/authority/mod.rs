@@ -12,7 +12,8 @@ use wayseal::ec::SecretKey;
 use wayseal::wire::Certificate;
 use zeroize::Zeroizing;
 
-use crate::{Error, Profile, Result, store};
+use crate::{Error, Profile, Result};
+use wayseal_store::database;
 
 /// An authority's certificate and key.
 pub(crate) struct Identity {
@@ -22,16 +23,16 @@ pub(crate) struct Identity {
 
 impl Identity {
     fn save(&self, db: &Connection, role: &str) -> Result<()> {
-        store::execute(
+        Ok(database::execute(
             db,
             "INSERT INTO identity VALUES (?, ?, ?)",
             params![role, self.certificate, self.key.expose_bytes()],
-        )
+        )?)
     }
 
     fn load(db: &Connection, profile: Profile, role: &str) -> Result<Self> {
         let (certificate, key) =
-            store::row(db, "SELECT certificate, key FROM identity WHERE role = ?", [role])?;
+            database::row(db, "SELECT certificate, key FROM identity WHERE role = ?", [role])?;
         Ok(Self { certificate, key: secret_key(profile, key)? })
     }
 
@@ -47,6 +48,6 @@ pub(crate) fn secret_key(profile: Profile, bytes: Vec<u8>) -> Result<SecretKey> 
 
 /// Anyone may read these.
 pub(crate) fn certificate_of(db: &Connection, role: &str) -> Result<Vec<u8>> {
-    store::row(db, "SELECT certificate FROM identity WHERE role = ?", [role])
-        .map(|(certificate,)| certificate)
+    Ok(database::row(db, "SELECT certificate FROM identity WHERE role = ?", [role])
+        .map(|(certificate,)| certificate)?)
 }

@@ -12,7 +12,8 @@ use super::linkage::{LinkageAuthority, SealedShare};
 use super::{Identity, certificate_of};
 use crate::download::{EXPLICIT, IMPLICIT, PREAMBLE};
 use crate::profile::{HASH_SERIES, LIFETIME, LINKAGE_SERIES, week_start};
-use crate::{Error, Kind, Profile, Result, Rng, random, store};
+use crate::{Error, Kind, Profile, Result, Rng, random};
+use wayseal_store::database;
 
 /// The only name for a certificate that this authority and the registration authority share.
 pub(crate) type RequestHash = [u8; 10];
@@ -57,7 +58,7 @@ impl<'a> PseudonymCa<'a> {
     pub(crate) fn answer(&self, request: &KeyRequest, rng: Rng) -> Result<Vec<u8>> {
         let (certificate, contribution) = self.certify(request, rng)?;
         let id = Certificate::parse(&certificate)?.id();
-        store::execute(
+        database::execute(
             self.db,
             "INSERT INTO pca_certificate VALUES (?, ?, ?)",
             params![id.0, request.hash(), certificate],
@@ -85,7 +86,8 @@ impl<'a> PseudonymCa<'a> {
     /// The certificate's key is the requested one plus a secret of ours, so that the registration
     /// authority cannot recognise it.
     fn certify(&self, request: &KeyRequest, rng: Rng) -> Result<(Vec<u8>, SecretKey)> {
-        let (issuer, binary_id) = (self.identity.credential()?, random::<8>(rng));
+        let issuer = self.identity.credential()?;
+        let binary_id = random::<8>(rng);
         let (subject, revocation) = match &request.shares {
             Some([first, second]) => {
                 let value = linkage::combine([
@@ -109,7 +111,8 @@ impl<'a> PseudonymCa<'a> {
             .map(|&psid| PsidSsp { psid, ssp: None })
             .collect();
         let mut draft = CertificateDraft::new(subject, week_start(request.i), LIFETIME);
-        (draft.revocation, draft.app_permissions) = (revocation, &permissions);
+        draft.revocation = revocation;
+        draft.app_permissions = &permissions;
         draft.encryption_key = (request.kind == Kind::Application).then_some(request.encryption);
         let own = issuer.certificate().validity();
         if draft.validity.start < own.start || draft.validity.end > own.end {
@@ -129,7 +132,7 @@ impl<'a> PseudonymCa<'a> {
         let id = signed.signer.id().ok_or(Error::NotAuthentic)?;
         // A vehicle must not escape by sending its certificate's twin.
         let twin = signed.signer.certificate().and_then(|it| it.twin_hash()).map(|it| it.id().0);
-        let found = store::rows(
+        let found = database::rows(
             self.db,
             "SELECT request, certificate FROM pca_certificate WHERE id IN (?, ?)",
             params![id.0, twin],
@@ -149,7 +152,11 @@ impl<'a> PseudonymCa<'a> {
     }
 
     pub(crate) fn certificate_for(&self, request: RequestHash) -> Result<Vec<u8>> {
-        store::row(self.db, "SELECT certificate FROM pca_certificate WHERE request = ?", [request])
-            .map(|(bytes,)| bytes)
+        Ok(database::row(
+            self.db,
+            "SELECT certificate FROM pca_certificate WHERE request = ?",
+            [request],
+        )
+        .map(|(bytes,)| bytes)?)
     }
 }

@@ -1,6 +1,7 @@
 //! The registration authority. It knows the vehicles, and cannot read their certificates.
 
 use rusqlite::{Connection, params};
+use wayseal::Time;
 use wayseal::ec::PublicKey;
 use wayseal::ec::butterfly::Purpose;
 use wayseal::signature;
@@ -8,8 +9,34 @@ use wayseal::wire::{Certificate, SignedData, Spdu};
 
 use super::linkage::{ChainId, LinkageAuthority};
 use super::pseudonym::{KeyRequest, PseudonymCa, RequestHash};
+use crate::profile::{LIFETIME, week_start};
 use crate::request::Request;
-use crate::{Error, Kind, Order, Profile, Response, Result, Rng, VehicleRecord, store};
+use crate::{Error, Kind, Order, Profile, Response, Result, Rng};
+use wayseal_store::database;
+
+/// What the registration authority knows of a vehicle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VehicleRecord {
+    /// The name that it enrolled under.
+    pub name: String,
+    /// How many certificates it was issued.
+    pub certificates: u32,
+    /// The start of the first, and the end of the last.
+    pub covered: Option<(Time, Time)>,
+    /// The start of its first revoked week.
+    pub revoked_from: Option<Time>,
+}
+
+impl VehicleRecord {
+    /// From its name, the number of its certificates, and its first, last and revoked weeks.
+    fn new(row: (String, u32, Option<u16>, Option<u16>, Option<u16>)) -> Self {
+        let (name, certificates, first, last, revoked) = row;
+        let covered =
+            first.zip(last).map(|(first, last)| (week_start(first), week_start(last) + LIFETIME));
+        Self { name, certificates, covered, revoked_from: revoked.map(week_start) }
+    }
+}
 
 pub(crate) struct RegistrationAuthority<'a> {
     pub(crate) db: &'a Connection,
@@ -35,7 +62,7 @@ impl Enrolment {
 impl RegistrationAuthority<'_> {
     pub(crate) fn enrolment(&self, vehicle: &str) -> Result<Option<Enrolment>> {
         let sql = "SELECT enrolment, revoked_from FROM ra_vehicle WHERE name = ?";
-        let found = store::rows(self.db, sql, [vehicle])?.pop();
+        let found = database::rows(self.db, sql, [vehicle])?.pop();
         Ok(found.map(|(certificate, revoked_from)| Enrolment { certificate, revoked_from }))
     }
 
@@ -46,31 +73,35 @@ impl RegistrationAuthority<'_> {
         role: Kind,
         chains: [ChainId; 2],
     ) -> Result<()> {
-        store::execute(
+        Ok(database::execute(
             self.db,
             "INSERT INTO ra_vehicle VALUES (?, ?, ?, ?, NULL, ?)",
             params![vehicle, enrolment, chains[0], chains[1], role.code()],
-        )
+        )?)
     }
 
     pub(crate) fn replace_enrolment(&self, vehicle: &str, enrolment: &[u8]) -> Result<()> {
         let sql = "UPDATE ra_vehicle SET enrolment = ? WHERE name = ?";
-        store::execute(self.db, sql, params![enrolment, vehicle])
+        Ok(database::execute(self.db, sql, params![enrolment, vehicle])?)
     }
 
     /// Frees a name. Its record stays, under a name that no wallet can have.
     pub(crate) fn retire(&self, vehicle: &str) -> Result<()> {
         let sql = "SELECT ?1 || '/lost-' || (count(*) + 1) FROM ra_vehicle WHERE instr(name, ?1 || '/lost-') = 1";
-        let (retired,): (String,) = store::row(self.db, sql, [vehicle])?;
+        let (retired,): (String,) = database::row(self.db, sql, [vehicle])?;
         let names = [retired.as_str(), vehicle];
-        store::execute(self.db, "UPDATE ra_vehicle SET name = ? WHERE name = ?", names)?;
-        store::execute(self.db, "UPDATE ra_response SET vehicle = ? WHERE vehicle = ?", names)
+        database::execute(self.db, "UPDATE ra_vehicle SET name = ? WHERE name = ?", names)?;
+        Ok(database::execute(
+            self.db,
+            "UPDATE ra_response SET vehicle = ? WHERE vehicle = ?",
+            names,
+        )?)
     }
 
     /// Whether a lost wallet of this name had this key.
     pub(crate) fn is_retired(&self, vehicle: &str, key: &PublicKey) -> Result<bool> {
         let sql = "SELECT enrolment, revoked_from FROM ra_vehicle WHERE name > ?1 || '/' AND name < ?1 || '0'";
-        let mut retired = store::rows(self.db, sql, [vehicle])?.into_iter();
+        let mut retired = database::rows(self.db, sql, [vehicle])?.into_iter();
         let has_key = |(certificate, revoked_from)| {
             Enrolment { certificate, revoked_from }.key().is_ok_and(|it| it == *key)
         };
@@ -81,7 +112,7 @@ impl RegistrationAuthority<'_> {
     pub(crate) fn enrolled_signer(&self, signed: &SignedData) -> Result<Option<String>> {
         let Some(enrolment) = signed.signer.certificate() else { return Ok(None) };
         let sql = "SELECT name FROM ra_vehicle WHERE enrolment = ?";
-        let found = store::rows(self.db, sql, [enrolment.as_bytes()])?.pop();
+        let found = database::rows(self.db, sql, [enrolment.as_bytes()])?.pop();
         let is_signed = signature::public_key(&enrolment, None)
             .is_some_and(|key| signature::verify_message(signed, &enrolment, &key));
         Ok(found.filter(|_| is_signed).map(|(vehicle,)| vehicle))
@@ -90,16 +121,16 @@ impl RegistrationAuthority<'_> {
     /// Each revoked vehicle, and its first revoked week.
     pub(crate) fn revoked(&self) -> Result<Vec<(String, u16)>> {
         let sql = "SELECT name, revoked_from FROM ra_vehicle WHERE revoked_from IS NOT NULL";
-        store::rows(self.db, sql, [])
+        Ok(database::rows(self.db, sql, [])?)
     }
 
     pub(crate) fn chains(&self, vehicle: &str) -> Result<[ChainId; 2]> {
-        store::row::<(ChainId, ChainId)>(
+        Ok(database::row::<(ChainId, ChainId)>(
             self.db,
             "SELECT chain1, chain2 FROM ra_vehicle WHERE name = ?",
             [vehicle],
         )
-        .map(Into::into)
+        .map(Into::into)?)
     }
 
     /// The vehicle that signed a request, and what it asks for.
@@ -109,7 +140,7 @@ impl RegistrationAuthority<'_> {
         let request =
             signed.payload.data().and_then(|it| Request::decode(self.profile.curve(), it));
         let request = request.ok_or(Error::BadRequest)?;
-        let (revoked_from, role): (Option<u16>, u8) = store::row(
+        let (revoked_from, role): (Option<u16>, u8) = database::row(
             self.db,
             "SELECT revoked_from, role FROM ra_vehicle WHERE name = ?",
             [&vehicle],
@@ -171,15 +202,19 @@ impl RegistrationAuthority<'_> {
         pending.sort_by_cached_key(|_| rng.next_u64());
         pending.iter().try_for_each(|Pending(request, (vehicle, j))| {
             let values = params![vehicle, request.i, j, request.hash(), ca.answer(request, rng)?];
-            store::execute(self.db, "INSERT INTO ra_response VALUES (?, ?, ?, ?, ?)", values)
+            Ok(database::execute(
+                self.db,
+                "INSERT INTO ra_response VALUES (?, ?, ?, ?, ?)",
+                values,
+            )?)
         })
     }
 
     pub(crate) fn responses(&self, vehicle: &str, order: Order) -> Result<Vec<Response>> {
-        let (indices, end) =
-            (order.kind.indices(), u32::from(order.first_week) + u32::from(order.weeks));
+        let indices = order.kind.indices();
+        let end = u32::from(order.first_week) + u32::from(order.weeks);
         let sql = "SELECT i, j, response FROM ra_response WHERE vehicle = ? AND i >= ? AND i < ? AND j >= ? AND j < ? ORDER BY i, j";
-        let rows = store::rows(
+        let rows = database::rows(
             self.db,
             sql,
             params![vehicle, order.first_week, end, indices.start, indices.end],
@@ -189,7 +224,11 @@ impl RegistrationAuthority<'_> {
 
     /// The vehicle behind a request, and the request's week.
     pub(crate) fn owner(&self, request: RequestHash) -> Result<(String, u16)> {
-        store::row(self.db, "SELECT vehicle, i FROM ra_response WHERE request = ?", [request])
+        Ok(database::row(
+            self.db,
+            "SELECT vehicle, i FROM ra_response WHERE request = ?",
+            [request],
+        )?)
     }
 
     /// Refuses the vehicle from now on. Returns the week, index and hash of its requests from `from` on.
@@ -199,20 +238,20 @@ impl RegistrationAuthority<'_> {
         from: u16,
     ) -> Result<Vec<(u16, u32, RequestHash)>> {
         let values = params![vehicle, from];
-        store::execute(
+        database::execute(
             self.db,
             "UPDATE ra_vehicle SET revoked_from = min(?2, coalesce(revoked_from, ?2)) WHERE name = ?1",
             values,
         )?;
-        store::rows(
+        Ok(database::rows(
             self.db,
             "SELECT i, j, request FROM ra_response WHERE vehicle = ?1 AND i >= ?2 ORDER BY i",
             values,
-        )
+        )?)
     }
 
     pub(crate) fn vehicles(&self) -> Result<Vec<VehicleRecord>> {
         let sql = "SELECT name, count(i), min(i), max(i), revoked_from FROM ra_vehicle LEFT JOIN ra_response ON vehicle = name GROUP BY name";
-        Ok(store::rows(self.db, sql, [])?.into_iter().map(VehicleRecord::new).collect())
+        Ok(database::rows(self.db, sql, [])?.into_iter().map(VehicleRecord::new).collect())
     }
 }

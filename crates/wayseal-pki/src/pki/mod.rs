@@ -6,17 +6,16 @@ mod revoking;
 use std::path::Path;
 
 use rusqlite::{Connection, params};
-use wayseal::Time;
+use wayseal_store::files::write_public;
 
 use crate::authority::certificate_of;
 use crate::authority::certifiers::Root;
 use crate::authority::crl_signer::CrlSigner;
 use crate::authority::linkage::LinkageAuthority;
 use crate::authority::registration::RegistrationAuthority;
-use crate::files::write_public;
-use crate::profile::{LIFETIME, week_start};
-use crate::store::{self, Format};
-use crate::{Profile, Result, Rng, Wallet, week_of};
+use crate::profile::week_start;
+use crate::{Profile, Result, Rng, Settings, VehicleRecord, Wallet, week_of};
+use wayseal_store::database::{self, Format};
 
 pub(crate) const FORMAT: Format = Format {
     summary: ("pki_store", &[]),
@@ -44,57 +43,6 @@ pub(crate) const FORMAT: Format = Format {
 /// Certificates can be issued for this many weeks before a PKI's start.
 const WEEKS_BEFORE_START: u16 = 52;
 
-/// How to found a PKI.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Its formats.
-    pub profile: Profile,
-    /// Its authorities are valid from a year before this.
-    pub start: Time,
-    /// The present, which dates its first revocation list. It is `start` at first.
-    pub now: Time,
-    /// Whether its generator is predictable. Its certificates then say that they are for tests only.
-    pub is_seeded: bool,
-}
-
-impl Settings {
-    /// For keys from an unpredictable generator.
-    pub fn new(profile: Profile, start: Time) -> Self {
-        Self { profile, start, now: start, is_seeded: false }
-    }
-}
-
-/// What the registration authority knows of a vehicle.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct VehicleRecord {
-    /// The name that it enrolled under.
-    pub name: String,
-    /// How many certificates it was issued.
-    pub certificates: u32,
-    /// The start of the first, and the end of the last.
-    pub covered: Option<(Time, Time)>,
-    /// The start of its first revoked week.
-    pub revoked_from: Option<Time>,
-}
-
-impl VehicleRecord {
-    pub(crate) fn new(
-        (name, certificates, first, last, revoked): (
-            String,
-            u32,
-            Option<u16>,
-            Option<u16>,
-            Option<u16>,
-        ),
-    ) -> Self {
-        let covered =
-            first.zip(last).map(|(first, last)| (week_start(first), week_start(last) + LIFETIME));
-        Self { name, certificates, covered, revoked_from: revoked.map(week_start) }
-    }
-}
-
 /// Root, intermediate, pseudonym CA, registration authority, two linkage authorities and CRL signer.
 ///
 /// Every change is one transaction, so any number of processes may use one store, and any may be killed.
@@ -110,10 +58,10 @@ impl Pki {
 
     /// Founds a PKI in the file `path`, or without one in memory. Only `force` replaces a file.
     pub fn create(path: Option<&Path>, force: bool, settings: &Settings, rng: Rng) -> Result<Self> {
-        let (profile, first_week) =
-            (settings.profile, week_of(settings.start)?.saturating_sub(WEEKS_BEFORE_START));
+        let profile = settings.profile;
+        let first_week = week_of(settings.start)?.saturating_sub(WEEKS_BEFORE_START);
         let db = FORMAT.create(path, force, |db| {
-            store::execute(
+            database::execute(
                 db,
                 "INSERT INTO settings VALUES (?, ?)",
                 params![profile.name(), first_week],
@@ -130,7 +78,7 @@ impl Pki {
     /// Opens the file that [`Self::create`] made.
     pub fn open(path: &Path) -> Result<Self> {
         let db = FORMAT.open(path)?;
-        let (profile, first_week): (String, _) = store::row(&db, "SELECT * FROM settings", [])?;
+        let (profile, first_week): (String, _) = database::row(&db, "SELECT * FROM settings", [])?;
         Ok(Self { db, profile: Profile::named(&profile)?, first_week })
     }
 
@@ -159,8 +107,8 @@ impl Pki {
     /// Writes `root.oer`, `certs/` and `crl.oer` into `folder`.
     pub fn export(&self, folder: &Path) -> Result<()> {
         // Under the lock, so that an older list can never overwrite a newer one.
-        store::transaction(&self.db, || {
-            for (role, certificate) in store::rows::<(String, Vec<u8>)>(
+        database::transaction(&self.db, || {
+            for (role, certificate) in database::rows::<(String, Vec<u8>)>(
                 &self.db,
                 "SELECT role, certificate FROM identity",
                 [],
@@ -169,7 +117,7 @@ impl Pki {
                     if role == "root" { "root.oer".into() } else { format!("certs/{role}.oer") };
                 write_public(&folder.join(name), &certificate)?;
             }
-            write_public(&folder.join("crl.oer"), &self.crl_signer().current()?)
+            Ok(write_public(&folder.join("crl.oer"), &self.crl_signer().current()?)?)
         })
     }
 

@@ -10,13 +10,28 @@ use crate::authority::certifiers::Intermediate;
 use crate::authority::linkage::LinkageAuthority;
 use crate::authority::pseudonym::PseudonymCa;
 use crate::wallet::Owner;
-use crate::{Error, Order, Result, Rng, Wallet, store};
+use crate::{Error, Order, Result, Rng, Wallet};
+use wayseal_store::database;
 
 /// Moves a file out of the way, to a name that is free.
 fn set_aside(path: &Path) -> Result<()> {
     let mut names = (1..).map(|number| path.with_added_extension(format!("old-{number}")));
     let free = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
     Ok(std::fs::rename(path, free)?)
+}
+
+impl Wallet {
+    /// New secrets for a station of `pki`, in the file `path`, or without one in memory. Only
+    /// `force` replaces a file.
+    pub fn create(
+        path: Option<&Path>,
+        force: bool,
+        name: &str,
+        pki: &Pki,
+        rng: Rng,
+    ) -> Result<Self> {
+        Owner::generate(name, pki.profile(), pki.pseudonym_ca_certificate()?, rng).save(path, force)
+    }
 }
 
 impl Pki {
@@ -32,7 +47,7 @@ impl Pki {
             }
         }
         let owners = wallets.iter().map(|wallet| &wallet.owner);
-        store::transaction(&self.db, || self.issue(owners, order, rng))?;
+        database::transaction(&self.db, || self.issue(owners, order, rng))?;
         wallets.iter().try_for_each(|wallet| self.deliver(wallet, order, rng))
     }
 
@@ -58,7 +73,7 @@ impl Pki {
             return Err(Error::Invalid("a vehicle's name is also its wallet's, and has no slash"));
         }
         let path_of = |name| Self::wallet_path(folder, name);
-        store::transaction(&self.db, || {
+        database::transaction(&self.db, || {
             let mut owners = Vec::new();
             for &name in vehicles {
                 let found = self.owner_in(&path_of(name), name, replace_at.is_some())?;
@@ -78,7 +93,7 @@ impl Pki {
                 }
                 owner.save(Some(&path), false)?;
             }
-            Ok(())
+            Result::Ok(())
         })?;
         vehicles
             .iter()
@@ -95,7 +110,9 @@ impl Pki {
                 Ok(Some(wallet.owner))
             }
             // It may be the right wallet, which must not be taken for lost.
-            Err(error @ (Error::Io(_) | Error::Version { .. })) => Err(error),
+            Err(error @ (Error::Io(_) | Error::Store(wayseal_store::Error::Version { .. }))) => {
+                Err(error)
+            }
             _ if may_replace => Ok(None),
             _ => Err(Error::NotItsWallet(path.into())),
         }

@@ -3,12 +3,13 @@
 use wayseal::Time;
 use wayseal::wire::{Certificate, Spdu};
 
-use super::{Pki, VehicleRecord};
+use super::Pki;
 use crate::authority::certifiers::Intermediate;
 use crate::authority::linkage::LinkageAuthority;
 use crate::authority::pseudonym::PseudonymCa;
 use crate::profile::earliest_week_in_use;
-use crate::{Error, Kind, Profile, Result, Rng, store};
+use crate::{Error, Kind, Profile, Result, Rng, VehicleRecord};
+use wayseal_store::database;
 
 impl Pki {
     /// Revokes the vehicle that signed `spdu`, with its enrolment certificate, and refuses its
@@ -16,7 +17,7 @@ impl Pki {
     /// `now` if that is earlier. Certificates before it stay valid and unlinkable.
     pub fn revoke(&self, spdu: &[u8], now: Time, rng: Rng) -> Result<VehicleRecord> {
         let signed = Spdu::parse(spdu)?.signed().ok_or(Error::NotAuthentic)?;
-        store::transaction(&self.db, || {
+        database::transaction(&self.db, || {
             let registration = self.registration();
             let present = self.week_in_use(now)?;
             let (vehicle, week) = match registration.enrolled_signer(&signed)? {
@@ -33,7 +34,7 @@ impl Pki {
 
     /// Signs the revocation lists again, for the week of `now` and with a new due date.
     pub fn renew(&self, now: Time, rng: Rng) -> Result<()> {
-        store::transaction(&self.db, || {
+        database::transaction(&self.db, || {
             let present = self.week_in_use(now)?;
             // A store of version 1 may have revocations that start later, and none of an enrolment.
             for (vehicle, from) in self.registration().revoked()? {

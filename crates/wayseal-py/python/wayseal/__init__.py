@@ -3,6 +3,7 @@
 from . import bls, can, ecqv, group, ibe, ibs, plate, ring, update
 from ._errors import Error, InputError, Rejected
 from ._native import Key, Pki, Sender, Wallet
+from ._verdicts import SchemeVerdict, Verdict
 from ._verify import Receiver, Row, verify_file
 
 __all__ = [
@@ -13,7 +14,9 @@ __all__ = [
     "Receiver",
     "Rejected",
     "Row",
+    "SchemeVerdict",
     "Sender",
+    "Verdict",
     "Wallet",
     "bls",
     "can",

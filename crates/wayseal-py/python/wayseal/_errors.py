@@ -1,5 +1,7 @@
 """The package's exceptions. A file that cannot be opened raises OSError instead."""
 
+from ._verdicts import Refused, SchemeVerdict, Verdict
+
 
 class Error(Exception):
     """Something was refused, and `reason` says why."""
@@ -16,7 +18,7 @@ class InputError(Error, ValueError):
 class Rejected(Error):
     """A check failed. `verdict` is its name, such as "bad_signature"."""
 
-    def __init__(self, verdict: str, reason: str) -> None:
+    def __init__(self, verdict: Verdict | SchemeVerdict | Refused, reason: str) -> None:
         super().__init__(reason)
         self.args = (verdict, reason)
         self.verdict = verdict

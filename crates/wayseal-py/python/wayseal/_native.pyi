@@ -3,9 +3,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias, final
 
+from ._verdicts import SchemeVerdict
+
 _Path: TypeAlias = str | PathLike[str]
 _Setup: TypeAlias = tuple[list[Path], list[Path], list[Path], _Path | None, int]
 _Fields: TypeAlias = tuple[object, ...]
+
+def row_fields() -> list[str]: ...
 
 @final
 class Blocks:
@@ -181,4 +185,4 @@ class RingReceiver:
     ) -> RingReceiver: ...
     def verify(
         self, messages: Sequence[bytes], *, now: float | None = None
-    ) -> list[tuple[str, str | None, bytes | None]]: ...
+    ) -> list[tuple[SchemeVerdict, str | None, bytes | None]]: ...

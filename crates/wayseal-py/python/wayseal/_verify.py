@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from . import _native
 from ._errors import InputError
+from ._verdicts import Verdict
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
@@ -23,8 +24,8 @@ class Row(NamedTuple):
     """
 
     item: int
-    verdict: str
-    signature: str
+    verdict: Verdict
+    signature: Literal["valid", "invalid", "unchecked"]
     file: str | None
     signer: str | None
     psid: int | None

@@ -132,7 +132,8 @@ impl<'a> CertificateDraft<'a> {
     ) -> Result<(Vec<u8>, SecretKey), IssueError> {
         let hash = Some(issuer.hash())
             .filter(|_| request.curve().field_len() == 32 && is_standard(request.curve()));
-        let (hash, fields) = (hash.ok_or(IssueError::Curve)?, self.fields()?);
+        let hash = hash.ok_or(IssueError::Curve)?;
+        let fields = self.fields()?;
         let mut body = Vec::new();
         let issued = ecqv::issue(issuer.key().borrow(), request, rng, |value| {
             body.clone_from(&fields);

@@ -28,7 +28,8 @@ pub(super) fn admit_signer<'m>(
     elsewhere: impl FnOnce(HashedId8) -> Option<(Certificate<'m>, Digest)>,
 ) -> Result<SenderHandle, Reason> {
     let id = pending.signer.ok_or(Reason::SelfSigned)?;
-    if let (Signer::Certificates(_), Some((certificate, hash))) = (signed.signer, &pending.carried) {
+    if let (Signer::Certificates(_), Some((certificate, hash))) = (signed.signer, &pending.carried)
+    {
         senders.admit(certificate, hash, clock)
     } else if let Some(slot) = senders.find(id) {
         Ok(slot)

@@ -62,7 +62,8 @@ mod tests {
         let mut round = || {
             let mut effort = BatchEffort::default();
             let is_tried = batching.weights(0).is_some();
-            (effort.batched, effort.accepted) = (64, accepted);
+            effort.batched = 64;
+            effort.accepted = accepted;
             batching.end_round(64, is_tried.then_some(effort).into_iter());
             is_tried
         };

@@ -100,7 +100,12 @@ impl Receiver<'_> {
         candidate.accept_if_new(policy, histories, clock, &mut report.warnings)
     }
 
-    fn applies(&self, evidence: &Evidence, slot: SenderHandle, issuer: Option<AuthorityHandle>) -> bool {
+    fn applies(
+        &self,
+        evidence: &Evidence,
+        slot: SenderHandle,
+        issuer: Option<AuthorityHandle>,
+    ) -> bool {
         evidence.certificate == self.senders.get(slot).hash
             && evidence.issuer == self.trust.authorities.serial_of(issuer)
     }

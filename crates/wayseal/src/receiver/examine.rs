@@ -17,8 +17,8 @@ impl Receiver<'_> {
         weights: Option<ChaCha20Rng>,
     ) -> BatchEffort {
         let mut evidence = heapless::Vec::<Option<Evidence>, N>::new();
-        let (mut checks, mut positions) =
-            (heapless::Vec::<Check, N>::new(), heapless::Vec::<usize, N>::new());
+        let mut checks = heapless::Vec::<Check, N>::new();
+        let mut positions = heapless::Vec::<usize, N>::new();
         for (position, pending) in chunk.iter().enumerate() {
             let prepared = self.prepare(pending);
             if let Some((_, Some(check))) = prepared {
@@ -75,8 +75,10 @@ impl Receiver<'_> {
     /// The evidence so far, and the check that will complete it.
     #[inline]
     fn prepare<'a>(&'a self, pending: &'a Pending) -> Option<(Evidence, Option<Check<'a>>)> {
-        let (plan, signed) = (pending.plan.as_ref()?, pending.signed.as_ref().ok()?);
-        let (certificate, hash) = plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?;
+        let plan = pending.plan.as_ref()?;
+        let signed = pending.signed.as_ref().ok()?;
+        let (certificate, hash) =
+            plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?;
         let issuer = self.trust.authorities.serial_of(plan.issuer);
         let key = match plan.table.and_then(|slot| self.sender_tables.get(slot, hash)) {
             Some(table) => Ok(Some(Key::Table(table))),

@@ -22,4 +22,3 @@ impl<'m> Message<'m> {
         Self { bytes, now, channel: 0, wsmp_psid: None }
     }
 }
-

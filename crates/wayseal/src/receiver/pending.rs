@@ -40,9 +40,13 @@ impl Whereabouts {
         authorities: &'a Authorities,
     ) -> Option<(Certificate<'a>, &'a Digest)> {
         match self {
-            Self::Carried => pending.carried.as_ref().map(|(certificate, hash)| (*certificate, hash)),
+            Self::Carried => {
+                pending.carried.as_ref().map(|(certificate, hash)| (*certificate, hash))
+            }
             Self::Sender(slot) => Some((senders.certificate(slot), &senders.get(slot).hash)),
-            Self::Authority(slot) => Some((authorities.certificate(slot), &authorities.get(slot).hash)),
+            Self::Authority(slot) => {
+                Some((authorities.certificate(slot), &authorities.get(slot).hash))
+            }
         }
     }
 }

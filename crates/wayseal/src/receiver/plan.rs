@@ -44,7 +44,8 @@ impl Receiver<'_> {
             KeySource::Message(position) => {
                 let pending = &round[usize::from(position)];
                 let plan = pending.plan?;
-                let (certificate, _) = plan.signer.certificate(pending, &self.senders, authorities)?;
+                let (certificate, _) =
+                    plan.signer.certificate(pending, &self.senders, authorities)?;
                 let issuer = plan.issuer.and_then(|slot| authorities.issuer_key(slot));
                 signature::key_of(&certificate, issuer).ok()?
             }
@@ -128,9 +129,9 @@ impl Receiver<'_> {
         let issuer = authorities.issuer_key(slot).filter(|_| authorities.is_kept(slot))?;
         let owner = Owner { certificate: issuer.hash, issuer: Some(authorities.get(slot).serial) };
         let tables = &mut self.issuer_tables;
-        tables
-            .reserve(owner, Standing::Proven)
-            .or_else(|| tables.request(owner, issuer.key.curve(), Standing::Proven, KeySource::Authority(slot)))
+        tables.reserve(owner, Standing::Proven).or_else(|| {
+            tables.request(owner, issuer.key.curve(), Standing::Proven, KeySource::Authority(slot))
+        })
     }
 
     fn request_table(&mut self, leader: &Pending, position: usize) -> Option<TableHandle> {

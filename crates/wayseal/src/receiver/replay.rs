@@ -111,7 +111,8 @@ impl<'s> Histories<'s> {
         let reaches = |horizon: &Time| message.generated <= *horizon;
         let blind_until = match self.pool.find(key) {
             Some(slot) => {
-                let (history, ring) = (&self.pool[slot], self.pool.room(slot));
+                let history = &self.pool[slot];
+                let ring = self.pool.room(slot);
                 let newest_first = (0..history.len)
                     .rev()
                     .map(|position| ring[history.index(position, ring.len())]);
@@ -169,7 +170,8 @@ impl<'s> Histories<'s> {
         self.has_overflowed |= spare.is_none();
         let slot = spare.or(oldest)?;
         if self.pool.is_in_use(slot) {
-            let (leaving, ring) = (&self.pool[slot], self.pool.room(slot));
+            let leaving = &self.pool[slot];
+            let ring = self.pool.room(slot);
             let newest = ring[leaving.index(leaving.len - 1, ring.len())].generated;
             // A ring of one message can hold an older one than it has dropped.
             let newest = leaving.horizon.map_or(newest, |horizon| horizon.max(newest));

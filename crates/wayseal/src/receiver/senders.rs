@@ -114,8 +114,12 @@ impl<'s> Senders<'s> {
             return Err(Reason::TooLong { what: "sender's certificate", len: bytes.len(), limit });
         }
         let slot = found.or_else(|| self.make_room(now)).ok_or(Reason::SignerDropped { id })?;
-        let sender =
-            SenderEntry { layout: certificate.layout(), hash: *hash, last_heard: now, ..SenderEntry::BLANK };
+        let sender = SenderEntry {
+            layout: certificate.layout(),
+            hash: *hash,
+            last_heard: now,
+            ..SenderEntry::BLANK
+        };
         self.pool.put(slot, (id, 0), sender, Standing::Unproven);
         self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         Ok(slot)

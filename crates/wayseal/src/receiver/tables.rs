@@ -84,11 +84,7 @@ impl<'s> Tables<'s> {
     }
 
     /// Finds the owner's table, and keeps it from being evicted in this round.
-    pub(super) fn reserve(
-        &mut self,
-        owner: Owner,
-        standing: Standing,
-    ) -> Option<TableHandle> {
+    pub(super) fn reserve(&mut self, owner: Owner, standing: Standing) -> Option<TableHandle> {
         let slot = self
             .pool
             .find(owner.key())

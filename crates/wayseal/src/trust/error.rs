@@ -66,4 +66,3 @@ pub enum ListError {
     #[error("a certificate in it was refused: {0}")]
     Entry(TrustError),
 }
-

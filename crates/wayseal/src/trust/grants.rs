@@ -28,7 +28,8 @@ impl Grants<'_> {
         depth: Option<u8>,
         within: impl Fn(SspRange) -> bool,
     ) -> Result<(), CertificateFault> {
-        let (mut by_entry, mut by_all) = (None, None);
+        let mut by_entry = None;
+        let mut by_all = None;
         for group in self.certificate.issue_permissions().iter() {
             let fit = if depth.is_none_or(|depth| ends_in_application(&group, depth)) {
                 Fit::Granted

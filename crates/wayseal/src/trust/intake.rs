@@ -78,8 +78,9 @@ impl Trust<'_> {
         if self.revocations.add(scope, &crl) {
             self.authorities.start_epoch();
         }
-        // A later list may name this signer by its digest.
-        if let Some(carried) = carried_by(&signed) {
+        // A later list may name this signer by its digest. One that can issue is left out, or the
+        // order of the lists would decide which chains are known.
+        if let Some(carried) = carried_by(&signed).filter(|it| it.issue_permissions().is_empty()) {
             let _ = self.authorities.add(&carried, Origin::Learned);
         }
         Ok(())
@@ -131,7 +132,8 @@ impl Trust<'_> {
         let certificate = self.signer_of(signed)?;
         let hash = certificate.hash();
         let issuer = self.authorities.issuer_of(&certificate);
-        let key = signature::key_of(&certificate, issuer.and_then(|it| self.authorities.issuer_key(it)));
+        let key =
+            signature::key_of(&certificate, issuer.and_then(|it| self.authorities.issuer_key(it)));
         let signature = match signature::signer_check(signed, &signed.digest_under(&hash), key) {
             Ok(check) => signature::verify_alone(check).map_or(SignatureOutcome::NoKey, Into::into),
             Err(outcome) => outcome,
@@ -139,7 +141,12 @@ impl Trust<'_> {
         if let SignatureOutcome::Fails(reason) = signature {
             return Err(reason);
         }
-        self.chain_of(&Claimant { certificate, hash: &hash, signature, issuer_signature_holds: None })?;
+        self.chain_of(&Claimant {
+            certificate,
+            hash: &hash,
+            signature,
+            issuer_signature_holds: None,
+        })?;
         Ok(hash)
     }
 

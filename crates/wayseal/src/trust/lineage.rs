@@ -39,4 +39,3 @@ impl<'a> Lineage<'a> {
         }
     }
 }
-

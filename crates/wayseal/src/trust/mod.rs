@@ -11,9 +11,9 @@ mod revocation;
 pub mod signature;
 mod soundness;
 
+pub use authorities::AuthoritySlot;
 use authorities::Origin;
 pub(crate) use authorities::{Authorities, Authority, AuthorityHandle, Epoch, Serial, SignerChain};
-pub use authorities::AuthoritySlot;
 pub use error::{ListError, TrustError};
 pub(crate) use judgement::{Claimant, Judgement};
 pub(crate) use revocation::Coverage;

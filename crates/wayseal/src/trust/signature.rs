@@ -121,7 +121,8 @@ pub(crate) fn check_issued_by(
 ) -> Result<(), CertificateFault> {
     let holds = match signature_holds {
         Some(holds) => holds,
-        None => issuer_check(certificate, issuer)?.is_none_or(|check| verify_alone(check) == Some(Outcome::Valid)),
+        None => issuer_check(certificate, issuer)?
+            .is_none_or(|check| verify_alone(check) == Some(Outcome::Valid)),
     };
     if holds { Ok(()) } else { Err(CertificateFault::BadSignature) }
 }

@@ -100,7 +100,8 @@ impl<'a> Decode<'a> for CertificateId<'a> {
         Ok(match reader.choice()? {
             0 => {
                 let has_group = reader.preamble(1)?.next();
-                let (i, value) = (reader.get()?, reader.get()?);
+                let i = reader.get()?;
+                let value = reader.get()?;
                 Self::Linkage {
                     i,
                     value,

@@ -36,10 +36,10 @@ pub use spdu::{
     Content, HeaderInfo, MAX_CHAIN_LEN, MAX_NESTING, Payload, SignedData, Signer, Spdu,
 };
 pub use writer::BufferTooSmall;
+pub(crate) use writer::SliceSink;
 #[cfg(feature = "alloc")]
 pub(crate) use writer::to_vec;
 #[cfg(feature = "alloc")]
 pub use writer::unsecured;
-pub(crate) use writer::SliceSink;
 
 pub(crate) use crate::sink::Sink;

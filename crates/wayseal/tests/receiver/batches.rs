@@ -56,8 +56,10 @@ static MESSAGES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 });
 
 fn one_by_one(capacity: Capacity, order: &[usize]) -> Vec<Report<'static>> {
-    let (pki, mut without_tables) = (Pki::default(), capacity);
-    (without_tables.sender_tables, without_tables.issuer_tables) = (0, 0);
+    let pki = Pki::default();
+    let mut without_tables = capacity;
+    without_tables.sender_tables = 0;
+    without_tables.issuer_tables = 0;
     let mut receiver = receiver_with(without_tables, &[&pki.root, &pki.ca]);
     receiver.set_backend(Backend::PORTABLE);
     order.iter().map(|&index| receiver.verify(at(NOW, &MESSAGES[index]))).collect()
@@ -97,7 +99,8 @@ proptest! {
     ) {
         let mut capacity = small();
         (capacity.senders, capacity.histories, capacity.history_len, capacity.sender_tables, capacity.authorities) = sizes;
-        (capacity.sender_table_bytes, capacity.issuer_tables) = (4096, per_call % 3);
+        capacity.sender_table_bytes = 4096;
+        capacity.issuer_tables = per_call % 3;
         let pki = Pki::default();
         let mut tested = capacity;
         tested.preallocate = per_call % 5 < 2;

@@ -21,8 +21,8 @@ fn the_same_bytes_verify_once_the_issuer_is_added() {
         (pki.vehicle(0), SignatureStatus::Unchecked),
         (pki.ca.issue(unit(&[32])), SignatureStatus::Valid),
     ] {
-        let (mut receiver, message) =
-            (receiver_with(small(), &[&pki.root]), sender.message(32, NOW).sign());
+        let mut receiver = receiver_with(small(), &[&pki.root]);
+        let message = sender.message(32, NOW).sign();
         let report = receiver.verify(at(NOW, &message));
         assert_eq!(
             report.verified().err(),
@@ -36,9 +36,10 @@ fn the_same_bytes_verify_once_the_issuer_is_added() {
 
 #[test]
 fn intermediates_are_not_trusted_for_being_known() {
-    let (pki, other) = (Pki::default(), Draft::authority("other").self_signed());
-    let (mut receiver, message) =
-        (receiver_with(small(), &[&other, &pki.ca]), pki.vehicle(0).message(32, NOW).sign());
+    let pki = Pki::default();
+    let other = Draft::authority("other").self_signed();
+    let mut receiver = receiver_with(small(), &[&other, &pki.ca]);
+    let message = pki.vehicle(0).message(32, NOW).sign();
     let root = HashedId8(pki.root.id());
     assert_eq!(receiver.verify(at(NOW, &message)).signature(), SignatureStatus::Valid);
     assert_eq!(outcome(&mut receiver, &message), Err(Reason::UnknownIssuer { id: root }));
@@ -66,8 +67,8 @@ fn any_certificate_can_be_an_anchor() {
 fn a_new_anchor_undoes_a_cached_rejection() {
     let root = Draft::authority("root").issuing(vec![group(None, 3, 0)]).self_signed();
     let ca = root.issue(Draft::authority("ca"));
-    let (mut receiver, message) =
-        (receiver_with(small(), &[&root, &ca]), ca.issue(unit(&[32])).message(32, NOW).sign());
+    let mut receiver = receiver_with(small(), &[&root, &ca]);
+    let message = ca.issue(unit(&[32])).message(32, NOW).sign();
     assert_eq!(verdict(&mut receiver, &message), Verdict::BadCertificate);
     receiver.add_anchor(&ca.bytes).unwrap();
     assert_eq!(outcome(&mut receiver, &message), Ok(()));
@@ -122,7 +123,8 @@ fn an_authority_cannot_choose_the_identity_for_a_key() {
     let root =
         Draft { key: draft().key.times(&hash).negated(), ..Draft::authority("root") }.self_signed();
     // Under the identity, R = G with s = e verifies.
-    let (sender, mut digest) = (root.issue_implicit(draft()), Vec::new());
+    let sender = root.issue_implicit(draft());
+    let mut digest = Vec::new();
     let mut message = sender.message(32, NOW).sign_digest(|data| {
         digest = Curve::NistP256.signed_digest(data, &sender.bytes);
         digest.clone()
@@ -138,7 +140,8 @@ fn authorities_attached_to_a_message_are_learned_and_judged() {
     let pki = Pki::default();
     let mut receiver = receiver_with(small(), &[&pki.root]);
     let forged_ca = pki.root.impostor().issue(Draft::authority("forged"));
-    let (forged, vehicle) = (forged_ca.issue(unit(&[32])), pki.vehicle(0));
+    let forged = forged_ca.issue(unit(&[32]));
+    let vehicle = pki.vehicle(0);
     assert_eq!(
         verdict(&mut receiver, &forged.message(32, NOW).with_chain(&[&forged, &forged_ca]).sign()),
         Verdict::BadCertificate

@@ -20,8 +20,8 @@ fn a_crl_needs_an_authorised_signer_and_applies_by_craca_and_series() {
     let craca = HashedId8(pki.root.id());
     let [listed, other_series] = [3, 4].map(|series| {
         let mut draft = Draft::end_entity("unit", &[131]);
-        (draft.fields.craca_id, draft.fields.crl_series) =
-            (asn::HashedId3(craca.id3().into()), asn::CrlSeries(series));
+        draft.fields.craca_id = asn::HashedId3(craca.id3().into());
+        draft.fields.crl_series = asn::CrlSeries(series);
         pki.ca.issue(draft)
     });
     let entries = [&listed, &other_series]
@@ -35,8 +35,9 @@ fn a_crl_needs_an_authorised_signer_and_applies_by_craca_and_series() {
             )
             .sign()
     };
-    let (mut receiver, good, message) =
-        (receiver(&pki), signer(&pki, 3), listed.message(131, NOW).sign());
+    let mut receiver = receiver(&pki);
+    let good = signer(&pki, 3);
+    let message = listed.message(131, NOW).sign();
     assert!(matches!(
         receiver.add_crl(&list(&signer(&pki, 9), 256, TODAY, &entries)),
         Err(ListError::NotAuthorised { .. })
@@ -119,8 +120,8 @@ fn real_lists_load() {
     else {
         return;
     };
-    let (mut receiver, read) =
-        (receiver(&Pki::default()), |name| std::fs::read(corpus.join(name)).unwrap());
+    let mut receiver = receiver(&Pki::default());
+    let read = |name| std::fs::read(corpus.join(name)).unwrap();
     receiver.add_anchor(&read("us/certs/iss-production-root.oer")).unwrap();
     receiver.add_crl(&read("us/iss-production-root-crl.oer")).unwrap();
     receiver.add_anchor(&read("eu/certs/tlm-level2.oer")).unwrap();

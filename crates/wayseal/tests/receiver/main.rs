@@ -7,6 +7,7 @@ mod messages;
 mod model;
 mod regions;
 mod sending;
+mod sharing;
 mod stores;
 mod trust_lists;
 
@@ -15,8 +16,10 @@ use wayseal_testkit::{Credential, NOW, Pki};
 
 fn small() -> Capacity {
     let mut capacity = Capacity::default();
-    (capacity.authorities, capacity.senders, capacity.histories, capacity.sender_tables) =
-        (16, 96, 64, 32);
+    capacity.authorities = 16;
+    capacity.senders = 96;
+    capacity.histories = 64;
+    capacity.sender_tables = 32;
     capacity
 }
 

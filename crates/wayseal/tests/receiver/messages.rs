@@ -93,7 +93,8 @@ fn only_a_verified_message_hands_out_payload_and_ssp() {
 #[test]
 fn signers_that_name_no_known_key() {
     let pki = Pki::default();
-    let (vehicle, mut receiver) = (pki.vehicle(0), receiver(&pki));
+    let vehicle = pki.vehicle(0);
+    let mut receiver = receiver(&pki);
     let by_digest = vehicle.message(32, NOW).by_digest().sign();
     assert_eq!(
         outcome(&mut receiver, &by_digest),
@@ -126,11 +127,9 @@ fn freshness_windows_end_to_the_microsecond() {
     ];
     for (psid, past_ms, future_ms) in windows {
         let judge = |time| outcome(&mut receiver(&pki), &sender.message(psid, time).sign());
-        let (past, future, tick) = (
-            Duration::from_millis(past_ms),
-            Duration::from_millis(future_ms),
-            Duration::from_micros(1),
-        );
+        let past = Duration::from_millis(past_ms);
+        let future = Duration::from_millis(future_ms);
+        let tick = Duration::from_micros(1);
         assert_eq!(judge(NOW - past_ms * 1000), Ok(()));
         assert_eq!(
             judge(NOW - past_ms * 1000 - 1),
@@ -179,7 +178,8 @@ fn validity_is_judged_by_the_generation_time_or_else_the_clock() {
 #[test]
 fn a_replay_is_caught_in_every_disguise() {
     let pki = Pki::default();
-    let (vehicle, mut receiver) = (pki.vehicle(0), receiver(&pki));
+    let vehicle = pki.vehicle(0);
+    let mut receiver = receiver(&pki);
     let message = || vehicle.message(32, NOW);
     assert_eq!(verdict(&mut receiver, &message().sign_badly()), Verdict::BadSignature);
     assert_eq!(verdict(&mut receiver, &message().sign()), Verdict::Valid);
@@ -207,7 +207,8 @@ fn a_replay_is_caught_in_every_disguise() {
 fn each_warning_leaves_the_verdict_alone_until_the_policy_is_strict() {
     let pki = Pki::default();
     let sender = pki.ca.issue(Draft::end_entity("unit", &[32, 36, 37, 131]));
-    let (here, hello) = (place(48.0, 11.0), sender.message(131, NOW).r(RForm::XOnly).sign());
+    let here = place(48.0, 11.0);
+    let hello = sender.message(131, NOW).r(RForm::XOnly).sign();
     let nested = rasn::coer::decode::<asn::Ieee1609Dot2Data>(&hello).unwrap().content;
     let plain = sender.message(32, NOW).sign();
     let mut mislabelled = at(NOW, &plain);
@@ -236,7 +237,8 @@ fn each_warning_leaves_the_verdict_alone_until_the_policy_is_strict() {
         signed.iter().map(|(warning, bytes)| (*warning, at(NOW, bytes))).chain(others)
     {
         for strict in [false, true] {
-            let (mut receiver, mut policy) = (receiver(&pki), Policy::default());
+            let mut receiver = receiver(&pki);
+            let mut policy = Policy::default();
             policy.strict = strict;
             receiver.set_policy(policy);
             assert_eq!(outcome(&mut receiver, &hello), Ok(()));

@@ -17,7 +17,7 @@ const AUTHORITIES: usize = 6;
 const VEHICLES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Held {
+enum Holding {
     Absent,
     Given,
     Anchor,
@@ -27,13 +27,13 @@ enum Held {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     issuer: Option<usize>,
-    held: Held,
+    held: Holding,
     is_forged: bool,
     is_implicit: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct List {
+struct ModelList {
     signer: usize,
     named: usize,
     /// A trust list that deletes, in place of a revocation list.
@@ -62,7 +62,7 @@ struct Send {
 #[derive(Clone, Debug)]
 struct World {
     nodes: Vec<Node>,
-    lists: Vec<List>,
+    lists: Vec<ModelList>,
     traffic: Vec<Send>,
 }
 
@@ -75,8 +75,8 @@ impl World {
     fn chain(&self, node: usize) -> Verdict {
         let path = self.path(node);
         let mut known =
-            path.iter().take_while(|&&it| it == node || self.nodes[it].held != Held::Absent);
-        match known.position(|&it| self.nodes[it].held == Held::Anchor) {
+            path.iter().take_while(|&&it| it == node || self.nodes[it].held != Holding::Absent);
+        match known.position(|&it| self.nodes[it].held == Holding::Anchor) {
             None => Verdict::UnknownIssuer,
             Some(anchor) if path[..anchor].iter().any(|&it| self.nodes[it].is_forged) => {
                 Verdict::BadCertificate
@@ -88,7 +88,7 @@ impl World {
     /// A trusted list reaches all that is known to lie below its signer, anchors included.
     fn is_named(&self, vehicle: usize, withdraws: bool) -> bool {
         let path = self.path(vehicle);
-        let is_known = |node: &usize| self.nodes[*node].held != Held::Absent;
+        let is_known = |node: &usize| self.nodes[*node].held != Holding::Absent;
         self.lists.iter().filter(|list| list.withdraws == withdraws).any(|list| {
             let Some(top) = path.iter().position(|&it| it == list.signer) else { return false };
             // The signer's own certificate is needed to withdraw, and to be named itself.
@@ -103,7 +103,7 @@ impl World {
     /// Where the known certificates end below the root, a trusted list may stand above them.
     fn may_be_revoked(&self, vehicle: usize) -> bool {
         let path = self.path(vehicle);
-        let gap = (1..path.len()).find(|&it| self.nodes[path[it]].held == Held::Absent);
+        let gap = (1..path.len()).find(|&it| self.nodes[path[it]].held == Holding::Absent);
         self.lists.iter().any(|list| {
             let is_trusted = !list.withdraws && self.chain(list.signer) == Verdict::Valid;
             let is_beyond = |gap: usize| !path[..=gap].contains(&list.signer);
@@ -112,13 +112,14 @@ impl World {
     }
 
     fn expected(&self) -> Vec<Verdict> {
-        let (mut seen, mut accepted) = (BTreeSet::new(), BTreeSet::new());
+        let mut seen = BTreeSet::new();
+        let mut accepted = BTreeSet::new();
         let judge = |&Send { vehicle, tick, as_twin, by_digest, flaw }: &Send| {
             let node = self.nodes[vehicle];
             let certificate = (vehicle, as_twin);
             seen.extend((!by_digest).then_some(certificate));
             let has_key =
-                !node.is_implicit || self.nodes[node.issuer.unwrap()].held != Held::Absent;
+                !node.is_implicit || self.nodes[node.issuer.unwrap()].held != Holding::Absent;
             let chain = self.chain(vehicle);
             let rules = [
                 (!seen.contains(&certificate), Verdict::UnknownSigner),
@@ -182,13 +183,13 @@ impl World {
         let mut receiver = Receiver::new(small()).unwrap();
         for node in order(AUTHORITIES) {
             match self.nodes[node].held {
-                Held::Absent => {}
-                Held::Given => _ = receiver.add_certificate(&all[node].bytes).unwrap(),
-                Held::Anchor => _ = receiver.add_anchor(&all[node].bytes).unwrap(),
+                Holding::Absent => {}
+                Holding::Given => _ = receiver.add_certificate(&all[node].bytes).unwrap(),
+                Holding::Anchor => _ = receiver.add_anchor(&all[node].bytes).unwrap(),
             }
         }
         for number in order(self.lists.len()) {
-            let List { signer, named, withdraws } = self.lists[number];
+            let ModelList { signer, named, withdraws } = self.lists[number];
             if withdraws {
                 let commands = &[Command::Delete(&all[named])];
                 let sequence = number as u8;
@@ -214,13 +215,13 @@ impl World {
     }
 }
 
-fn lists() -> impl Strategy<Value = List> {
+fn lists() -> impl Strategy<Value = ModelList> {
     (0..AUTHORITIES, 0..AUTHORITIES + VEHICLES, prop::bool::weighted(0.2))
-        .prop_map(|(signer, named, withdraws)| List { signer, named, withdraws })
+        .prop_map(|(signer, named, withdraws)| ModelList { signer, named, withdraws })
 }
 
 fn worlds() -> impl Strategy<Value = World> {
-    use Held::{Absent, Anchor, Given};
+    use Holding::{Absent, Anchor, Given};
     let held = select(&[Absent, Given, Given, Given, Anchor, Anchor][..]);
     let node = (any::<Index>(), held, prop::bool::weighted(0.1), any::<bool>());
     let flaws = select(&[Flaw::Signature, Flaw::Psid, Flaw::Old, Flaw::Early][..]);
@@ -263,8 +264,9 @@ proptest! {
     #[test]
     fn more_trust_never_revokes_less(world in worlds(), anchor in 0..AUTHORITIES, list in lists()) {
         let before = world.actual(0);
-        let (mut with_anchor, mut with_list) = (world.clone(), world);
-        with_anchor.nodes[anchor].held = Held::Anchor;
+        let mut with_anchor = world.clone();
+        let mut with_list = world;
+        with_anchor.nodes[anchor].held = Holding::Anchor;
         with_list.lists.push(list);
         for after in [with_anchor.actual(0), with_list.actual(0)] {
             let is_freed = |(old, new): (&Verdict, Verdict)| *old == Verdict::Revoked && new == Verdict::Valid;

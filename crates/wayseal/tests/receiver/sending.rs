@@ -16,10 +16,8 @@ fn ours(theirs: &wayseal_testkit::Credential) -> Credential<'_> {
 }
 
 fn send(sender: &mut Sender, psid: u32, millis: u64) -> Result<Vec<u8>, SendError> {
-    let (rng, now) = (
-        &mut rand_chacha::ChaCha20Rng::seed_from_u64(millis),
-        Time::from_time64(NOW + millis * 1000),
-    );
+    let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(millis);
+    let now = Time::from_time64(NOW + millis * 1000);
     let spdu =
         sender.sign(&Outgoing::new(psid, b"payload", now), rng, &mut [0; 600])?.spdu.to_vec();
     assert_eq!(encode(&rasn::coer::decode::<asn::Ieee1609Dot2Data>(&spdu).unwrap()), spdu);
@@ -57,10 +55,10 @@ fn a_missing_authority_is_asked_for_and_sent() {
         pki.root.issue(Draft::end_entity("asks", &[36])),
         pki.ca.issue(Draft::end_entity("answers", &[36])),
     ];
-    let (credentials, authorities) =
-        (units.each_ref().map(ours), [Certificate::parse(&pki.ca.bytes).unwrap()]);
-    let (mut asks, mut answers) =
-        (Sender::new(&credentials[..1], &[]), Sender::new(&credentials[1..], &authorities));
+    let credentials = units.each_ref().map(ours);
+    let authorities = [Certificate::parse(&pki.ca.bytes).unwrap()];
+    let mut asks = Sender::new(&credentials[..1], &[]);
+    let mut answers = Sender::new(&credentials[1..], &authorities);
     let mut receivers = [(); 2].map(|()| receiver_with(small(), &[&pki.root]));
     let first = send(&mut answers, 36, 0).unwrap();
     let report = receivers[0].verify(at(NOW, &first));

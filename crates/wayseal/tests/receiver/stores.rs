@@ -14,17 +14,22 @@ fn warnings(receiver: &mut Receiver, now: u64, bytes: &[u8]) -> Vec<Warning> {
 
 #[test]
 fn a_receiver_runs_in_borrowed_storage() {
-    let (mut authorities, mut authority_room) = ([AuthoritySlot::EMPTY; 2], [0; 2 * 200]);
-    let (mut senders, mut sender_room) = ([SenderSlot::EMPTY; 3], [0; 3 * 100]);
-    let (mut histories, mut history_room) = ([HistorySlot::EMPTY; 2], [Accepted::EMPTY; 2 * 4]);
-    let (mut tables, mut table_room) = ([TableSlot::EMPTY; 1], [TableEntry::EMPTY; 40]);
+    let mut authorities = [AuthoritySlot::EMPTY; 2];
+    let mut authority_room = [0; 2 * 200];
+    let mut senders = [SenderSlot::EMPTY; 3];
+    let mut sender_room = [0; 3 * 100];
+    let mut histories = [HistorySlot::EMPTY; 2];
+    let mut history_room = [Accepted::EMPTY; 2 * 4];
+    let mut tables = [TableSlot::EMPTY; 1];
+    let mut table_room = [TableEntry::EMPTY; 40];
     let mut storage = Storage::new(
         Store::new(&mut authorities, &mut authority_room),
         Store::new(&mut senders, &mut sender_room),
         Store::new(&mut histories, &mut history_room),
     );
     storage.sender_tables = Store::new(&mut tables, &mut table_room);
-    let (mut receiver, pki) = (Receiver::with_storage(storage, [1; 32]), Pki::default());
+    let mut receiver = Receiver::with_storage(storage, [1; 32]);
+    let pki = Pki::default();
     let long = pki.root.issue(Draft::authority(&"x".repeat(100)));
     assert_eq!(
         receiver.add_certificate(&long.bytes),
@@ -42,8 +47,10 @@ fn a_receiver_runs_in_borrowed_storage() {
 
 #[test]
 fn junk_churns_the_seen_pool_and_evicts_nothing_proven() {
-    let (pki, mut capacity) = (Pki::default(), small());
-    (capacity.senders, capacity.authorities) = (6, 4);
+    let pki = Pki::default();
+    let mut capacity = small();
+    capacity.senders = 6;
+    capacity.authorities = 4;
     let mut receiver = receiver_with(capacity, &[&pki.root]);
     let known = [0, 1, 2, 3].map(|number| pki.vehicle(number));
     for vehicle in &known {
@@ -87,7 +94,8 @@ fn junk_churns_the_seen_pool_and_evicts_nothing_proven() {
 
 #[test]
 fn certificates_that_anyone_can_send_do_not_fill_the_authorities() {
-    let (pki, mut capacity) = (Pki::default(), small());
+    let pki = Pki::default();
+    let mut capacity = small();
     capacity.authorities = 2;
     let mut receiver = receiver_with(capacity, &[&pki.root]);
     let made_up = pki.root.impostor().issue_implicit(Draft::authority("made up"));
@@ -107,7 +115,8 @@ fn certificates_that_anyone_can_send_do_not_fill_the_authorities() {
 
 #[test]
 fn a_flood_of_bad_signatures_evicts_no_known_sender() {
-    let (pki, mut capacity) = (Pki::default(), small());
+    let pki = Pki::default();
+    let mut capacity = small();
     capacity.senders = 30;
     let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
     let mut verdicts = |spdus: Vec<Vec<u8>>| {
@@ -134,7 +143,8 @@ fn a_flood_of_bad_signatures_evicts_no_known_sender() {
 
 #[test]
 fn proven_newcomers_displace_the_longest_silent_sender_but_not_its_history() {
-    let (pki, mut capacity) = (Pki::default(), small());
+    let pki = Pki::default();
+    let mut capacity = small();
     capacity.senders = 3;
     let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
     for number in 0..5 {
@@ -154,7 +164,8 @@ fn proven_newcomers_displace_the_longest_silent_sender_but_not_its_history() {
 #[test]
 fn what_drops_out_of_a_history_is_stale() {
     let pki = Pki::default();
-    let (vehicle, mut receiver) = (pki.vehicle(0), receiver(&pki));
+    let vehicle = pki.vehicle(0);
+    let mut receiver = receiver(&pki);
     let bsm = |tick: u64| vehicle.message(32, NOW + 10 * tick).sign();
     let tim = vehicle.message(131, NOW).sign();
     assert_eq!(warnings(&mut receiver, NOW, &tim), []);
@@ -184,7 +195,8 @@ fn what_drops_out_of_a_history_is_stale() {
 
 #[test]
 fn a_full_store_passes_no_replay_and_is_named() {
-    let (pki, mut capacity) = (Pki::default(), small());
+    let pki = Pki::default();
+    let mut capacity = small();
     capacity.histories = 2;
     let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
     let bsm = |number, tick| pki.vehicle(number).message(32, NOW + tick).sign();

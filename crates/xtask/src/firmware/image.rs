@@ -79,12 +79,14 @@ impl Image {
 
     /// The flash of a program that holds one measured operation and nothing else.
     pub(super) fn flash_of(&self, operation: &str) -> Result<Option<u64>> {
+        // An image has one pairing curve, and the shared operations' sections do not name it.
+        let shared = operation.trim_start_matches("bls12_381_").trim_start_matches("bn254_");
         let [script, alone] = ["ld", "elf"].map(|ending| self.program.with_extension(ending));
         fs::write(
             &script,
             format!(
                 "SECTIONS {{
-            .text : {{ KEEP(*(.text.measured.{operation})) *(.text .text.* .rodata .rodata.*) }}
+            .text : {{ KEEP(*(.text.measured.{operation} .text.measured.{shared})) *(.text .text.* .rodata .rodata.*) }}
             /DISCARD/ : {{ *(.ARM.ex* .vector_table*) }}
         }}"
             ),

@@ -1,7 +1,5 @@
 //! Runs `firmware/` on QEMU's boards, and holds its figures to the record and the limits.
 
-#[path = "../../../wayseal-cli/src/deadlines.rs"]
-mod deadlines;
 pub(crate) mod image;
 pub(crate) mod provisioning;
 mod tables;
@@ -127,7 +125,8 @@ fn measure(board: &Board) -> Result<Results> {
             let [operation, instructions, stack] = words[..] else {
                 anyhow::bail!("{name} printed {line:?}");
             };
-            let (instructions, stack) = (instructions.parse()?, stack.parse()?);
+            let instructions = instructions.parse()?;
+            let stack = stack.parse()?;
             if operation == "station" {
                 let (image_flash_bytes, static_ram_bytes) = image::sizes(&image.program)?;
                 let flash_bytes = image.flash_of(operation)?.unwrap_or(0);

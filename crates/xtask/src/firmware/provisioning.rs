@@ -27,8 +27,10 @@ impl Fields {
 }
 
 pub(crate) fn station() -> Fields {
-    let (pki, mut fields) = (Pki::default(), Fields::default());
-    let (craca, today) = (HashedId8(pki.root.id()), (NOW / SECOND) as u32);
+    let pki = Pki::default();
+    let mut fields = Fields::default();
+    let craca = HashedId8(pki.root.id());
+    let today = (NOW / SECOND) as u32;
     let mut revoked = Draft::end_entity("revoked", &[32]);
     revoked.fields.craca_id = asn::HashedId3(craca.id3().into());
     let revoked = pki.ca.issue_implicit(revoked);
@@ -64,7 +66,8 @@ pub(crate) fn station() -> Fields {
             ));
         }
     }
-    let (now, known) = (time(stream.len()), &vehicles[0]);
+    let now = time(stream.len());
+    let known = &vehicles[0];
     let explicit = pki.ca.issue(Draft::end_entity("explicit", &[32]));
     let stranger =
         Draft::authority("other").self_signed().issue(Draft::end_entity("stranger", &[32]));
@@ -127,17 +130,22 @@ pub(super) fn wycheproof() -> Fields {
 
 /// A key and its frame; then a group before and after a revocation, an update, and the time.
 pub(crate) fn pairing<C: wayseal_pairing::Curve>() -> anyhow::Result<Fields> {
-    let (rng, mut fields) = (&mut ChaCha20Rng::seed_from_u64(1), Fields::default());
+    let rng = &mut ChaCha20Rng::seed_from_u64(1);
+    let mut fields = Fields::default();
     let key = bls::SecretKey::<C>::generate(rng);
     let frame = can::Stream { bus: "can0", id: 0x123 }.sign(&key, 7, b"go")?;
     fields.bytes(key.public_key().to_file()).bytes(frame);
 
-    let (now, image, name) = (wayseal_testkit::unix_micros(NOW), [0x5a; 1024], "oem".parse()?);
+    let now = wayseal_testkit::unix_micros(NOW);
+    let image = [0x5a; 1024];
+    let name = "oem".parse()?;
     let mut manager = Manager::<C>::found(&name, Scheme::Bbs04, rng);
-    let ((mut member, _), (_, revoked)) = (manager.enrol(&name, rng)?, manager.enrol(&name, rng)?);
+    let (mut member, _) = manager.enrol(&name, rng)?;
+    let (_, revoked) = manager.enrol(&name, rng)?;
     fields.bytes(manager.publish(now + 1));
     manager.revoke(&revoked)?;
-    let (group, mut hasher) = (manager.publish(now + 1), ImageHasher::default());
+    let group = manager.publish(now + 1);
+    let mut hasher = ImageHasher::default();
     hasher.update(&image);
     let manifest =
         Manifest { image: hasher.finish(), target: "brake".parse()?, version: 5, expires: now + 1 };

@@ -1,7 +1,7 @@
 //! A board's figures, for people.
 
 use super::Results;
-use super::deadlines::DEADLINES;
+use wayseal_timing::DEADLINES;
 
 /// How many messages fit, if each instruction took one cycle.
 #[derive(serde::Serialize)]

@@ -32,7 +32,8 @@ macro_rules! prefix {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let (rng, digest) = (&mut Generator::new([1; 32]), core::hint::black_box(&DIGEST));
+    let rng = &mut Generator::new([1; 32]);
+    let digest = core::hint::black_box(&DIGEST);
     let (issuer, authority) = measure!(prefix!(), "key_generation", {
         let secret = SecretKey::generate(CURVE, rng);
         (secret.public_key(), secret)
@@ -43,8 +44,8 @@ fn main() -> ! {
     let (request_secret, request) = &measure!(prefix!(), "request", ecqv::request(CURVE, rng));
     let issued =
         measure!(prefix!(), "issue", ecqv::issue(&authority, request, rng, hash_of)).unwrap();
-    let (reconstruction, hash) =
-        (issued.reconstruction.compressed(), hash_of(&issued.reconstruction));
+    let reconstruction = issued.reconstruction.compressed();
+    let hash = hash_of(&issued.reconstruction);
     let response =
         Response { request_secret, reconstruction, hash, contribution: &issued.contribution };
     let secret = measure!(prefix!(), "validate", ecqv::validate(&issuer, &response)).unwrap();
@@ -78,8 +79,10 @@ fn main() -> ! {
 
 /// The same count of instructions for sparse, dense and random keys, each with its own nonce.
 fn check_that_signing_is_uniform() {
-    let (mut one, mut dense) = ([0; 32], [0xff; 32]);
-    (one[31], dense[0]) = (1, 0x7f);
+    let mut one = [0; 32];
+    let mut dense = [0xff; 32];
+    one[31] = 1;
+    dense[0] = 0x7f;
     let mut counts = (0..16).map(|seed| {
         let key = match seed {
             0 => SecretKey::from_bytes(CURVE, &one).unwrap(),

@@ -54,14 +54,17 @@ fn we_accept([x, y]: &Pair, [r, s]: &Pair) -> bool {
 pub(crate) fn measure(key: &PublicKey, signature: &OwnedSignature) {
     let EncodedPoint::Uncompressed { x, y } = key.point() else { unreachable!() };
     let pair = |halves: [&[u8]; 2]| halves.map(|half| *half.first_chunk().unwrap());
-    let (key, signature) = (pair([x, y]), pair([signature.x_only().r.x(), signature.x_only().s]));
+    let key = pair([x, y]);
+    let signature = pair([signature.x_only().r.x(), signature.x_only().s]);
     measure_micro_ecc(&key, &signature);
     #[cfg(all(cortex_m4, not(feature = "secp256k1")))]
     measure_p256_cortex_m4(&key, &signature);
 }
 
 fn measure_micro_ecc(our_key: &Pair, our_signature: &Pair) {
-    let (mut key, mut secret, mut signature) = (Pair::default(), [0; 32], Pair::default());
+    let mut key = Pair::default();
+    let mut secret = [0; 32];
+    let mut signature = Pair::default();
     uECC_set_rng(fill);
     // SAFETY: every buffer has the length that micro-ecc asks for on a 256-bit curve.
     let results = unsafe {
@@ -94,8 +97,8 @@ fn measure_p256_cortex_m4(our_key: &Pair, our_signature: &Pair) {
     let bytes = |words: [u32; 8]| core::array::from_fn(|i| words[7 - i / 4].to_be_bytes()[i % 4]);
     let rng = &mut Generator::new([2; 32]);
     let [secret, nonce]: [[u32; 8]; 2] = [(); 2].map(|()| core::array::from_fn(|_| rng.next_u32()));
-    let ([our_x, our_y], [our_r, our_s]) =
-        (our_key.each_ref().map(words), our_signature.each_ref().map(words));
+    let [our_x, our_y] = our_key.each_ref().map(words);
+    let [our_r, our_s] = our_signature.each_ref().map(words);
     let [mut x, mut y, mut r, mut s] = [[0; 8]; 4];
     let digest = DIGEST.as_ptr();
     // SAFETY: every integer is eight words, as the library asks, and the digest is 32 bytes.

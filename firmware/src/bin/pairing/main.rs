@@ -16,14 +16,12 @@ macro_rules! prefix {
 }
 
 macro_rules! measure {
-    ($meter:expr, $name:literal, $work:expr) => {
+    ($name:literal, $work:expr) => {
         wayseal_firmware::measure!(prefix!(), $name, $work)
     };
 }
 
 mod heap;
-#[path = "../../../../crates/wayseal-cli/src/timing/pairing.rs"]
-mod operations;
 
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -37,9 +35,16 @@ use wayseal_pairing::group::Group;
 use wayseal_pairing::update::{ImageHasher, Update};
 use wayseal_pairing::{Error, Result, bls, can};
 
-struct Meter;
+/// Counts instructions and stack.
+struct Counter;
 
-impl Meter {
+impl wayseal_timing::Meter for Counter {
+    fn time<T>(&mut self, name: &str, work: impl FnMut() -> T) -> T {
+        let (result, cost) = wayseal_firmware::meter::cost_of(work);
+        cost.report(prefix!(), name);
+        result
+    }
+
     fn size(&mut self, name: &str, bytes: usize) {
         print(&[prefix!(), name], &[bytes as u64]);
     }
@@ -53,7 +58,8 @@ fn main() -> ! {
     let used = heap::USED_WORDS.load(Relaxed);
     check(used == 0, "verifying took words of heap:", used as u64);
     check(
-        operations::measure::<Curve>(&mut Meter, &mut Generator::new([2; 32])).is_ok(),
+        wayseal_timing::pairing::measure::<Curve>(&mut Counter, &mut Generator::new([2; 32]))
+            .is_ok(),
         "an operation",
         0,
     );
@@ -62,12 +68,12 @@ fn main() -> ! {
 
 #[inline(never)]
 fn verify_frame(provisioning: &mut Provisioning) -> Result {
-    let (key, data) =
-        (&bls::PublicKey::<Curve>::from_file(provisioning.bytes())?, provisioning.bytes());
+    let key = &bls::PublicKey::<Curve>::from_file(provisioning.bytes())?;
+    let data = provisioning.bytes();
     let frame =
         can::Received { stream: can::Stream { bus: "can0", id: 0x123 }, key, payload_len: 2, data };
     let mut last = 0;
-    let accepted = measure!(Meter, "can_verify", frame.verify(&mut last))?;
+    let accepted = measure!("can_verify", frame.verify(&mut last))?;
     check(accepted.payload == b"go" && last == 7, "the frame's counter is", last);
     check(frame.verify(&mut last) == Err(Error::Replay), "a replay passed", last);
     Ok(())
@@ -77,14 +83,15 @@ fn verify_frame(provisioning: &mut Provisioning) -> Result {
 fn verify_update(provisioning: &mut Provisioning) -> Result {
     let [_before_revocation, group, signature, image] = [(); 4].map(|()| provisioning.bytes());
     let now = provisioning.number();
-    let group = measure!(Meter, "group_load", Group::<Curve>::from_file(group))?;
+    let group = measure!("group_load", Group::<Curve>::from_file(group))?;
     let verify = |image: &[u8]| {
-        let (update, mut hasher) = (Update::from_file(signature)?, ImageHasher::default());
+        let update = Update::from_file(signature)?;
+        let mut hasher = ImageHasher::default();
         let approved = update.verify(&group, "brake", 4, now)?;
         hasher.update(image);
         approved.check_image(hasher.finish()).map(|manifest| manifest.version)
     };
-    check(measure!(Meter, "update_verify", verify(image))? == 5, "the version", 0);
+    check(measure!("update_verify", verify(image))? == 5, "the version", 0);
     check(verify(&image[1..]) == Err(Error::ChangedImage), "a changed image passed", 0);
     Ok(())
 }

@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
-use wayseal_capture::can::{BitRates, format_id, read_database};
-use wayseal_pairing::can::{FRAME_LEN, payload_capacity};
-use wayseal_pairing::on_curve;
+use wayseal_capture::can::{BitRates, read_database};
+use wayseal_schemes::can::{BusFit, MessageFit};
 
 use crate::commands::PairingCurve;
-use crate::output::records::{Format, Records};
+use crate::output::rows::{Format, RowPrinter};
 use crate::output::say;
 use crate::{Status, input};
 
@@ -35,49 +33,26 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
     let name = || arguments.database.display().to_string();
     let messages = read_database(&input::text(&arguments.database)?).with_context(name)?;
     ensure!(!messages.is_empty(), "{}: it defines no message", name());
-    let limit = on_curve!(arguments.curve.curve, C => payload_capacity::<C>());
     let rates = BitRates { nominal: arguments.bitrate, data: arguments.data_bitrate };
-    let columns = [
-        ("id", 8),
-        ("bytes", 5),
-        ("fits", 5),
-        ("cycle_ms", 8),
-        ("added_us", 8),
-        ("added_percent", 13),
-        ("name", 0),
-    ];
-    let mut records = Records::new(arguments.format, &columns);
-    let (mut fitting, mut periodic, mut before, mut added) = (0, 0, 0.0, 0.0);
-    for message in &messages {
-        let signed = (message.len <= limit).then(|| message.in_fd_frame(FRAME_LEN));
-        let more_time =
-            signed.as_ref().map(|it| it.seconds_on_bus(rates) - message.seconds_on_bus(rates));
-        let more_load = signed.and_then(|it| Some(it.load(rates)? - message.load(rates)?));
-        fitting += usize::from(more_time.is_some());
-        periodic += usize::from(message.cycle_ms.is_some());
-        before += 100.0 * message.load(rates).unwrap_or(0.0);
-        added += 100.0 * more_load.unwrap_or(0.0);
-        records.add(&json!({
-            "id": format_id(message.id),
-            "name": message.name,
-            "bytes": message.len,
-            "fits": more_time.is_some(),
-            "cycle_ms": message.cycle_ms,
-            "added_us": more_time.map(|it| (it * 1e7).round() / 10.0),
-            "added_percent": more_load.map(|it| (it * 1e5).round() / 1000.0),
-        }))?;
-    }
-    records.flush()?;
+    let fit = BusFit::of(&messages, arguments.curve.curve, rates);
+    RowPrinter::new(arguments.format.style().map(MessageFit::format)).print(
+        0,
+        "",
+        &fit.messages,
+    )?;
     if matches!(arguments.format, Format::Summary | Format::Table) {
+        let fitting = fit.messages.iter().filter(|it| it.added_seconds.is_some()).count();
         say(format_args!(
-            "{fitting} of {} messages fit in the {limit} bytes beside a signature.",
-            messages.len()
+            "{fitting} of {} messages fit in the {} bytes beside a signature.",
+            messages.len(),
+            fit.limit
         ))?;
-        say(match periodic {
+        say(match messages.iter().filter(|it| it.cycle_ms.is_some()).count() {
             0 => "None has a cycle time, so the bus load is unknown.".into(),
-            _ => format!(
-                "Signing those takes the bus load of the {periodic} periodic ones from {before:.1}% to {:.1}%.",
-                before + added
+            periodic => format!(
+                "Signing those takes the bus load of the {periodic} periodic ones from {:.1}% to {:.1}%.",
+                100.0 * fit.load,
+                100.0 * fit.signed_load
             ),
         })?;
     }

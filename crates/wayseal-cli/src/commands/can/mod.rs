@@ -12,9 +12,9 @@ use wayseal_capture::can::{Entry, LogReader};
 use wayseal_pairing::{bls, on_curve};
 
 use super::PairingCurve;
-use crate::key_file::start_state;
 use crate::output::file::{check_free, save};
 use crate::{Status, input, output, system_rng};
+use wayseal_schemes::State;
 
 /// Frames that share one write of the counters.
 const CHUNK: usize = 512;
@@ -56,7 +56,7 @@ impl Keygen {
             let key = bls::SecretKey::<C>::generate(&mut system_rng()?);
             save(&secret, &key, self.force)?;
             if has_counters {
-                start_state(&secret, &key)?;
+                State::start(&secret, &key)?;
             }
             save(&public, &key.public_key(), true)?;
         });
@@ -78,14 +78,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 fn for_each_chunk(path: &Path, mut work: impl FnMut(&[Entry]) -> Result<()>) -> Result<Status> {
     let mut reader = match input::open(path) {
         Ok(file) => LogReader::new(file),
-        Err(error) => return Ok(input::status_of(path, Err(Error::Io(error)))?),
+        Err(error) => return Ok(Status::after_reading(path, Err(Error::Io(error)))?),
     };
     loop {
         let mut entries = Vec::new();
         let ending = reader.read(&mut entries, CHUNK);
-        work(&entries)?;
+        if !entries.is_empty() {
+            work(&entries)?;
+        }
         if ending.is_err() || entries.is_empty() {
-            return Ok(input::status_of(path, ending)?);
+            return Ok(Status::after_reading(path, ending)?);
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::{Rng, on_curve};
-use wayseal_pki::ring::{LeaStore, curve_of};
+use wayseal_schemes::ring::{LeaStore, curve_of};
 
 use super::{Release, wrote};
 use crate::commands::Clock;
-use crate::key_file::KeyFile;
+use crate::input;
 use crate::output::file::{check_free, save};
 
 /// Law enforcement: consent to traces.
@@ -38,7 +38,8 @@ enum Action {
 pub(super) fn run(Arguments { action, .. }: &Arguments, rng: Rng) -> Result<String> {
     match action {
         Action::Init { folder, offer, force } => {
-            let (file, path) = (KeyFile::read(offer, Kind::RingOffer)?, folder.join("ring.pub"));
+            let file = input::key_file(offer, FileKind::RingOffer)?;
+            let path = folder.join("ring.pub");
             on_curve!(file.curve, C => save(&path, LeaStore::<C>::create(folder, &file.decode()?, *force, rng)?.parameters(), true))?;
             Ok(wrote(&path))
         }

@@ -10,17 +10,16 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
 use wayseal_capture::{Body, Reader};
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::ring::{Parameters, RevocationList, SignedList};
 use wayseal_pairing::{Curve, Encode, EpochLength, Name, on_curve};
-use wayseal_pki::ring::{LeaStore, TrcStore, curve_of, found_both, traces};
+use wayseal_schemes::ring::{LeaStore, Trace, TrcStore, curve_of, found_both, traces};
 
 use super::{Clock, PairingCurve, parse_micros, parse_seconds};
-use crate::key_file::{KeyFile, load};
-use crate::output::records::{Format, Records};
-use crate::output::{say, utc};
+use crate::input::load;
+use crate::output::rows::{Format, RowPrinter};
+use crate::output::say;
 use crate::{Status, input, system_rng};
 
 /// Anonymous messages that only two authorities together can trace.
@@ -117,7 +116,8 @@ struct Release {
 impl Message {
     fn read(&self) -> Result<Vec<u8>> {
         let read = || {
-            let (mut reader, mut found) = (Reader::new(input::open(&self.capture)?)?, None);
+            let mut reader = Reader::new(input::open(&self.capture)?)?;
+            let mut found = None;
             while let Some(frame) = reader.next_frame()? {
                 ensure!(
                     self.item.is_some() || frame.item == 1,
@@ -162,24 +162,22 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             wrote(&folder.join("ring.pub"))
         }
         Action::Trace { lea, trc, message, .. } => on_curve!(curve_of(trc)?, C => {
-            let (lea, trc) = (LeaStore::<C>::open(lea)?, TrcStore::open(trc)?);
+            let lea = LeaStore::<C>::open(lea)?;
+            let trc = TrcStore::open(trc)?;
             ensure!(lea.parameters().to_bytes() == trc.parameters().to_bytes(), "the two authorities belong to different systems");
             let message = message.read()?;
             trc.trace(&message, &lea.share(&message, rng)?, rng)?
         }),
         Action::Combine { params, lea_share, trc_share, message } => {
-            let file = KeyFile::read(params, Kind::RingParameters)?;
+            let file = input::key_file(params, FileKind::RingParameters)?;
             on_curve!(file.curve, C => {
                 let parameters: Parameters<C> = file.decode()?;
                 hex::encode(parameters.combine(&message.read()?, &load(lea_share)?, &load(trc_share)?)?.pid)
             })
         }
         Action::Log { folder, format } => {
-            let mut records = Records::new(*format, &[("time", 27), ("outcome", 0)]);
-            for trace in traces(folder)? {
-                records.add(&json!({ "time": utc(trace.time), "outcome": trace.outcome, "message": hex::encode(trace.message) }))?;
-            }
-            return Ok(records.flush().map(|()| Status::Passed)?);
+            RowPrinter::new(format.style().map(Trace::format)).print(0, "", &traces(folder)?)?;
+            return Ok(Status::Passed);
         }
     };
     say(line)?;

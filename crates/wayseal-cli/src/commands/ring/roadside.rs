@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::ring::{Roadside, RoadsideMemory};
 use wayseal_pairing::{Rng, on_curve};
 
 use super::{revocations, wrote};
 use crate::commands::Clock;
-use crate::key_file::{KeyFile, load};
+use crate::input;
+use crate::input::load;
 use crate::output::file::save;
 
 /// A roadside unit: answer a vehicle's request with a list. The list is kept in KEY.state.
@@ -34,10 +35,11 @@ pub(super) fn run(
     Arguments { key, prl, out, request, clock }: &Arguments,
     rng: Rng,
 ) -> Result<String> {
-    let file = KeyFile::read(key, Kind::RingRoadside)?;
+    let file = input::key_file(key, FileKind::RingRoadside)?;
     on_curve!(file.curve, C => {
         let mut unit = Roadside::<C>::new(file.decode()?);
-        let (revoked, request) = (revocations(prl, unit.parameters())?, load(request)?);
+        let revoked = revocations(prl, unit.parameters())?;
+        let request = load(request)?;
         // A refusal still keeps the list's number. A failed write keeps nothing.
         file.state(true)?.with("roadside", RoadsideMemory::default(), |memory| -> Result<_> {
             unit.memory = std::mem::take(memory);

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wayseal_pairing::{Curve, EpochLength, Name, Rng, on_curve};
-use wayseal_pki::ring::{TrcStore, curve_of};
+use wayseal_schemes::ring::{TrcStore, curve_of};
 
 use super::{Founding, Message, Release, wrote};
 use crate::commands::Clock;
-use crate::key_file::{load, start_state};
+use crate::input::load;
 use crate::output::file::{check_free, save};
+use wayseal_schemes::State;
 
 /// The regulation centre: issue keys, revoke, and name vehicles.
 #[derive(clap::Args)]
@@ -49,13 +50,13 @@ enum Action {
     /// Revoke a vehicle, and write the list to FOLDER/prl.bin and to any --out.
     Revoke {
         #[command(flatten)]
-        list: List,
+        list: Publication,
         /// Whom.
         #[arg(long, value_name = "NAME")]
         vehicle: Name,
     },
     /// Write the revocation list, which expires after a day.
-    Prl(List),
+    Prl(Publication),
     /// Release the centre's share for one message of profile A.
     Share(Release),
     /// Print the vehicle that sent a message, given law enforcement's share.
@@ -84,7 +85,7 @@ struct Keys {
 }
 
 #[derive(clap::Args)]
-struct List {
+struct Publication {
     folder: PathBuf,
     /// The list [default: FOLDER/prl.bin].
     #[arg(long, value_name = "FILE")]
@@ -115,10 +116,8 @@ fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
     let written = || "Wrote the revocation list.".to_owned();
     Ok(match action {
         Action::Init(Founding { folder, name, epoch, force, .. }) => {
-            let (offer, path) = (
-                TrcStore::<C>::create(folder, name, EpochLength(*epoch), *force, rng)?,
-                folder.join("offer"),
-            );
+            let path = folder.join("offer");
+            let offer = TrcStore::<C>::create(folder, name, EpochLength(*epoch), *force, rng)?;
             save(&path, &offer, true).map(|()| wrote(&path))?
         }
         Action::Accept { folder, params } => {
@@ -129,7 +128,7 @@ fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
             let (store, epochs) = keys.open::<C>(now)?;
             let issued = store.issue(vehicle.as_str(), epochs, *pseudonyms, rng)?;
             save(&keys.out, &issued, keys.force)?;
-            start_state(&keys.out, &issued)?;
+            State::start(&keys.out, &issued)?;
             wrote(&keys.out)
         }
         Action::IssueRsu { keys, name } => {
@@ -144,7 +143,7 @@ fn act<C: Curve>(action: &Action, now: u64, rng: Rng) -> Result<String> {
             list.out.iter().try_for_each(|out| save(out, &published, true))?;
             written()
         }
-        Action::Prl(List { folder, out }) => {
+        Action::Prl(Publication { folder, out }) => {
             let store = TrcStore::<C>::open(folder)?;
             match out {
                 Some(out) => save(out, &store.list(now)?, true)?,

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wayseal_pairing::file::Kind;
+use wayseal_pairing::file::FileKind;
 use wayseal_pairing::ring::{Profile, Vehicle, VehicleKeys};
 use wayseal_pairing::{Curve, Name, Rng, on_curve};
 
 use super::wrote;
 use crate::commands::Clock;
 use crate::input;
-use crate::key_file::{KeyFile, load};
+use crate::input::load;
 use crate::output::file::save;
 
 /// A vehicle: get a ring, and sign. Its ring is kept in KEY.state.
@@ -69,7 +69,7 @@ struct Own {
 pub(super) fn run(Arguments { action, clock }: &Arguments, rng: Rng) -> Result<String> {
     let (Action::Request { own, .. } | Action::Accept { own, .. } | Action::Sign { own, .. }) =
         action;
-    let file = KeyFile::read(&own.key, Kind::RingVehicle)?;
+    let file = input::key_file(&own.key, FileKind::RingVehicle)?;
     on_curve!(file.curve, C => {
         let mut vehicle = Vehicle::<C, VehicleKeys<C>>::new(file.decode()?);
         file.state(own.first_use)?.with_vehicle(|memory| {

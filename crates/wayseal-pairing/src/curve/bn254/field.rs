@@ -15,8 +15,8 @@ const_monty_params!(
     "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47"
 );
 
-pub type Fp = Residue<Modulus>;
-pub type Fp2 = Quadratic<Fp>;
+pub(super) type Fp = Residue<Modulus>;
+pub(super) type Fp2 = Quadratic<Fp>;
 pub(super) type Fp12 = Quadratic<Fp6>;
 
 pub(super) const fn fp(hex: &str) -> Fp {
@@ -54,6 +54,10 @@ pub trait Field:
 
     fn twice(self) -> Self {
         self + self
+    }
+
+    fn negated_if(self, choice: Choice) -> Self {
+        Self::conditional_select(&self, &-self, choice)
     }
 
     fn is_zero(&self) -> Choice {
@@ -164,7 +168,8 @@ impl<F: Base> Mul for Quadratic<F> {
 
     /// Karatsuba, 3M.
     fn mul(self, other: Self) -> Self {
-        let (low, high) = (self.0 * other.0, self.1 * other.1);
+        let low = self.0 * other.0;
+        let high = self.1 * other.1;
         Self(low + high.times_non_residue(), (self.0 + self.1) * (other.0 + other.1) - low - high)
     }
 }
@@ -183,7 +188,8 @@ impl<F: Base> Field for Quadratic<F> {
 
     /// The complex method, 2M.
     fn squared(self) -> Self {
-        let (Self(a, b), cross) = (self, self.0 * self.1);
+        let Self(a, b) = self;
+        let cross = self.0 * self.1;
         let real = (a + b) * (a + b.times_non_residue()) - cross - cross.times_non_residue();
         Self(real, cross.twice())
     }
@@ -201,8 +207,11 @@ impl Mul for Fp6 {
 
     /// Karatsuba, 6M.
     fn mul(self, other: Self) -> Self {
-        let (Self(a0, a1, a2), Self(b0, b1, b2)) = (self, other);
-        let (v0, v1, v2) = (a0 * b0, a1 * b1, a2 * b2);
+        let Self(a0, a1, a2) = self;
+        let Self(b0, b1, b2) = other;
+        let v0 = a0 * b0;
+        let v1 = a1 * b1;
+        let v2 = a2 * b2;
         Self(
             v0 + ((a1 + a2) * (b1 + b2) - v1 - v2).times_non_residue(),
             (a0 + a1) * (b0 + b1) - v0 - v1 + v2.times_non_residue(),
@@ -240,7 +249,8 @@ impl Base for Fp6 {
 impl Fp12 {
     /// Its p-th power.
     pub(super) fn frobenius(mut self) -> Self {
-        let (Self(even, odd), mut factor) = (&mut self, Fp2::ONE);
+        let Self(even, odd) = &mut self;
+        let mut factor = Fp2::ONE;
         for of_w in [&mut even.0, &mut odd.0, &mut even.1, &mut odd.1, &mut even.2, &mut odd.2] {
             *of_w = of_w.conjugate() * factor;
             factor = factor * GAMMA;

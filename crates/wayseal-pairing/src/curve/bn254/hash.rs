@@ -3,10 +3,9 @@
 use subtle::Choice;
 
 use super::field::{Field, Fp, Fp2, Quadratic, fp};
-use super::point::Coordinate;
 use crate::Encode;
 use crate::curve::scalar::reduce;
-use crate::hash::expand;
+use crate::expand::expand;
 
 /// The map's constants, where g(Z) = 1 + b.
 pub trait Mapped: Field {
@@ -60,16 +59,19 @@ fn is_odd(mut value: impl Field) -> Choice {
     })
 }
 
-pub(super) fn map<F: Coordinate>(u: F) -> (F, F) {
-    let scaled = u.squared() * (F::ONE + F::B);
-    let (plus, minus) = (F::ONE + scaled, F::ONE - scaled);
+/// `b` is the curve's constant. `lift` gives the y for an x, and whether there is one.
+pub(super) fn map<F: Mapped>(u: F, b: F, lift: impl Fn(F) -> (F, Choice)) -> (F, F) {
+    let scaled = u.squared() * (F::ONE + b);
+    let plus = F::ONE + scaled;
+    let minus = F::ONE - scaled;
     let inverse = (plus * minus).inverse();
     let offset = u * minus * inverse * F::C3;
-    let (mut x, mut y) = (F::ZERO, F::ZERO);
+    let mut x = F::ZERO;
+    let mut y = F::ZERO;
     // Last to first, so that the first candidate on the curve stays.
     let third = (plus.squared() * inverse).squared() * F::C4 + F::ONE;
     for candidate in [third, F::C2 + offset, F::C2 - offset] {
-        let (root, is_on_curve) = candidate.lift();
+        let (root, is_on_curve) = lift(candidate);
         x.conditional_assign(&candidate, is_on_curve);
         y.conditional_assign(&root, is_on_curve);
     }

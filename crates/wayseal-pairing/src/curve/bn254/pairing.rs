@@ -21,7 +21,8 @@ pub(super) fn product(pairs: &[(Projective<Fp>, Projective<Fp2>)]) -> Gt {
 
 /// Lines are scaled by factors in Fp2, which the final exponentiation removes.
 fn miller_loop(p: &Projective<Fp>, q: &Projective<Fp2>) -> Fp12 {
-    let ((x, y), q) = (p.affine(), Projective::from_affine(q.affine()));
+    let (x, y) = p.affine();
+    let q = Projective::from_affine(q.affine());
     let line = |run: Fp2, rise: Fp2, constant: Fp2| {
         Quadratic(
             Fp6(run.scaled(y), Fp2::ZERO, Fp2::ZERO),
@@ -29,7 +30,8 @@ fn miller_loop(p: &Projective<Fp>, q: &Projective<Fp2>) -> Fp12 {
         )
     };
     let add = |(f, t): (Fp12, Projective<Fp2>), affine: Projective<Fp2>| {
-        let (run, rise) = (t.x - affine.x * t.z, t.y - affine.y * t.z);
+        let run = t.x - affine.x * t.z;
+        let rise = t.y - affine.y * t.z;
         (f * line(run, rise, rise * affine.x - run * affine.y), t + affine)
     };
     let mut state = (Fp12::ONE, q);

@@ -9,9 +9,9 @@ use zeroize::Zeroizing;
 use super::field::{self, Field, Fp, Fp2, GAMMA, Quadratic, fp};
 use super::{Bn254, hash, times_seed};
 use crate::curve::{Element, NO_ELEMENT, Point, Scalar, derived_operations, multiply};
+use crate::declassify::declassify;
 use crate::encoding::{take, write_into};
 use crate::error::require;
-use crate::secret::declassify;
 use crate::{Decode, Encode, Result};
 
 /// The top bits of an encoding.
@@ -45,10 +45,6 @@ pub trait Coordinate: hash::Mapped {
     fn is_larger(mut self) -> Choice {
         self.coefficients()
             .fold(0.into(), |below, it| it.retrieve().ct_gt(&HALF) | (Field::is_zero(it) & below))
-    }
-
-    fn negated_if(self, choice: Choice) -> Self {
-        Self::conditional_select(&self, &-self, choice)
     }
 }
 
@@ -131,7 +127,8 @@ impl<F: Coordinate> Projective<F> {
 impl Projective<Fp2> {
     /// The Frobenius map, carried to the twist.
     pub(super) fn psi(self) -> Self {
-        let ([x, y, z], square) = ([self.x, self.y, self.z].map(Fp2::conjugate), GAMMA.squared());
+        let [x, y, z] = [self.x, self.y, self.z].map(Fp2::conjugate);
+        let square = GAMMA.squared();
         Self { x: x * square, y: y * square * GAMMA, z }
     }
 }
@@ -151,12 +148,17 @@ impl<F: Coordinate> Add for Projective<F> {
 
     /// Renes, Costello and Batina, algorithm 7: 12M + 2 by b.
     fn add(self, other: Self) -> Self {
-        let (xx, yy, zz) = (self.x * other.x, self.y * other.y, self.z * other.z);
+        let xx = self.x * other.x;
+        let yy = self.y * other.y;
+        let zz = self.z * other.z;
         let xy = (self.x + self.y) * (other.x + other.y) - xx - yy;
         let yz = (self.y + self.z) * (other.y + other.z) - yy - zz;
         let xz = (self.x + self.z) * (other.x + other.z) - xx - zz;
-        let (xx, zz, xz) = (thrice(xx), thrice(F::B * zz), thrice(F::B * xz));
-        let (sum, difference) = (yy + zz, yy - zz);
+        let xx = thrice(xx);
+        let zz = thrice(F::B * zz);
+        let xz = thrice(F::B * xz);
+        let sum = yy + zz;
+        let difference = yy - zz;
         Self { x: xy * difference - yz * xz, y: sum * difference + xx * xz, z: yz * sum + xx * xy }
     }
 }
@@ -166,8 +168,10 @@ impl<F: Coordinate> Element<Bn254> for Projective<F> {
 
     /// Renes, Costello and Batina, algorithm 9: 6M + 2S + 1 by b.
     fn double(self) -> Self {
-        let (yy, zz) = (self.y.squared(), thrice(F::B * self.z.squared()));
-        let (difference, eight_yy) = (yy - thrice(zz), yy.twice().twice().twice());
+        let yy = self.y.squared();
+        let zz = thrice(F::B * self.z.squared());
+        let difference = yy - thrice(zz);
+        let eight_yy = yy.twice().twice().twice();
         Self {
             x: (self.x * self.y * difference).twice(),
             y: difference * (yy + zz) + eight_yy * zz,
@@ -182,7 +186,8 @@ impl<F: Coordinate> Point<Bn254> for Projective<F> {
     }
 
     fn hash(tag: &dyn Encode, message: &dyn Encode) -> Self {
-        let [a, b] = F::hash_to_field(tag, message).map(|u| Self::from_affine(hash::map(u)));
+        let [a, b] =
+            F::hash_to_field(tag, message).map(|u| Self::from_affine(hash::map(u, F::B, F::lift)));
         F::clear_cofactor(a + b)
     }
 }
@@ -242,7 +247,8 @@ impl<F: Coordinate> Decode for Projective<F> {
         write_into(&mut *bytes, &take(input, F::LEN)?);
         let flags = bytes[0] & LARGER_Y;
         bytes[0] ^= flags;
-        let (mut x, rest) = (F::ZERO, &mut &bytes[..]);
+        let mut x = F::ZERO;
+        let rest = &mut &bytes[..];
         x.coefficients().rev().try_for_each(|it| field::read(rest).map(|value| *it = value))?;
         let (y, is_on_curve) = x.lift();
         let point = Self::from_affine((x, y.negated_if(y.is_larger() ^ flags.ct_eq(&LARGER_Y))));

@@ -60,7 +60,8 @@ impl<C: Curve> JoinSecret<C> {
         identity: &bls::SecretKey<C>,
         rng: Rng,
     ) -> (Self, JoinRequest<C>) {
-        let (z, context) = (draw(rng), &context(origin, invitation)[..]);
+        let z = draw(rng);
+        let context = &context(origin, invitation)[..];
         let commitment = origin.w * *z;
         let proof = statement(origin, &context, commitment).prove(&z, rng);
         let signature = identity.sign(&framed!["V2X-V1-JOIN", context, commitment, proof]);
@@ -101,7 +102,8 @@ impl<C: Curve> IssuerKey<C> {
         rng: Rng,
     ) -> Result<(Grant<C>, Registration<C>)> {
         request.check(origin)?;
-        let (x, y) = (draw(rng), draw(rng));
+        let x = draw(rng);
+        let y = draw(rng);
         let factor = Zeroizing::new(*self.kappa * (*self.theta + *x).inverse());
         let entry = Registration {
             tag: origin.g * *y,

@@ -64,8 +64,11 @@ pub fn setup<C: Curve>(
     name: &Name,
     rng: Rng,
 ) -> (PublicKey<C>, IssuerKey<C>, OpenerKey<C>, LinkerKey<C>) {
-    let ([g, g1, g2, u], [theta, eta, xi]) = (generators::<C>(name), [(); 3].map(|()| draw(rng)));
-    let (w, d, q) = (u * *eta, u * *xi, C::G2::generator());
+    let [g, g1, g2, u] = generators::<C>(name);
+    let [theta, eta, xi] = [(); 3].map(|()| draw(rng));
+    let w = u * *eta;
+    let d = u * *xi;
+    let q = C::G2::generator();
     (
         PublicKey { name: name.clone(), epoch: 0, g, issuer: q * *theta, g1, g2, u, w, d, q },
         IssuerKey { theta, kappa: Scalar::from(1).into() },
@@ -77,8 +80,8 @@ pub fn setup<C: Curve>(
 impl<C: Curve> IssuerKey<C> {
     /// The next epoch's key, without the member who holds `x`.
     pub(super) fn revoke(&mut self, public: &PublicKey<C>, x: &Scalar<C>) -> Result<PublicKey<C>> {
-        let (epoch, factor) =
-            (next_epoch(public.epoch)?, Zeroizing::new((*self.theta + *x).inverse()));
+        let epoch = next_epoch(public.epoch)?;
+        let factor = Zeroizing::new((*self.theta + *x).inverse());
         let [g1, g2, u, w, d] = public.bases().map(|base| base * *factor);
         *self.kappa = *self.kappa * *factor;
         Ok(PublicKey { epoch, g1, g2, u, w, d, q: public.q * *factor, ..public.clone() })
@@ -103,8 +106,10 @@ impl<C: Curve> PublicKey<C> {
         c: Scalar<C>,
         s: &[Scalar<C>; 4],
     ) -> Scalar<C> {
-        let ([g1, g2, u, w, d], [alpha, x, gamma, y]) = (self.bases(), *s);
-        let (r1, r3) = (u * alpha - d1 * c, self.g * y + d * alpha - d3 * c);
+        let [g1, g2, u, w, d] = self.bases();
+        let [alpha, x, gamma, y] = *s;
+        let r1 = u * alpha - d1 * c;
+        let r3 = self.g * y + d * alpha - d3 * c;
         let r2 = C::pair(&[
             (d2 * x - w * gamma + g2 * y - g1 * c, C::G2::generator()),
             (d2 * c - w * alpha, self.issuer),
@@ -138,7 +143,8 @@ impl<C: Curve> MemberKey<C> {
     /// Signs for the group, in constant time.
     pub fn sign(&self, public: &PublicKey<C>, message: &dyn Encode, rng: Rng) -> Signature<C> {
         let mut nonces = Nonces::new::<C>("CL", framed![self, public, message], rng);
-        let (alpha, blinds) = (nonces.scalar(), nonces.scalars());
+        let alpha = nonces.scalar();
+        let blinds = nonces.scalars();
         let d @ [d1, d2, d3] = [
             public.u * *alpha,
             *self.a + public.w * *alpha,

@@ -52,7 +52,8 @@ impl<C: Curve> OpenerKey<C> {
         rng: Rng,
     ) -> Result<Evidence<C>> {
         public.verify(message, signature)?;
-        let (tag, mask) = (signature.d3 - signature.d1 * *self.xi, signature.d1 * *self.eta);
+        let tag = signature.d3 - signature.d1 * *self.xi;
+        let mask = signature.d1 * *self.eta;
         let is_signer = |entry: &&Registration<C>| {
             entry.tag == tag && entry.fits(origin, public, signature.d2 - mask)
         };

@@ -81,13 +81,22 @@ impl Authorities<'_> {
         result
     }
 
-    fn withdraw(&mut self, signer: AuthorityHandle, id: HashedId8, mark: Mark) -> Result<(), ListError> {
+    fn withdraw(
+        &mut self,
+        signer: AuthorityHandle,
+        id: HashedId8,
+        mark: Mark,
+    ) -> Result<(), ListError> {
         let has_room = self.set_mark(signer, id, mark);
         self.pool[signer].has_lost_withdrawal |= !has_room;
         has_room.then_some(()).ok_or(ListError::NoRoom)
     }
 
-    fn withdraw_ahead(&mut self, signer: AuthorityHandle, delta: &TrustList) -> Result<(), ListError> {
+    fn withdraw_ahead(
+        &mut self,
+        signer: AuthorityHandle,
+        delta: &TrustList,
+    ) -> Result<(), ListError> {
         let mut result = Ok(());
         for command in delta.commands.iter() {
             if let TrustCommand::Delete(id) = command {
@@ -117,7 +126,11 @@ impl Authorities<'_> {
     }
 
     /// One entry that is refused does not hold up the others. The first error is returned.
-    fn continue_roll(&mut self, signer: AuthorityHandle, list: &TrustList) -> Result<(), ListError> {
+    fn continue_roll(
+        &mut self,
+        signer: AuthorityHandle,
+        list: &TrustList,
+    ) -> Result<(), ListError> {
         self.change_marks(signer, |mark| match mark {
             Mark::Listed if !list.is_full => Some(mark),
             Mark::WithdrawnAhead(sequence) if steps_ahead(sequence, list.sequence) > 0 => {
@@ -141,7 +154,11 @@ impl Authorities<'_> {
         result
     }
 
-    fn enlist(&mut self, signer: AuthorityHandle, certificate: &Certificate) -> Result<(), ListError> {
+    fn enlist(
+        &mut self,
+        signer: AuthorityHandle,
+        certificate: &Certificate,
+    ) -> Result<(), ListError> {
         let id = self.add(certificate, Origin::Given).map_err(ListError::Entry)?;
         let stays_out = matches!(self.mark_of(signer, id), Some(Mark::WithdrawnAhead(_)));
         (stays_out || self.set_mark(signer, id, Mark::Listed))
@@ -161,7 +178,8 @@ impl Authorities<'_> {
             for position in 0..self.pool[manager].roll_len.into() {
                 let entry = self.roll(manager).nth(position).filter(|it| it.1 == Mark::Listed);
                 // One that names an issuer could sign revocation lists in that issuer's name.
-                let is_root = |&slot: &AuthorityHandle| self.certificate(slot).issuer().id().is_none();
+                let is_root =
+                    |&slot: &AuthorityHandle| self.certificate(slot).issuer().id().is_none();
                 if let Some(root) = entry.and_then(|(id, _)| self.find(id)).filter(is_root) {
                     self.pool[root].listed_until = self.pool[root].listed_until.max(Some(until));
                 }

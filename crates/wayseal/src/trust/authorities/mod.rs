@@ -204,7 +204,8 @@ impl<'s> Authorities<'s> {
         certificate: &Certificate,
         origin: Origin,
     ) -> Result<HashedId8, TrustError> {
-        let (bytes, hash) = (certificate.as_bytes(), certificate.hash());
+        let bytes = certificate.as_bytes();
+        let hash = certificate.hash();
         let id = hash.id();
         let slot = match self.find(id) {
             Some(slot) if self.pool[slot].hash == hash => {

@@ -68,7 +68,11 @@ impl Authorities<'_> {
     }
 
     /// Gives each entry the mark that `change` returns, or removes it.
-    pub(super) fn change_marks(&mut self, signer: AuthorityHandle, change: impl Fn(Mark) -> Option<Mark>) {
+    pub(super) fn change_marks(
+        &mut self,
+        signer: AuthorityHandle,
+        change: impl Fn(Mark) -> Option<Mark>,
+    ) {
         let (len, entries) = self.roll_mut(signer);
         for position in 0..usize::from(core::mem::take(len)) {
             let mut entry = entries[position];

@@ -3,8 +3,8 @@
 mod areas;
 mod real;
 
-use real::{QUARTER_TURN, angle_towards, sin_cos, sqrt};
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
+use real::{QUARTER_TURN, angle_towards, sin_cos, sqrt};
 
 /// WGS 84.
 const EQUATOR_METRES: f64 = 6_378_137.0;
@@ -81,9 +81,12 @@ fn in_polygon(corners: List<Position>, place: Position) -> bool {
         .iter()
         .map(up)
         .map(|corner| [dot(corner, east), dot(corner, north), dot(corner, above)]);
-    let (mut inside, mut on_border, mut height) = (false, false, 0.0);
+    let mut inside = false;
+    let mut on_border = false;
+    let mut height = 0.0;
     for ([ax, ay, az], [bx, by, _]) in edges(seen) {
-        let (dx, dy) = (bx - ax, by - ay);
+        let dx = bx - ax;
+        let dy = by - ay;
         inside ^= (ay > 0.0) != (by > 0.0) && ax - ay * dx / dy > 0.0;
         let along = (-(ax * dx + ay * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
         let nearest = [ax + along * dx, ay + along * dy, 0.0];

@@ -17,7 +17,8 @@ pub(super) fn sqrt(x: f64) -> f64 {
 /// The sine and the cosine.
 pub(super) fn sin_cos(angle: i32) -> (f64, f64) {
     let x = f64::from(angle.rem_euclid(QUARTER_TURN)) * RADIANS_PER_UNIT;
-    let (mut sin, mut cos) = (1.0, 1.0);
+    let mut sin = 1.0;
+    let mut cos = 1.0;
     // Taylor's series, from the first term that is too small to matter.
     for term in (1..12).rev() {
         sin = 1.0 - sin * x * x / f64::from(2 * term * (2 * term + 1));

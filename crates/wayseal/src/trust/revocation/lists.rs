@@ -119,7 +119,11 @@ impl<'s> Lists<'s> {
     }
 
     /// Fails if a list revokes a member of `lineage`, or if one that may do so was dropped.
-    pub(super) fn check(&self, lineage: &Lineage, index: &mut dyn LookUp) -> Result<Coverage, Reason> {
+    pub(super) fn check(
+        &self,
+        lineage: &Lineage,
+        index: &mut dyn LookUp,
+    ) -> Result<Coverage, Reason> {
         let mut coverage = Coverage::default();
         let lost = |member: &Member| Reason::ListDropped { id: member.id };
         let mut doubt = lineage.members.first().filter(|_| self.has_lost_series).map(lost);
@@ -170,8 +174,15 @@ impl<'s> Lists<'s> {
         series.has_gap.get_or(|| editions().any(|it| Some(it) > series.full && lacks_base(it)))
     }
 
-    fn revokes(&self, id: SeriesId, series: &Series, member: &Member, index: &mut dyn LookUp) -> bool {
-        let entries = |period| Entries { shelf: &self.shelf, subject: Subject { series: id, period } };
+    fn revokes(
+        &self,
+        id: SeriesId,
+        series: &Series,
+        member: &Member,
+        index: &mut dyn LookUp,
+    ) -> bool {
+        let entries =
+            |period| Entries { shelf: &self.shelf, subject: Subject { series: id, period } };
         let mut contains = |period, value: &[u8]| {
             let entries = entries(period);
             index.contains(entries.subject, value, &entries)

@@ -1,0 +1,118 @@
+//! Frames that own their bytes, so that they can wait or go to another thread.
+
+use std::ops::Range;
+
+use wayseal::Time;
+
+use crate::{Body, Error, Frame, Reader, Skipped};
+
+/// A batch is full at this many bytes, however few frames it has.
+const FULL_BYTES: usize = 2 << 20;
+
+/// A [`Body`], with ranges of the batch's bytes.
+enum StoredBody {
+    Spdu { bytes: Range<usize>, wsmp_psid: Option<u32> },
+    Ring(Range<usize>),
+    Certificate(Range<usize>),
+    Skipped(Skipped),
+}
+
+struct StoredFrame {
+    item: u64,
+    time: Option<Time>,
+    interface: u64,
+    body: StoredBody,
+    datagram: Range<usize>,
+}
+
+/// A batch of frames, in order.
+#[derive(Default)]
+pub struct Frames {
+    bytes: Vec<u8>,
+    frames: Vec<StoredFrame>,
+}
+
+impl Frames {
+    /// Copies a frame to the end.
+    pub fn push(&mut self, frame: Frame) {
+        self.push_received(frame, &[]);
+    }
+
+    /// The same, and keeps the `datagram` that it came in.
+    pub fn push_received(&mut self, frame: Frame, datagram: &[u8]) {
+        let mut store = |bytes: &[u8]| {
+            self.bytes.extend_from_slice(bytes);
+            self.bytes.len() - bytes.len()..self.bytes.len()
+        };
+        let datagram = store(datagram);
+        let Frame { item, time, interface, body } = frame;
+        let body = match body {
+            Body::Spdu { bytes, wsmp_psid } => StoredBody::Spdu { bytes: store(bytes), wsmp_psid },
+            Body::Ring(bytes) => StoredBody::Ring(store(bytes)),
+            Body::Certificate(bytes) => StoredBody::Certificate(store(bytes)),
+            Body::Skipped(skipped) => StoredBody::Skipped(skipped),
+        };
+        self.frames.push(StoredFrame { item, time, interface, body, datagram });
+    }
+
+    /// Replaces the frames with the reader's next ones, at most `limit`. Returns whether the input
+    /// goes on. After an error, the frames before it are here.
+    pub fn refill(&mut self, reader: &mut Reader, limit: usize) -> Result<bool, Error> {
+        self.bytes.clear();
+        self.bytes.shrink_to(FULL_BYTES);
+        self.frames.clear();
+        while !self.is_full(limit) {
+            let Some(frame) = reader.next_frame()? else { return Ok(false) };
+            self.push(frame);
+        }
+        Ok(true)
+    }
+
+    /// Whether it has `limit` frames, or 2 MiB.
+    pub fn is_full(&self, limit: usize) -> bool {
+        self.len() >= limit || self.byte_len() >= FULL_BYTES
+    }
+
+    /// The number of frames.
+    pub fn len(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// Whether it has no frame.
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    /// The size of all that its frames carry.
+    pub fn byte_len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// The frame at `position`.
+    #[inline]
+    pub fn get(&self, position: usize) -> Option<Frame<'_>> {
+        let StoredFrame { item, time, interface, ref body, .. } = *self.frames.get(position)?;
+        let stored = |range: &Range<usize>| &self.bytes[range.clone()];
+        let body = match body {
+            StoredBody::Spdu { bytes, wsmp_psid } => {
+                Body::Spdu { bytes: stored(bytes), wsmp_psid: *wsmp_psid }
+            }
+            StoredBody::Ring(bytes) => Body::Ring(stored(bytes)),
+            StoredBody::Certificate(bytes) => Body::Certificate(stored(bytes)),
+            StoredBody::Skipped(skipped) => Body::Skipped(skipped.clone()),
+        };
+        Some(Frame { item, time, interface, body })
+    }
+
+    /// Each frame.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Frame<'_>> {
+        (0..self.len()).filter_map(|position| self.get(position))
+    }
+
+    /// The datagram that the frame at `position` came in, if that was kept.
+    #[inline]
+    pub fn datagram(&self, position: usize) -> Option<&[u8]> {
+        Some(&self.bytes[self.frames.get(position)?.datagram.clone()]).filter(|it| !it.is_empty())
+    }
+}

@@ -1,0 +1,99 @@
+//! Describes every frame of an input.
+
+use std::io;
+
+use serde_json::{Map, Value, json};
+use wayseal::wire::{Certificate, DecodeError, Spdu};
+use wayseal::{Reason, Verdict};
+use wayseal_capture::{Body, Frame, Frames, Reader};
+
+use super::describer::Describer;
+use crate::Error;
+
+/// Frames are held back, up to these limits, so that a chain can use certificates that come later.
+const HELD_FRAMES: usize = 4096;
+const HELD_BYTES: usize = 16 << 20;
+
+/// Describes the frames of inputs, and completes their chains from one another.
+pub struct Inspector {
+    describer: Describer,
+    has_unreadable: bool,
+}
+
+impl Inspector {
+    /// `describer` brings the certificates that are known beforehand.
+    pub fn new(describer: Describer) -> Self {
+        Self { describer, has_unreadable: false }
+    }
+
+    /// Whether a frame so far was malformed or unsupported.
+    pub fn has_unreadable(&self) -> bool {
+        self.has_unreadable
+    }
+
+    /// Hands `output` the fields of every frame, in order. If the input is damaged, the frames
+    /// before the damage are handed over first.
+    pub fn inspect(
+        &mut self,
+        reader: &mut Reader,
+        mut output: impl FnMut(Map<String, Value>) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        loop {
+            let mut held = Frames::default();
+            let has_more = self.hold(reader, &mut held);
+            held.iter().try_for_each(|it| output(self.describe(&it))).map_err(Error::Output)?;
+            if !has_more? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Returns whether the input goes on.
+    fn hold(
+        &mut self,
+        reader: &mut Reader,
+        held: &mut Frames,
+    ) -> Result<bool, wayseal_capture::Error> {
+        while held.len() < HELD_FRAMES && held.byte_len() < HELD_BYTES {
+            let Some(frame) = reader.next_frame()? else { return Ok(false) };
+            match frame.body {
+                Body::Spdu { bytes, .. } => {
+                    Spdu::parse(bytes).iter().for_each(|it| self.describer.learn_from(it));
+                }
+                Body::Certificate(bytes) => {
+                    Certificate::parse(bytes).iter().for_each(|it| self.describer.learn(it));
+                }
+                _ => {}
+            }
+            held.push(frame);
+        }
+        Ok(true)
+    }
+
+    fn describe(&mut self, frame: &Frame) -> Map<String, Value> {
+        let undecodable = |error: DecodeError| (Reason::Decode(error).verdict(), error.to_string());
+        let described = match &frame.body {
+            Body::Spdu { bytes, .. } => {
+                Spdu::parse(bytes).map(|it| self.describer.spdu(&it)).map_err(undecodable)
+            }
+            Body::Certificate(bytes) => Certificate::parse(bytes)
+                .map(|it| self.describer.certificate(&it))
+                .map_err(undecodable),
+            Body::Ring(bytes) => {
+                Err((Verdict::Unsigned, format!("{} bytes for `wayseal ring verify`", bytes.len())))
+            }
+            Body::Skipped(skipped) => Err((skipped.verdict(), skipped.to_string())),
+            _ => Err((Verdict::Unsupported, "an unknown kind of item".into())),
+        };
+        let described = described.unwrap_or_else(|(verdict, reason)| {
+            self.has_unreadable |= verdict.is_failure();
+            json!({ "content": verdict.name(), "reason": reason })
+        });
+        let mut fields = Map::from_iter([("item".into(), frame.item.into())]);
+        fields.insert("capture_time".into(), frame.time.map(|time| time.to_string()).into());
+        if let Value::Object(described) = described {
+            fields.extend(described);
+        }
+        fields
+    }
+}

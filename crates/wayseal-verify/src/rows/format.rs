@@ -1,0 +1,141 @@
+//! A line for each row: JSON, CSV, or a table.
+
+use std::io::{self, Write};
+
+use super::Row;
+use crate::text::printable;
+
+/// The field that is left out unless it is asked for.
+const PAYLOAD: &str = "payload";
+/// Room for a typical line of JSON.
+const LINE_LEN: usize = 320;
+
+/// A way to write rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// One JSON object on each line.
+    Jsonl,
+    /// A line of names, and then a line for each row.
+    Csv,
+    /// Some of the fields, in columns.
+    Table,
+}
+
+/// A column of a table. Its width is fixed, so that rows can be written as they come.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    name: &'static str,
+    width: usize,
+    is_aligned_right: bool,
+}
+
+impl Column {
+    /// `name` is what [`Row::cell`] is asked for, and with spaces for underscores the heading.
+    pub fn new(name: &'static str, width: usize) -> Self {
+        Self { name, width, is_aligned_right: false }
+    }
+
+    /// For numbers.
+    pub fn aligned_right(self) -> Self {
+        Self { is_aligned_right: true, ..self }
+    }
+}
+
+/// How to write one kind of row. Each kind of record has a function that makes its format.
+#[derive(Clone, Debug)]
+pub struct RowFormat {
+    style: Style,
+    columns: Vec<Column>,
+    with_payload: bool,
+    has_titles: bool,
+}
+
+impl RowFormat {
+    /// JSON and CSV have every field, and a table has `columns`.
+    pub fn new(style: Style, columns: impl IntoIterator<Item = Column>) -> Self {
+        Self { style, columns: Vec::from_iter(columns), with_payload: true, has_titles: false }
+    }
+
+    /// Whether to write the field `payload`.
+    pub fn with_payload(self, with_payload: bool) -> Self {
+        Self { with_payload, ..self }
+    }
+
+    /// Gives each input a table of its own, under its name.
+    pub fn with_titles(self) -> Self {
+        Self { has_titles: true, ..self }
+    }
+
+    fn shows(&self, field: &str) -> bool {
+        self.with_payload || field != PAYLOAD
+    }
+
+    /// What comes before the rows of the input `name`.
+    pub fn heading<R: Row>(&self, name: &str, is_first: bool) -> io::Result<Vec<u8>> {
+        let mut out = Vec::new();
+        match self.style {
+            Style::Csv if is_first => {
+                let names: Vec<_> = R::FIELDS.iter().copied().filter(|it| self.shows(it)).collect();
+                writeln!(out, "{}", names.join(","))?;
+            }
+            Style::Table if is_first || self.has_titles => {
+                if self.has_titles {
+                    writeln!(out, "{}{}", if is_first { "" } else { "\n" }, printable(name))?;
+                }
+                self.write_table_line(&mut out, |column| column.replace('_', " "))?;
+            }
+            _ => {}
+        }
+        Ok(out)
+    }
+
+    /// The lines of `rows`.
+    pub fn render<R: Row>(&self, rows: &[R]) -> io::Result<Vec<u8>> {
+        let mut out = Vec::with_capacity(rows.len() * LINE_LEN);
+        match self.style {
+            Style::Jsonl => rows.iter().try_for_each(|row| self.write_json(&mut out, row))?,
+            Style::Csv => self.write_csv(&mut out, rows)?,
+            Style::Table => rows.iter().try_for_each(|row| {
+                self.write_table_line(&mut out, |column| row.cell(column, self.with_payload))
+            })?,
+        }
+        Ok(out)
+    }
+
+    fn write_json(&self, out: &mut Vec<u8>, row: &impl Row) -> io::Result<()> {
+        let mut opening: &[u8] = b"{\"";
+        row.for_each_field(
+            #[inline(always)]
+            |name, value| {
+                if !self.shows(name) {
+                    return Ok(());
+                }
+                out.extend_from_slice(std::mem::replace(&mut opening, b",\""));
+                out.extend_from_slice(name.as_bytes());
+                out.extend_from_slice(b"\":");
+                value.write_json(out)
+            },
+        )?;
+        out.write_all(b"}\n")
+    }
+
+    fn write_csv(&self, out: &mut Vec<u8>, rows: &[impl Row]) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(out);
+        for row in rows {
+            row.for_each_field(|name, value| {
+                if self.shows(name) { writer.write_field(value.csv_cell()) } else { Ok(()) }
+            })?;
+            writer.write_record(None::<&[u8]>)?;
+        }
+        writer.flush()
+    }
+
+    fn write_table_line(&self, out: &mut Vec<u8>, cell: impl Fn(&str) -> String) -> io::Result<()> {
+        let padded = |&Column { name, width, is_aligned_right }: &Column| match is_aligned_right {
+            true => format!("{:>width$}  ", cell(name)),
+            false => format!("{:width$}  ", cell(name)),
+        };
+        writeln!(out, "{}", self.columns.iter().map(padded).collect::<String>().trim_end())
+    }
+}

@@ -1,0 +1,182 @@
+//! Certificates and lists, from files and folders.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
+use wayseal::wire::{Certificate, Crl, DecodeFault, Spdu};
+use wayseal::{Verdict, psid};
+
+use super::Note;
+use super::error::SetupError;
+use super::trust_lists::ListFile;
+use wayseal_capture::files::{open, read_whole};
+use wayseal_capture::{Body, Error, Reader};
+
+/// The most certificates that one list of paths may hold.
+const MAX_CERTIFICATES: usize = 4096;
+
+/// The files in a folder and its subfolders, without hidden ones, in the order of their names.
+/// Links are followed, and one that leads nowhere is an error.
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+    {
+        match entry {
+            Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
+            // The folder that a loop leads to is being read already, and an editor's lock is hidden.
+            Err(error)
+                if error.loop_ancestor().is_some() || error.path().is_some_and(is_hidden) => {}
+            Err(error) => return Err(io::Error::other(error.to_string())),
+        }
+    }
+    Ok(files)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
+/// another kind, as long as one is right.
+fn for_each_file(
+    paths: &[PathBuf],
+    note: Note,
+    mut load: impl FnMut(&Path) -> Result<()>,
+) -> Result<()> {
+    for path in paths {
+        let name = || path.display().to_string();
+        if !path.is_dir() {
+            load(path).with_context(name)?;
+            continue;
+        }
+        let mut loaded = 0;
+        for file in files_in(path)? {
+            match load(&file) {
+                Ok(()) => loaded += 1,
+                Err(error) if matches!(error.downcast_ref(), Some(Error::WrongKind(_))) => {
+                    note(format!("skipping {}: {error}", file.display()));
+                }
+                Err(error) => return Err(error.context(file.display().to_string())),
+            }
+        }
+        ensure!(loaded > 0, "{}: the folder holds nothing to load", name());
+    }
+    Ok(())
+}
+
+/// The files of revocation lists that `paths` name, which may have `limit` bytes in all.
+pub(super) fn crl_files(
+    paths: &[PathBuf],
+    note: Note,
+    limit: usize,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut files = Vec::new();
+    let mut total = 0;
+    for_each_file(paths, note, |path| {
+        let file = crl_file(path)?;
+        total += file.len();
+        ensure!(
+            total <= limit,
+            "the revocation lists take more than {} KiB, a quarter of the memory allowed",
+            limit >> 10
+        );
+        files.push((path.into(), file));
+        Ok(())
+    })?;
+    Ok(files)
+}
+
+/// The contents of a CRL file, as the receiver takes them.
+fn crl_file(path: &Path) -> Result<Vec<u8>> {
+    let bytes = read_whole(open(path)?)?;
+    if Crl::split_composite(&bytes).is_some() {
+        return Ok(bytes);
+    }
+    let mut reader = Reader::new(&bytes[..])?;
+    let mut spdus = Vec::new();
+    while let Some(frame) = reader.next_frame()? {
+        let Body::Spdu { bytes, .. } = frame.body else {
+            bail!("item {} is not a revocation list", frame.item)
+        };
+        spdus.extend(Spdu::parse(bytes)?.bytes);
+    }
+    Ok(spdus)
+}
+
+/// The certificates in files, binary or hex, and in folders of those. With `lists`, ETSI trust
+/// lists are taken too.
+pub(super) fn certificates(
+    paths: &[PathBuf],
+    note: Note,
+    mut lists: Option<&mut Vec<ListFile>>,
+) -> Result<Vec<Vec<u8>>> {
+    let mut all = Vec::new();
+    for_each_file(paths, note, |path| {
+        let mut reader = Reader::new(open(path)?)?;
+        let mut is_empty = true;
+        while let Some(frame) = reader.next_frame()? {
+            let item = frame.item;
+            is_empty = false;
+            match frame.body {
+                Body::Certificate(bytes) => {
+                    let certificate = match Certificate::parse(bytes) {
+                        Err(error)
+                            if item == 1 && matches!(error.fault, DecodeFault::Unsupported(_)) =>
+                        {
+                            bail!(Error::WrongKind(format!(
+                                "a certificate of another standard: {error}"
+                            )))
+                        }
+                        other => other.with_context(|| format!("certificate {item}"))?,
+                    };
+                    ensure!(
+                        certificate.as_bytes() == bytes,
+                        "certificate {item} is followed by other bytes on its line"
+                    );
+                    ensure!(
+                        all.len() < MAX_CERTIFICATES,
+                        "more than {MAX_CERTIFICATES} certificates"
+                    );
+                    if certificate.writes_default() {
+                        note(format!(
+                            "warning: {}: certificate {item} writes out a default value, which canonical OER forbids",
+                            path.display()
+                        ));
+                    }
+                    all.push(bytes.to_vec());
+                }
+                Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
+                    let lists = lists.as_mut().ok_or(SetupError::ListAmongAnchors(path.into()))?;
+                    lists.push(ListFile { path: path.into(), spdu: bytes.to_vec() });
+                }
+                Body::Skipped(skipped) if skipped.verdict() == Verdict::Unsupported => {
+                    bail!(Error::WrongKind(format!("no certificate of IEEE 1609.2: {skipped}")))
+                }
+                Body::Skipped(skipped) if skipped.verdict().is_failure() => {
+                    bail!("item {item} is no certificate: {skipped}")
+                }
+                _ if item == 1 => {
+                    bail!(Error::WrongKind("a file of messages, not of certificates".into()))
+                }
+                _ => bail!("item {item} is no certificate"),
+            }
+        }
+        ensure!(!is_empty, Error::WrongKind("an empty file".into()));
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn is_trust_list(bytes: &[u8]) -> bool {
+    Spdu::parse(bytes)
+        .ok()
+        .and_then(Spdu::signed)
+        .is_some_and(|signed| signed.header.psid == psid::TRUST_LIST)
+}

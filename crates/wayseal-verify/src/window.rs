@@ -1,0 +1,124 @@
+//! The frames that have been read ahead, so that a digest can find a certificate that comes later.
+
+use std::collections::VecDeque;
+use std::sync::OnceLock;
+
+use wayseal::HashedId8;
+use wayseal::wire::{Certificate, Spdu};
+use wayseal_capture::{Body, Error, Frame, Frames, Reader};
+
+/// How many frames later a message's certificate may come.
+pub const LOOK_AHEAD_FRAMES: u64 = 16_384;
+/// Frames so large that they pass this in all are not read further ahead.
+const LOOK_AHEAD_BYTES: usize = 48 << 20;
+
+/// Frames that are verified together.
+struct Block {
+    frames: Frames,
+    /// Each certificate's id and its frame's position, sorted. Most blocks are never asked.
+    certificates: OnceLock<Vec<(HashedId8, usize)>>,
+}
+
+fn certificate_in<'a>(frame: &Frame<'a>) -> Option<Certificate<'a>> {
+    match frame.body {
+        Body::Certificate(bytes) => Certificate::parse(bytes).ok(),
+        Body::Spdu { bytes, .. } => Spdu::parse(bytes).ok()?.signed()?.signer.certificate(),
+        _ => None,
+    }
+}
+
+impl Block {
+    fn find(&self, id: HashedId8, last_item: u64) -> Option<&[u8]> {
+        let sorted = self.certificates.get_or_init(|| {
+            let with_id = |(position, frame)| Some((certificate_in(&frame)?.id(), position));
+            let mut ids: Vec<_> = self.frames.iter().enumerate().filter_map(with_id).collect();
+            ids.sort_unstable();
+            ids
+        });
+        let &(found, position) = sorted.get(sorted.partition_point(|&(other, _)| other < id))?;
+        let frame = self.frames.get(position).filter(|it| found == id && it.item <= last_item)?;
+        Some(certificate_in(&frame)?.as_bytes())
+    }
+}
+
+/// Cuts an input into batches.
+pub(crate) struct Feed<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    batch_frames: usize,
+    /// Set once nothing more can be read.
+    end: Option<Result<(), Error>>,
+}
+
+impl<'a, 'r> Feed<'a, 'r> {
+    pub(crate) fn new(reader: &'a mut Reader<'r>, batch_frames: usize) -> Self {
+        Self { reader, batch_frames, end: None }
+    }
+
+    /// The next batch, in the memory of `spare`.
+    pub(crate) fn next(&mut self, mut spare: Frames) -> Option<Frames> {
+        if self.end.is_some() {
+            return None;
+        }
+        self.end = match spare.refill(self.reader, self.batch_frames) {
+            Ok(true) => None,
+            ended => Some(ended.map(drop)),
+        };
+        Some(spare)
+    }
+
+    /// How the input ended.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        self.end.unwrap_or(Ok(()))
+    }
+}
+
+/// The batch that is verified next, and those after it.
+#[derive(Default)]
+pub(crate) struct Window {
+    blocks: VecDeque<Block>,
+    /// The frames and the bytes of all blocks, which a caller may make as small as it likes.
+    frames: usize,
+    bytes: usize,
+}
+
+impl Window {
+    pub(crate) fn first(&self) -> Option<&Frames> {
+        self.blocks.front().map(|block| &block.frames)
+    }
+
+    pub(crate) fn push(&mut self, frames: Frames) {
+        self.frames += frames.len();
+        self.bytes += frames.byte_len();
+        self.blocks.push_back(Block { frames, certificates: OnceLock::new() });
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Frames> {
+        let Block { frames, .. } = self.blocks.pop_front()?;
+        self.frames -= frames.len();
+        self.bytes -= frames.byte_len();
+        Some(frames)
+    }
+
+    /// Whether frames of the batch at `index` still lack some of their look-ahead.
+    pub(crate) fn is_short_after(&self, index: usize) -> bool {
+        let up_to = |size: fn(&Frames) -> usize| {
+            self.blocks.iter().take(index + 1).map(|block| size(&block.frames)).sum::<usize>()
+        };
+        self.frames - up_to(Frames::len) < LOOK_AHEAD_FRAMES as usize
+            && self.bytes - up_to(Frames::byte_len) < LOOK_AHEAD_BYTES
+    }
+
+    /// Reads until every frame of the first batch has its full look-ahead.
+    pub(crate) fn fill(&mut self, feed: &mut Feed) {
+        while self.is_short_after(0)
+            && let Some(frames) = feed.next(Frames::default())
+        {
+            self.push(frames);
+        }
+    }
+
+    /// The certificate `id`, if a frame within the look-ahead of `item` has it.
+    pub(crate) fn find_certificate(&self, item: u64, id: HashedId8) -> Option<&[u8]> {
+        self.blocks.iter().find_map(|block| block.find(id, item.saturating_add(LOOK_AHEAD_FRAMES)))
+    }
+}

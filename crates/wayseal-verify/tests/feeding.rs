@@ -1,0 +1,99 @@
+//! A verifier inside a loop of the caller's, and the rows of its records.
+
+use wayseal::{Capacity, Receiver, Time, Trust, Verdict};
+use wayseal_capture::{Body, Frame, Frames};
+use wayseal_testkit::{NOW, Pki};
+use wayseal_verify::{Clock, Input, LOOK_AHEAD_FRAMES, Record, Row, Style, Verifier};
+
+fn verifier(pki: &Pki) -> Verifier<'static> {
+    let mut receiver = Receiver::new(Capacity::default()).unwrap();
+    receiver.add_anchor(&pki.ca.bytes).unwrap();
+    Verifier::new(receiver, Clock::Capture)
+}
+
+fn frames<'a>(first_item: u64, spdus: impl IntoIterator<Item = &'a [u8]>) -> Frames {
+    let mut frames = Frames::default();
+    for (item, bytes) in (first_item..).zip(spdus) {
+        let body = Body::Spdu { bytes, wsmp_psid: None };
+        let mut frame = Frame::new(Some(Time::from_time64(NOW)), body);
+        frame.item = item;
+        frames.push(frame);
+    }
+    frames
+}
+
+fn verdict_now(verifier: &mut Verifier, input: &mut Input, spdu: &[u8]) -> Verdict {
+    let mut verdicts = Vec::new();
+    verifier.push(input, frames(1, [spdu]), |_| panic!("one frame has no look-ahead")).unwrap();
+    let note = |records: &[Record]| {
+        verdicts.extend(records.iter().map(Record::verdict));
+        Ok(())
+    };
+    verifier.flush(input, note).unwrap();
+    assert_eq!(verdicts.len(), 1);
+    verdicts[0]
+}
+
+#[test]
+fn pushed_frames_wait_for_their_look_ahead() {
+    let pki = Pki::default();
+    let vehicle = pki.vehicle(0);
+    let mut verifier = verifier(&pki);
+    let mut input = verifier.open("radio");
+    let mut seen = Vec::new();
+    let mut push = |frames| {
+        let note = |records: &[Record]| {
+            seen.extend(records.iter().map(|it| (it.item, it.verdict())));
+            Ok(())
+        };
+        verifier.push(&mut input, frames, note).unwrap();
+        seen.clone()
+    };
+    assert_eq!(push(frames(1, [&vehicle.message(32, NOW).by_digest().sign()[..]])), []);
+    let unsigned: &[u8] = &[3, 0x80, 0];
+    assert_eq!(push(frames(2, vec![unsigned; LOOK_AHEAD_FRAMES as usize - 1])), []);
+    let with_certificate = vehicle.message(32, NOW + 1).sign();
+    assert_eq!(push(frames(LOOK_AHEAD_FRAMES + 1, [&with_certificate[..]])), [(1, Verdict::Valid)]);
+}
+
+#[test]
+fn open_inputs_keep_their_own_histories_while_trust_is_replaced() {
+    let pki = Pki::default();
+    let message = pki.vehicle(0).message(32, NOW).sign();
+    let verifier = &mut verifier(&pki);
+    let [north, south] = &mut ["north", "south"].map(|name| verifier.open(name));
+    assert_eq!(verdict_now(verifier, north, &message), Verdict::Valid);
+    assert_eq!(verdict_now(verifier, south, &message), Verdict::Valid);
+
+    let nobody = Trust::new(Capacity::default()).unwrap();
+    let former = verifier.receiver_mut().replace_trust(nobody);
+    assert_eq!(verdict_now(verifier, north, &message), Verdict::UnknownIssuer);
+    verifier.receiver_mut().replace_trust(former);
+    assert_eq!(verdict_now(verifier, north, &message), Verdict::Replay);
+}
+
+#[test]
+fn json_and_csv_have_the_defined_fields_and_a_hostile_name_stays_text() {
+    let pki = Pki::default();
+    let mut verifier = verifier(&pki);
+    let name = "=1+1,\"\u{1b}[2J\u{202e}";
+    let mut input = verifier.open(name);
+    let message = pki.vehicle(0).message(32, NOW).payload(b"go").sign();
+    verifier.push(&mut input, frames(1, [&message[..]]), |_| Ok(())).unwrap();
+    let mut texts = Vec::new();
+    let write = |records: &[Record]| {
+        for format in [Style::Jsonl, Style::Csv].map(|style| Record::format(style, true)) {
+            texts.push([format.heading::<Record>(name, true)?, format.render(records)?].concat());
+        }
+        Ok(())
+    };
+    verifier.flush(&mut input, write).unwrap();
+    assert!(texts.concat().iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n')));
+
+    let json: serde_json::Map<_, _> = serde_json::from_slice(&texts[0]).unwrap();
+    assert_eq!(json.keys().collect::<Vec<_>>(), Record::FIELDS);
+    assert_eq!([&json["file"], &json["payload"]], [name, "676f"]);
+    let mut csv = csv::Reader::from_reader(&texts[1][..]);
+    assert_eq!(csv.headers().unwrap(), Record::FIELDS);
+    assert!(csv.records().next().unwrap().unwrap()[3].starts_with("'=1+1,\""));
+}
