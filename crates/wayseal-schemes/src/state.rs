@@ -146,11 +146,9 @@ impl State {
     fn get<T: Decode>(&self, name: &[u8]) -> Result<Option<T>> {
         let rows: Vec<(Vec<u8>,)> =
             database::rows(&self.0, "SELECT value FROM records WHERE name = ?", [name])?;
-        Ok(rows
-            .into_iter()
-            .next()
-            .map(|(value,)| T::from_bytes(&Zeroizing::new(value)))
-            .transpose()?)
+        let value = rows.into_iter().next().map(|(value,)| T::from_bytes(&Zeroizing::new(value)));
+        // Not the scheme's own error, which would pass for a verdict on the input.
+        value.transpose().map_err(|error| Error::Invalid(format!("the state is damaged: {error}")))
     }
 
     fn put(&self, name: &[u8], value: &impl Encode) -> Result<()> {

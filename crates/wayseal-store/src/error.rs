@@ -19,6 +19,9 @@ pub enum Error {
     /// Other output was about to replace this key or store.
     #[error("{} holds secrets; choose another name", .0.display())]
     HoldsSecrets(PathBuf),
+    /// Other output was about to replace this file, which may be a secret key.
+    #[error("{} is a file of the pairing schemes; move it away", .0.display())]
+    OtherScheme(PathBuf),
     /// The file at `path` is missing, or is not the `expected` kind of store.
     #[error("{} is not {expected}", path.display())]
     WrongFile { path: PathBuf, expected: &'static str },

@@ -9,6 +9,7 @@ pub use crate::output::{OutputFile, Readers};
 use crate::{Error, Result};
 
 pub(crate) const STORE_MAGIC: &[u8] = b"SQLite format 3\0";
+const SCHEMES_MAGIC: &[u8] = b"WSEAL";
 
 /// Makes the folder that `path` is to be in.
 pub fn make_folder_for(path: &Path) -> io::Result<()> {
@@ -42,25 +43,25 @@ pub fn protect_store(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Starts a file that may replace anything but a store.
-pub fn create(path: &Path, readers: Readers) -> Result<OutputFile> {
-    protect_store(path)?;
-    Ok(OutputFile::create(path, readers)?)
-}
-
-/// Writes all of such a file.
+/// Writes all of a file that may replace anything but a store.
 pub fn write(path: &Path, bytes: &[u8], readers: Readers) -> Result<()> {
-    let mut file = create(path, readers)?;
+    protect_store(path)?;
+    let mut file = OutputFile::create(path, readers)?;
     file.write_all(bytes)?;
     Ok(file.finish()?)
 }
 
 /// Writes a file that is not secret, and makes its folder. One that is up to date is left alone.
+///
+/// A file of the pairing schemes may be a secret key, so only another such file replaces it.
 pub fn write_public(path: &Path, bytes: &[u8]) -> Result<()> {
     let has_same_len =
         path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64);
     if has_same_len && std::fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
+    }
+    if start_of(path).starts_with(SCHEMES_MAGIC) && !bytes.starts_with(SCHEMES_MAGIC) {
+        return Err(Error::OtherScheme(path.into()));
     }
     make_folder_for(path)?;
     write(path, bytes, Readers::Anyone)

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
 
 use wayseal::{Message, Receiver, Verdict};
 use wayseal_capture::live::{Arrivals, Live};
@@ -23,6 +24,7 @@ pub struct Input {
     pub clock: Clock,
     window: Window,
     channels: Channels,
+    _open: Arc<()>,
 }
 
 /// The receiver's channel for each interface of an input.
@@ -55,12 +57,14 @@ pub struct Verifier<'s> {
     clock: Clock,
     parallel: bool,
     last_channel: u32,
+    /// Each input that is open holds a clone.
+    open: Arc<()>,
 }
 
 impl<'s> Verifier<'s> {
     /// A verifier with the trust and the policy of `receiver`.
     pub fn new(receiver: Receiver<'s>, clock: Clock) -> Self {
-        Self { receiver, clock, parallel: false, last_channel: 0 }
+        Self { receiver, clock, parallel: false, last_channel: 0, open: Arc::new(()) }
     }
 
     /// Whether to use the current `rayon` thread pool. The records are the same.
@@ -81,6 +85,7 @@ impl<'s> Verifier<'s> {
             clock: self.clock,
             window: Window::default(),
             channels: Channels::default(),
+            _open: Arc::clone(&self.open),
         }
     }
 
@@ -113,7 +118,7 @@ impl<'s> Verifier<'s> {
 
     fn verify_first(
         &mut self,
-        Input { name, clock, window, channels }: &mut Input,
+        Input { name, clock, window, channels, .. }: &mut Input,
         output: &mut impl FnMut(&[Record]) -> io::Result<()>,
     ) -> io::Result<()> {
         let records = self.records(name, *clock, window, channels);
@@ -127,15 +132,14 @@ impl<'s> Verifier<'s> {
     /// Hands `output` a record for every frame, in order, some at a time. A message that names a
     /// certificate by its digest is resolved by one up to [`crate::LOOK_AHEAD_FRAMES`] later.
     ///
-    /// It first clears the replay histories, so no other input may be open. If the input is
-    /// damaged, the records before the damage are handed over first.
+    /// If the input is damaged, the records before the damage are handed over first.
     pub fn verify(
         &mut self,
         reader: &mut Reader,
         mut output: impl FnMut(&[Record]) -> io::Result<()>,
     ) -> Result<(), Error> {
-        self.receiver.clear_histories();
-        let Input { name, clock, mut window, mut channels } = self.open(reader.name());
+        self.clear_closed_histories();
+        let Input { name, clock, mut window, mut channels, .. } = self.open(reader.name());
         let parallel = self.parallel;
         let threads = if parallel { rayon::current_num_threads() } else { 1 };
         let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BATCH_FRAMES));
@@ -167,7 +171,7 @@ impl<'s> Verifier<'s> {
         sources: Vec<Live>,
         mut output: impl FnMut(usize, &[Record]) -> io::Result<()>,
     ) -> io::Result<Vec<Result<(), wayseal_capture::Error>>> {
-        self.receiver.clear_histories();
+        self.clear_closed_histories();
         let mut inputs: Vec<_> = sources.iter().map(|live| self.open_live(live)).collect();
         // For each source that has begun: whether it began with the right kind of frames.
         let mut beginnings: Vec<_> = sources.iter().map(|_| None).collect();
@@ -186,6 +190,13 @@ impl<'s> Verifier<'s> {
         }
         let endings = beginnings.into_iter().zip(arrivals.endings());
         Ok(endings.map(|(beginning, ending)| beginning.unwrap_or(Ok(())).and(ending)).collect())
+    }
+
+    /// The channels of closed inputs are never heard again, so their histories only take room.
+    fn clear_closed_histories(&mut self) {
+        if Arc::strong_count(&self.open) == 1 {
+            self.receiver.clear_histories();
+        }
     }
 
     fn open_live(&self, live: &Live) -> Input {

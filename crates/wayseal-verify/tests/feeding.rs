@@ -1,7 +1,7 @@
 //! A verifier inside a loop of the caller's, and the rows of its records.
 
 use wayseal::{Capacity, Receiver, Time, Trust, Verdict};
-use wayseal_capture::{Body, Frame, Frames};
+use wayseal_capture::{Body, Frame, Frames, Reader};
 use wayseal_testkit::{NOW, Pki};
 use wayseal_verify::{Clock, Input, LOOK_AHEAD_FRAMES, Record, Row, Style, Verifier};
 
@@ -57,7 +57,7 @@ fn pushed_frames_wait_for_their_look_ahead() {
 }
 
 #[test]
-fn open_inputs_keep_their_own_histories_while_trust_is_replaced() {
+fn open_inputs_keep_their_own_histories_through_new_trust_and_other_files() {
     let pki = Pki::default();
     let message = pki.vehicle(0).message(32, NOW).sign();
     let verifier = &mut verifier(&pki);
@@ -69,6 +69,7 @@ fn open_inputs_keep_their_own_histories_while_trust_is_replaced() {
     let former = verifier.receiver_mut().replace_trust(nobody);
     assert_eq!(verdict_now(verifier, north, &message), Verdict::UnknownIssuer);
     verifier.receiver_mut().replace_trust(former);
+    verifier.verify(&mut Reader::new(&message[..]).unwrap(), |_| Ok(())).unwrap();
     assert_eq!(verdict_now(verifier, north, &message), Verdict::Replay);
 }
 

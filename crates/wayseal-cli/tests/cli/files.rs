@@ -75,3 +75,25 @@ fn an_error_is_said_once_and_a_name_stays_text() {
     }
     assert_eq!(folder.run(&format!("verify --format jsonl {name}")).column("file")[0], name);
 }
+
+#[test]
+fn a_pkis_public_files_replace_no_key_of_a_pairing_scheme() {
+    let folder = Folder::new();
+    folder.run("can keygen --out ecu").assert(0, "Wrote");
+    folder.write("p/crl.oer", folder.read("ecu.key"));
+    folder.run("pki init p").assert(2, "crl.oer is a file of the pairing schemes");
+    assert_eq!(folder.read("p/crl.oer"), folder.read("ecu.key"));
+}
+
+#[test]
+fn a_damaged_state_is_no_verdict_on_the_input() {
+    let folder = Folder::new();
+    let send = "wayseal plate init a && wayseal plate issue a --plate DE:B1 --out car.key &&
+        echo ice | wayseal plate send --key car.key --out warning -";
+    folder.shell(send).assert(0, "Issued");
+    let receive = "plate receive --key car.key --state seen warning";
+    folder.run(receive).assert(0, "ice");
+    let state = rusqlite::Connection::open(folder.path().join("seen")).unwrap();
+    state.execute("UPDATE records SET value = x'00'", []).unwrap();
+    folder.run(receive).assert(2, "the state is damaged");
+}

@@ -78,10 +78,9 @@ impl Trust<'_> {
         if self.revocations.add(scope, &crl) {
             self.authorities.start_epoch();
         }
-        // A later list may name this signer by its digest. One that can issue is left out, or the
-        // order of the lists would decide which chains are known.
-        if let Some(carried) = carried_by(&signed).filter(|it| it.issue_permissions().is_empty()) {
-            let _ = self.authorities.add(&carried, Origin::Learned);
+        // A later list may name this signer by its digest.
+        if let Some(carried) = carried_by(&signed) {
+            let _ = self.authorities.add(&carried, Origin::ListSigner);
         }
         Ok(())
     }
@@ -154,7 +153,7 @@ impl Trust<'_> {
         let Signer::Digest(id) = signed.signer else {
             return carried_by(signed).ok_or(Reason::SelfSigned);
         };
-        let slot = self.authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
+        let slot = self.authorities.find_list_signer(id).ok_or(Reason::UnknownSigner { id })?;
         Ok(self.authorities.certificate(slot))
     }
 }

@@ -204,3 +204,21 @@ fn a_receiver_that_is_short_of_room_passes_nothing_that_it_dropped() {
     assert_eq!([29, 10, 99].map(|it| judge(&mut receiver, it, 30)), [revoked, revoked, Ok(())]);
     assert_eq!(judge(&mut receiver, 10, 29), dropped);
 }
+
+#[test]
+fn a_list_finds_its_signer_in_an_earlier_list_and_no_chain_does() {
+    let pki = Pki::default();
+    let signer =
+        pki.root.issue(Draft::authority("signs lists").permitting(vec![permission(622, None)]));
+    let below = signer.issue(Draft::end_entity("unit", &[32]));
+    let list = revocation_list(&signer, &[]);
+    let payload = wayseal::wire::Spdu::parse(&list).unwrap().signed().unwrap().payload.bytes();
+    let [carrying, naming] = [signer.message(622, NOW), signer.message(622, NOW).by_digest()]
+        .map(|it| it.payload(payload).sign());
+    let mut receiver = receiver(&pki);
+    let id = HashedId8(signer.id());
+    let unknown = ListError::Unverified(wayseal::Reason::UnknownSigner { id });
+    assert_eq!(receiver.add_crl(&naming), Err(unknown));
+    assert_eq!(receiver.add_crl(&[carrying, naming].concat()), Ok(()));
+    assert_eq!(verdict(&mut receiver, &below.message(32, NOW).sign()), Verdict::UnknownIssuer);
+}

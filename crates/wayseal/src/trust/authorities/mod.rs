@@ -12,7 +12,7 @@ use wayseal_ec::PublicKey;
 use super::error::TrustError;
 use super::signature::{self, IssuerKey};
 use super::soundness;
-use crate::pool::{BucketHash, Handle, Pool, Slot, Standing, Store};
+use crate::pool::{BucketHash, Handle, Pool, PoolKey, Slot, Standing, Store};
 use crate::wire::{Certificate, KeyIndicator, Layout, MAX_CHAIN_LEN, SignedData, Signer};
 use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 pub(crate) use chain::SignerChain;
@@ -36,12 +36,18 @@ fn count_on(number: NonZeroU32) -> NonZeroU32 {
 /// Where an authority's certificate came from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
+    /// From a list that it signed. It is held apart, where no chain finds it, and may be evicted.
+    ListSigner,
     /// From a message. Until it chains to an anchor, the next one may evict it.
     Learned,
     Given,
     /// An anchor for as long as a trust list says so.
     Listed,
     Anchor,
+}
+
+fn pool_key(id: HashedId8, origin: Origin) -> PoolKey {
+    (id, u32::from(origin == Origin::ListSigner))
 }
 
 /// What is known about an authority's certificate.
@@ -120,7 +126,11 @@ impl<'s> Authorities<'s> {
     }
 
     pub(crate) fn find(&self, id: HashedId8) -> Option<AuthorityHandle> {
-        self.pool.find((id, 0))
+        self.pool.find(pool_key(id, Origin::Given))
+    }
+
+    pub(crate) fn find_list_signer(&self, id: HashedId8) -> Option<AuthorityHandle> {
+        self.find(id).or(self.pool.find(pool_key(id, Origin::ListSigner)))
     }
 
     pub(crate) fn get(&self, slot: AuthorityHandle) -> &Authority {
@@ -207,7 +217,8 @@ impl<'s> Authorities<'s> {
         let bytes = certificate.as_bytes();
         let hash = certificate.hash();
         let id = hash.id();
-        let slot = match self.find(id) {
+        let key = pool_key(id, origin);
+        let slot = match self.pool.find(key) {
             Some(slot) if self.pool[slot].hash == hash => {
                 self.raise(slot, origin);
                 return Ok(id);
@@ -226,9 +237,10 @@ impl<'s> Authorities<'s> {
             twin: certificate.twin_hash().map(|hash| hash.id()),
             serial: self.next_serial(),
             key: key_of(certificate, None),
+            origin: origin.min(Origin::Learned),
             ..Authority::BLANK
         };
-        self.pool.put(slot, (id, 0), authority, Standing::Unproven);
+        self.pool.put(slot, key, authority, Standing::Unproven);
         self.pool.entry_mut(slot).1[..bytes.len()].copy_from_slice(bytes);
         self.is_settled = false;
         self.raise(slot, origin);
@@ -331,8 +343,7 @@ impl<'s> Authorities<'s> {
         settled.key = key;
         settled.issued = issued;
         settled.chain = Some(chain);
-        // The signer of a list is noted too, but takes no room for good unless it can issue.
-        if chain.is_ok() && !self.certificate(slot).issue_permissions().is_empty() {
+        if chain.is_ok() && origin != Origin::ListSigner {
             self.keep(slot);
         }
     }
