@@ -23,13 +23,14 @@ fn exit(status: debug::ExitStatus) -> ! {
 /// Ends the emulator with a failure unless `holds`. `number` tells a vector or a message.
 pub fn check(holds: bool, what: &str, number: u64) {
     if !holds {
-        print(&["failed: ", what], &[number]);
+        print(&["failed: ", what], &[number.try_into().unwrap_or(u32::MAX)]);
         exit(debug::EXIT_FAILURE)
     }
 }
 
-/// Prints a line. It does without `core::fmt`, which would count against the image's flash.
-pub fn print(texts: &[&str], numbers: &[u64]) {
+/// Prints a line. It does without `core::fmt` and 64-bit division, which would count against the
+/// image's flash.
+pub fn print(texts: &[&str], numbers: &[u32]) {
     let Ok(mut out) = hio::hstdout() else { return };
     let mut write = |text: &str| out.write_all(text.as_bytes()).unwrap_or_default();
     texts.iter().for_each(|text| write(text));
@@ -50,6 +51,6 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 // A stack that overflows ends here.
 #[cortex_m_rt::exception]
 unsafe fn HardFault(frame: &cortex_m_rt::ExceptionFrame) -> ! {
-    print(&["hard fault at"], &[frame.pc().into()]);
+    print(&["hard fault at"], &[frame.pc()]);
     exit(debug::EXIT_FAILURE)
 }

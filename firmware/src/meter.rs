@@ -20,14 +20,14 @@ unsafe extern "C" {
 
 #[derive(Clone, Copy)]
 pub struct Cost {
-    pub instructions: u64,
+    pub instructions: u32,
     pub stack_bytes: usize,
 }
 
 impl Cost {
     /// Prints the line that `cargo xtask firmware` reads.
     pub fn report(self, prefix: &str, name: &str) {
-        crate::print(&[prefix, name], &[self.instructions, self.stack_bytes as u64]);
+        crate::print(&[prefix, name], &[self.instructions, self.stack_bytes as u32]);
     }
 }
 
@@ -64,6 +64,7 @@ pub fn cost_of<R>(work: impl FnOnce() -> R) -> (R, Cost) {
         (result, u32::MAX - TIMER.add(1).read_volatile())
     };
     let instructions = (u64::from(ticks) * TICK_NANOS + INSTRUCTION_NANOS / 2) / INSTRUCTION_NANOS;
+    let instructions = instructions as u32; // Fewer than the ticks.
     (result, Cost { instructions, stack_bytes: top - lowest_touched() })
 }
 

@@ -60,7 +60,7 @@ impl<'r> Source<'r> {
 
     fn fill(&mut self, len: usize) {
         self.buffer.copy_within(self.start..self.end, 0);
-        self.end = self.end - self.start;
+        self.end -= self.start;
         self.start = 0;
         self.buffer.resize(self.buffer.len().max(len + READ_LEN), 0);
         while self.end < len && !self.ended {

@@ -53,7 +53,11 @@ impl Time {
 
     /// How long after `earlier` this is, or zero if it is not after it.
     pub fn since(self, earlier: Self) -> Duration {
-        Duration::from_micros(if self > earlier { self.0.abs_diff(earlier.0) } else { 0 })
+        // 2^82 / 10^6, rounded up, divides every u64 exactly. A controller has no 64-bit division.
+        const RECIPROCAL: u128 = (1_u128 << 82).div_ceil(1_000_000);
+        let micros = if self > earlier { self.0.abs_diff(earlier.0) } else { 0 };
+        let seconds = ((u128::from(micros) * RECIPROCAL) >> 82) as u64;
+        Duration::new(seconds, (micros - seconds * 1_000_000) as u32 * 1000)
     }
 }
 
@@ -98,6 +102,16 @@ mod tests {
                 [before, after].map(Time::to_unix_micros),
                 [leap * MICROS - 1, leap * MICROS]
             );
+        }
+    }
+
+    #[test]
+    fn differences_are_exact_on_both_sides_of_a_second() {
+        for bits in 0..63 {
+            let second = (1 << bits) / MICROS * MICROS + MICROS;
+            for micros in [second - 1, second, second + 1] {
+                assert_eq!(Time(micros).since(Time(0)), Duration::from_micros(micros as u64));
+            }
         }
     }
 

@@ -36,7 +36,7 @@ fn main() -> ! {
 
     let report = receiver.verify(Message::new(spdu, Some(now)));
     match report.verified() {
-        Ok(message) => print(&["valid, with PSID"], &[message.psid().into()]),
+        Ok(message) => print(&["valid, with PSID"], &[message.psid()]),
         Err(reason) => check(false, reason.verdict().name(), 1),
     }
     finish()

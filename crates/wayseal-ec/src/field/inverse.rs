@@ -71,9 +71,9 @@ fn steps(twice_delta: &mut isize, f: isize, g: isize) -> Transition {
             *f = f.wrapping_add(*g & swap);
         });
         *twice_delta = (*twice_delta ^ swap).wrapping_sub(swap).wrapping_add(2);
-        g[0] = g[0] >> 1;
-        f[1] = f[1] << 1;
-        f[2] = f[2] << 1;
+        g[0] >>= 1;
+        f[1] <<= 1;
+        f[2] <<= 1;
     }
     [[f[1], f[2]], [g[1], g[2]]]
 }

@@ -16,6 +16,7 @@ pub(super) struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// An accepted message moves the receiver's `clock`, if the caller has none.
+    #[inline(never)] // A smaller frame for its caller saves a controller flash.
     pub(super) fn accept_if_new(
         &self,
         policy: &Policy,

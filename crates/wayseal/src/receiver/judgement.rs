@@ -33,7 +33,7 @@ pub(super) fn judge_sender(
     });
     let is_lasting = issuer.is_some_and(|issuer| trust.authorities.is_anchored(issuer));
     if verifies && (is_lasting || judgement.is_sound()) {
-        senders.get_mut(slot).judgement = Some((epoch, judgement));
+        senders.get_mut(slot).keep_judgement(judgement, epoch);
     }
     Ok(judgement)
 }

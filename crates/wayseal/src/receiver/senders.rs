@@ -21,9 +21,10 @@ pub struct SenderEntry {
     last_heard: Time,
     /// Signatures that verified since it last got a table.
     pub(super) good_signatures: u8,
-    /// The judgement of its chain, and the epoch of trust in which it was made. Chains that lack
-    /// an anchor are not kept: they can change within an epoch, and are quick to judge again.
-    pub(super) judgement: Option<(Epoch, Judgement)>,
+    /// Chains that lack an anchor have none: they can change within an epoch of trust, and are
+    /// quick to judge again.
+    judgement: Option<Judgement>,
+    judged_in: Option<Epoch>,
 }
 
 impl Slot<SenderEntry> {
@@ -38,10 +39,16 @@ impl SenderEntry {
         last_heard: Time::MIN,
         good_signatures: 0,
         judgement: None,
+        judged_in: None,
     };
 
     pub(super) fn judgement_in(&self, epoch: Epoch) -> Option<&Judgement> {
-        self.judgement.as_ref().filter(|(made_in, _)| *made_in == epoch).map(|(_, it)| it)
+        self.judgement.as_ref().filter(|_| self.judged_in == Some(epoch))
+    }
+
+    pub(super) fn keep_judgement(&mut self, judgement: Judgement, epoch: Epoch) {
+        self.judgement = Some(judgement);
+        self.judged_in = Some(epoch);
     }
 }
 

@@ -125,6 +125,7 @@ impl Trust<'_> {
 
     /// Other lists are not asked about the signer. If they were, their order would matter, and a
     /// list that revokes a signer would undo all that this signer has revoked.
+    #[inline(never)] // A smaller frame for its caller saves a controller flash.
     fn authenticate(&mut self, signed: &SignedData) -> Result<Digest, Reason> {
         signed::check_header(signed)?;
         self.authorities.learn_from(signed);

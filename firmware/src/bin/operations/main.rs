@@ -92,10 +92,10 @@ fn check_that_signing_is_uniform() {
         signing_instructions(&key, &[seed; 32], &mut Generator::new([seed; 32]))
     });
     let first = counts.next().unwrap();
-    counts.for_each(|count| check(count == first, "signing varies, and took", count));
+    counts.for_each(|count| check(count == first, "signing varies, and took", count.into()));
 }
 
 #[inline(never)]
-fn signing_instructions(key: &SecretKey, digest: &[u8], rng: &mut Generator) -> u64 {
+fn signing_instructions(key: &SecretKey, digest: &[u8], rng: &mut Generator) -> u32 {
     cost_of(|| key.sign(digest, rng)).1.instructions
 }

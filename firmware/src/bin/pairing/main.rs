@@ -46,7 +46,7 @@ impl wayseal_timing::Meter for Counter {
     }
 
     fn size(&mut self, name: &str, bytes: usize) {
-        print(&[prefix!(), name], &[bytes as u64]);
+        print(&[prefix!(), name], &[bytes as u32]);
     }
 }
 

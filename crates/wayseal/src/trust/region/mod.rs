@@ -54,8 +54,15 @@ fn distance_metres(a: Position, b: Position) -> f64 {
     sqrt(dot(between, between))
 }
 
+/// An angle of less than two turns either way, brought into the first. A remainder would cost a
+/// controller the code for 64-bit division.
+fn within_a_turn(angle: i64) -> i64 {
+    let angle = if angle < 0 { angle + 2 * FULL_TURN } else { angle };
+    if angle < FULL_TURN { angle } else { angle - FULL_TURN }
+}
+
 fn eastward(from: i32, to: i64) -> i64 {
-    (to - i64::from(from)).rem_euclid(FULL_TURN)
+    within_a_turn(to - i64::from(from))
 }
 
 fn width(rectangle: &Rectangle) -> i64 {
@@ -191,11 +198,11 @@ pub(super) fn contains_region(outer: &Region, inner: &Region) -> Option<bool> {
             let at = |down: f64, across: f64| Position {
                 latitude: north_west.latitude
                     - (down * f64::from(north_west.latitude - south_east.latitude)) as i32,
-                longitude: ((i64::from(north_west.longitude)
-                    + (across * width(&rectangle) as f64) as i64
-                    + FULL_TURN / 2)
-                    .rem_euclid(FULL_TURN)
-                    - FULL_TURN / 2) as i32,
+                longitude: (within_a_turn(
+                    i64::from(north_west.longitude)
+                        + (across * width(&rectangle) as f64) as i64
+                        + FULL_TURN / 2,
+                ) - FULL_TURN / 2) as i32,
             };
             fractions().all(|t| {
                 [at(0.0, t), at(t, 1.0), at(1.0, 1.0 - t), at(1.0 - t, 0.0)].into_iter().all(inside)

@@ -19,7 +19,7 @@ const MAX_SERIES: usize = if cfg!(feature = "alloc") {
 } else if HAS_SMALL_STACK {
     8
 } else {
-    24
+    16
 };
 
 /// What the lists say about a chain that they do not revoke.
@@ -119,6 +119,7 @@ impl<'s> Lists<'s> {
     }
 
     /// Fails if a list revokes a member of `lineage`, or if one that may do so was dropped.
+    #[inline(never)] // A smaller frame for its caller saves a controller flash.
     pub(super) fn check(
         &self,
         lineage: &Lineage,
@@ -188,7 +189,7 @@ impl<'s> Lists<'s> {
             index.contains(entries.subject, value, &entries)
         };
         match member.certificate.subject() {
-            CertificateId::Linkage { i, value, group } if series.is_linkage => {
+            CertificateId::Linkage { i, value, group } if series.is_linkage() => {
                 let group = group.filter(|_| series.has_groups);
                 contains(i, &value) || group.is_some_and(|group| entries(i).name_group(group))
             }

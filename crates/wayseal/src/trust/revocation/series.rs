@@ -47,6 +47,8 @@ pub(super) struct Edition {
     pub(super) period: u16,
     /// `indexWithinI` or `crlSerial`. Each rises by one from list to list.
     number: u32,
+    /// The same for every list of a series.
+    is_linkage: bool,
 }
 
 impl Edition {
@@ -56,7 +58,7 @@ impl Edition {
             CrlKind::Linkage { i, index_within_i, .. } => (i, index_within_i.into()),
             CrlKind::Etsi => (0, 0),
         };
-        Self { issued: crl.issued, period, number }
+        Self { issued: crl.issued, period, number, is_linkage: is_linkage(crl) }
     }
 
     /// Whether no list of the series can lie between `earlier` and this one.
@@ -97,7 +99,6 @@ impl Clone for LazyFlag {
 #[derive(Clone)]
 pub(super) struct Series {
     pub(super) scope: Scope,
-    pub(super) is_linkage: bool,
     newest: Edition,
     /// When the list after the newest is due.
     pub(super) due: Time,
@@ -120,7 +121,6 @@ impl Series {
     pub(super) fn new(scope: Scope, first: &Crl) -> Self {
         Self {
             scope,
-            is_linkage: is_linkage(first),
             newest: Edition::of(first),
             due: first.next,
             full: None,
@@ -131,8 +131,12 @@ impl Series {
         }
     }
 
+    pub(super) fn is_linkage(&self) -> bool {
+        self.newest.is_linkage
+    }
+
     pub(super) fn takes(&self, scope: Scope, crl: &Crl) -> bool {
-        self.scope == scope && self.is_linkage == is_linkage(crl)
+        self.scope == scope && self.is_linkage() == is_linkage(crl)
     }
 
     /// The periods that certificates in use at `now` are likely to have. A list does not say when
@@ -140,12 +144,13 @@ impl Series {
     pub(super) fn periods_at(&self, now: Time) -> [u16; 2] {
         let passed = now.since(self.newest.issued).as_secs() / PERIOD.as_secs();
         let period = self.newest.period.saturating_add(passed.try_into().unwrap_or(u16::MAX));
-        if self.is_linkage { [period, period.saturating_add(1)] } else { [0; 2] }
+        if self.is_linkage() { [period, period.saturating_add(1)] } else { [0; 2] }
     }
 
     pub(super) fn covers(&self, certificate: &Certificate) -> bool {
         self.scope.covers(certificate)
-            && (!self.is_linkage || matches!(certificate.subject(), CertificateId::Linkage { .. }))
+            && (!self.is_linkage()
+                || matches!(certificate.subject(), CertificateId::Linkage { .. }))
     }
 
     /// Notes a list, whether or not it will be held.
@@ -177,7 +182,7 @@ impl Series {
         let stand_in = self.full.filter(|_| !self.lacks_current_list());
         self.dropped.is_some()
             && match certificate.subject() {
-                CertificateId::Linkage { i, .. } if self.is_linkage => {
+                CertificateId::Linkage { i, .. } if self.is_linkage() => {
                     i >= self.first_dropped_period && stand_in.is_none_or(|full| i < full.period)
                 }
                 _ => stand_in.is_none_or(|full| certificate.validity().end <= full.issued),
