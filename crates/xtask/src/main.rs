@@ -1,5 +1,6 @@
 //! Developer commands: `cargo xtask --help`.
 
+mod borders;
 mod c_api;
 mod constant_time;
 mod cross;
@@ -48,6 +49,13 @@ enum Task {
     Live(live::Arguments),
     /// Install from git and from the packaged crates, and verify the sample with each.
     CheckRelease,
+    /// Write the table of countries and US states again.
+    Borders {
+        /// `countries-10m.json` of the npm package `world-atlas`.
+        countries: PathBuf,
+        /// `states-10m.json` of the npm package `us-atlas`.
+        states: PathBuf,
+    },
     /// Write the files in `samples/` again.
     Sample,
     /// Time `wayseal verify` beside `openssl speed`, and measure its memory.
@@ -69,6 +77,9 @@ fn main() -> Result<()> {
         Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Live(arguments) => live::measure(&arguments),
         Task::CheckRelease => release::check(),
+        Task::Borders { countries, states } => {
+            borders::write(&called_from.join(countries), &called_from.join(states))
+        }
         Task::Sample => sample::write(Path::new("samples")),
         Task::Throughput(arguments) => throughput::measure(&arguments),
     }
