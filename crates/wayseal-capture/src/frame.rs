@@ -5,6 +5,8 @@ use std::fmt;
 
 use wayseal::{Time, Verdict};
 
+use crate::Address;
+
 /// Ring-signed messages have no standard, so they travel under a PSID for testing.
 pub const RING_PSID: u32 = 127;
 
@@ -16,16 +18,50 @@ pub struct Frame<'a> {
     pub item: u64,
     /// When it was captured, if the input says.
     pub time: Option<Time>,
-    /// Differs between the interfaces of one capture.
+    /// The key for replay histories. It differs between the interfaces of one capture, also between
+    /// those that have the same number in different sections.
     pub interface: u64,
+    pub(crate) interface_number: u32,
+    /// The transmitter of the innermost V2X frame if that is known, and otherwise the UDP sender.
+    pub source: Option<Address>,
     /// What is left when the framing is taken off.
     pub body: Body<'a>,
+    /// The application's bytes, if no SPDU protects them: a WSM's data, a bare J2735 MessageFrame,
+    /// or unsecured GeoNetworking from its common header on. Otherwise it is empty.
+    pub unsigned: &'a [u8],
 }
 
 impl<'a> Frame<'a> {
     /// A frame on interface 0, which has no number yet.
     pub fn new(time: Option<Time>, body: Body<'a>) -> Self {
-        Self { item: 0, time, interface: 0, body }
+        Self { item: 0, time, interface: 0, interface_number: 0, source: None, body, unsigned: &[] }
+    }
+
+    /// The number that Wireshark shows for its interface. It is 0 in any input but pcapng.
+    pub fn interface_number(&self) -> u32 {
+        self.interface_number
+    }
+
+    pub(crate) fn of(body: Body<'a>) -> Self {
+        Self::new(None, body)
+    }
+
+    pub(crate) fn spdu(bytes: &'a [u8], wsmp_psid: Option<u32>) -> Self {
+        Self::of(Body::Spdu { bytes, wsmp_psid })
+    }
+
+    pub(crate) fn skipped(verdict: Verdict, reason: impl Into<Cow<'static, str>>) -> Self {
+        Self::of(Body::Skipped(Skipped::new(verdict, reason)))
+    }
+
+    pub(crate) fn without_spdu(unsigned: &'a [u8], reason: &'static str) -> Self {
+        Self { unsigned, ..Self::skipped(Verdict::Unsigned, reason) }
+    }
+
+    /// An inner layer knows better, so its address stays.
+    pub(crate) fn sent_by(mut self, source: Option<Address>) -> Self {
+        self.source = self.source.or(source);
+        self
     }
 }
 
@@ -46,16 +82,6 @@ pub enum Body<'a> {
     Certificate(&'a [u8]),
     /// Anything else.
     Skipped(Skipped),
-}
-
-impl<'a> Body<'a> {
-    pub(crate) fn spdu(bytes: &'a [u8]) -> Self {
-        Self::Spdu { bytes, wsmp_psid: None }
-    }
-
-    pub(crate) fn skipped(verdict: Verdict, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self::Skipped(Skipped::new(verdict, reason))
-    }
 }
 
 /// Why a frame has no SPDU to verify. It displays as the reason.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wayseal::Time;
 
-use crate::{Body, Error, Frame, Reader, Skipped};
+use crate::{Address, Body, Error, Frame, Reader, Skipped};
 
 /// A batch is full at this many bytes, however few frames it has.
 const FULL_BYTES: usize = 2 << 20;
@@ -21,7 +21,10 @@ struct StoredFrame {
     item: u64,
     time: Option<Time>,
     interface: u64,
+    interface_number: u32,
+    source: Option<Address>,
     body: StoredBody,
+    unsigned: Range<usize>,
     datagram: Range<usize>,
 }
 
@@ -45,14 +48,24 @@ impl Frames {
             self.bytes.len() - bytes.len()..self.bytes.len()
         };
         let datagram = store(datagram);
-        let Frame { item, time, interface, body } = frame;
+        let Frame { item, time, interface, interface_number, source, body, unsigned } = frame;
+        let unsigned = store(unsigned);
         let body = match body {
             Body::Spdu { bytes, wsmp_psid } => StoredBody::Spdu { bytes: store(bytes), wsmp_psid },
             Body::Ring(bytes) => StoredBody::Ring(store(bytes)),
             Body::Certificate(bytes) => StoredBody::Certificate(store(bytes)),
             Body::Skipped(skipped) => StoredBody::Skipped(skipped),
         };
-        self.frames.push(StoredFrame { item, time, interface, body, datagram });
+        self.frames.push(StoredFrame {
+            item,
+            time,
+            interface,
+            interface_number,
+            source,
+            body,
+            unsigned,
+            datagram,
+        });
     }
 
     /// Replaces the frames with the reader's next ones, at most `limit`. Returns whether the input
@@ -91,7 +104,16 @@ impl Frames {
     /// The frame at `position`.
     #[inline]
     pub fn get(&self, position: usize) -> Option<Frame<'_>> {
-        let StoredFrame { item, time, interface, ref body, .. } = *self.frames.get(position)?;
+        let StoredFrame {
+            item,
+            time,
+            interface,
+            interface_number,
+            source,
+            ref body,
+            ref unsigned,
+            ..
+        } = *self.frames.get(position)?;
         let stored = |range: &Range<usize>| &self.bytes[range.clone()];
         let body = match body {
             StoredBody::Spdu { bytes, wsmp_psid } => {
@@ -101,7 +123,15 @@ impl Frames {
             StoredBody::Certificate(bytes) => Body::Certificate(stored(bytes)),
             StoredBody::Skipped(skipped) => Body::Skipped(skipped.clone()),
         };
-        Some(Frame { item, time, interface, body })
+        Some(Frame {
+            item,
+            time,
+            interface,
+            interface_number,
+            source,
+            body,
+            unsigned: stored(unsigned),
+        })
     }
 
     /// Each frame.

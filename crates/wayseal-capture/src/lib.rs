@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod address;
 pub mod can;
 mod error;
 pub mod files;
@@ -29,6 +30,7 @@ mod reader;
 mod source;
 mod writer;
 
+pub use address::Address;
 pub use error::{Error, MAX_RECORD_LEN};
 pub use frame::{Body, Frame, RING_PSID, Skipped};
 pub use frames::Frames;

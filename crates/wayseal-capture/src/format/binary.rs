@@ -52,10 +52,11 @@ impl Binary {
             }
         };
         let item = source.record(len)?;
-        Ok(Frame::new(
-            None,
-            if is_certificate(item) { Body::Certificate(item) } else { Body::spdu(item) },
-        ))
+        Ok(if is_certificate(item) {
+            Frame::of(Body::Certificate(item))
+        } else {
+            Frame::spdu(item, None)
+        })
     }
 
     /// Nothing frames the items, so a bad one runs up to the next signed message that parses.

@@ -3,7 +3,7 @@
 use wayseal::Verdict;
 
 use crate::source::{Lines, Source};
-use crate::{Body, Error, Frame, link};
+use crate::{Error, Frame, link};
 
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [&[0xef, 0xbb, 0xbf], &[0xff, 0xfe], &[0xfe, 0xff]];
 /// Between bytes, and around a line that was copied from source code or saved by a spreadsheet.
@@ -108,9 +108,9 @@ impl HexText {
                 Err(fault) => Err(fault),
             };
             let malformed = |fault: String| {
-                Body::skipped(Verdict::Malformed, format!("line {} {fault}", self.lines.number))
+                Frame::skipped(Verdict::Malformed, format!("line {} {fault}", self.lines.number))
             };
-            return Ok(Some(Frame::new(None, body.unwrap_or_else(malformed))));
+            return Ok(Some(body.unwrap_or_else(malformed)));
         }
         Ok(None)
     }

@@ -45,11 +45,11 @@ impl Layout {
             .then(|| Time::from_unix_micros((i64::from(seconds) * 1000 + i64::from(millis)) * 1000))
     }
 
-    fn body(self, payload: &[u8]) -> Option<Body<'_>> {
+    fn body(self, payload: &[u8]) -> Option<Frame<'_>> {
         if self.holds_text {
             let is_text =
                 !payload.is_empty() && payload.iter().all(|byte| (b' '..=b'~').contains(byte));
-            return is_text.then(|| Body::skipped(Verdict::NotV2x, "a driver alert"));
+            return is_text.then(|| Frame::skipped(Verdict::NotV2x, "a driver alert"));
         }
         link::logged(payload)
     }
@@ -78,7 +78,7 @@ impl ObuLog {
         for _ in 0..RECORDS_TO_TRY {
             let Some(header) = rest.split_off(..self.layout.header_len) else { break };
             let Some(payload) = rest.split_off(..self.layout.payload_len(header)) else { break };
-            score += match self.layout.body(payload) {
+            score += match self.layout.body(payload).map(|frame| frame.body) {
                 // A whole signed message is proof enough, even if the next record is cut off.
                 Some(Body::Spdu { bytes, .. }) if super::binary::begins_with_proof(bytes) => 2,
                 Some(_) => 1,
@@ -102,12 +102,12 @@ impl ObuLog {
         let (header, payload) =
             source.record(len + usize::from(is_separated))?[..len].split_at(layout.header_len);
         let unknown = || match layout.holds_text {
-            true => Body::skipped(Verdict::NotV2x, "a driver alert"),
-            false => Body::skipped(
+            true => Frame::skipped(Verdict::NotV2x, "a driver alert"),
+            false => Frame::skipped(
                 Verdict::Malformed,
                 "a log record that holds no SPDU, WSM or J2735 message",
             ),
         };
-        Ok(Frame::new(layout.time(header), layout.body(payload).unwrap_or_else(unknown)))
+        Ok(Frame { time: layout.time(header), ..layout.body(payload).unwrap_or_else(unknown) })
     }
 }

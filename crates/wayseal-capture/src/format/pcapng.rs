@@ -5,7 +5,7 @@ use wayseal::{Time, Verdict};
 
 use super::pcap::word_at;
 use crate::source::Source;
-use crate::{Body, Error, Frame, link};
+use crate::{Error, Frame, link};
 
 pub(crate) const MAGIC: [u8; 4] = [0x0a, 0x0d, 0x0d, 0x0a];
 const BYTE_ORDER_MAGIC: u32 = 0x1a2b_3c4d;
@@ -58,6 +58,8 @@ impl Interface {
 pub(crate) struct Pcapng {
     is_big_endian: bool,
     interfaces: Vec<Interface>,
+    /// How many interfaces the sections before this one had.
+    earlier_interfaces: u32,
 }
 
 impl Pcapng {
@@ -76,6 +78,9 @@ impl Pcapng {
                 *self = Self {
                     is_big_endian: word_at(header, 8, true) == BYTE_ORDER_MAGIC,
                     interfaces: Vec::new(),
+                    earlier_interfaces: self
+                        .earlier_interfaces
+                        .wrapping_add(self.interfaces.len() as u32),
                 };
             }
             let [kind, len] = [0, 4].map(|at| word_at(header, at, self.is_big_endian));
@@ -111,7 +116,7 @@ impl Pcapng {
     }
 
     fn frame<'b>(&self, kind: u32, block: &'b [u8]) -> Frame<'b> {
-        let skipped = |verdict, reason| Frame::new(None, Body::skipped(verdict, reason));
+        let skipped = |verdict, reason| Frame::skipped(verdict, reason);
         let (index, ticks, data, len) = match (kind, self.parse(block)) {
             (_, Some(Block::EnhancedPacket(it))) => {
                 (it.if_id, Some((it.ts_high, it.ts_low)), it.data, it.caplen)
@@ -132,6 +137,8 @@ impl Pcapng {
             );
         };
         let time = ticks.map(|(high, low)| interface.time(high, low));
-        link::frame(interface.link_type, data.get(..len as usize).unwrap_or(data), time, index)
+        let data = data.get(..len as usize).unwrap_or(data);
+        let key = self.earlier_interfaces.wrapping_add(index);
+        Frame { interface_number: index, ..link::frame(interface.link_type, data, time, key) }
     }
 }

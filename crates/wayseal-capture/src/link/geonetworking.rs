@@ -2,7 +2,7 @@
 
 use wayseal::Verdict;
 
-use crate::Body;
+use crate::Frame;
 
 const UNSECURED: u8 = 1;
 const SECURED: u8 = 2;
@@ -37,24 +37,24 @@ pub(super) fn is_unsecured(bytes: &[u8]) -> bool {
         .is_some_and(|extended| (24..=52).contains(&extended))
 }
 
-pub(super) fn body(packet: &[u8]) -> Body<'_> {
+pub(super) fn body(packet: &[u8]) -> Frame<'_> {
     let Some((&[first, ..], payload)) = packet.split_first_chunk::<4>() else {
-        return Body::skipped(Verdict::Malformed, "cut short in the GeoNetworking header");
+        return Frame::skipped(Verdict::Malformed, "cut short in the GeoNetworking header");
     };
     match (first >> 4, first & 0xf) {
         (version @ 2.., _) => {
-            Body::skipped(Verdict::Unsupported, format!("GeoNetworking version {version}"))
+            Frame::skipped(Verdict::Unsupported, format!("GeoNetworking version {version}"))
         }
-        (_, SECURED) if payload.starts_with(&[2]) => Body::skipped(
+        (_, SECURED) if payload.starts_with(&[2]) => Frame::skipped(
             Verdict::Unsupported,
             "the older security format of ETSI TS 103 097 v1.2.1",
         ),
-        (_, SECURED) => Body::spdu(payload),
+        (_, SECURED) => Frame::spdu(payload, None),
         (_, 0 | UNSECURED) => {
-            Body::skipped(Verdict::Unsigned, "GeoNetworking without a security header")
+            Frame::without_spdu(payload, "GeoNetworking without a security header")
         }
         (_, next) => {
-            Body::skipped(Verdict::Unsupported, format!("GeoNetworking next header {next}"))
+            Frame::skipped(Verdict::Unsupported, format!("GeoNetworking next header {next}"))
         }
     }
 }

@@ -7,7 +7,7 @@ pub(crate) mod wsmp;
 
 use wayseal::{Time, Verdict};
 
-use crate::{Body, Frame};
+use crate::{Address, Body, Frame};
 
 pub(crate) const ETHERNET: u16 = 1;
 const WLAN: u16 = 105;
@@ -27,41 +27,58 @@ const SNAP: [u8; 3] = [0xaa, 0xaa, 3];
 
 pub(crate) fn frame(link_type: u16, data: &[u8], time: Option<Time>, interface: u32) -> Frame<'_> {
     let mut device = 0;
-    let body = match link_type {
-        ETHERNET => data.get(12..).and_then(typed),
+    let frame = match link_type {
+        ETHERNET => ethernet(data),
         WLAN => wlan::body(data),
         RADIOTAP => wlan::radiotap_body(data),
-        LINUX_COOKED => data.get(14..).and_then(typed),
+        LINUX_COOKED => data
+            .get(14..)
+            .and_then(|rest| typed(rest, Address::mac_at(data, 6).filter(|_| data[5] == 6))),
         LINUX_COOKED_2 => data.split_first_chunk::<20>().and_then(
             |(&[high, low, _, _, a, b, c, d, ..], payload)| {
                 device = u32::from_be_bytes([a, b, c, d]);
-                of_type(u16::from_be_bytes([high, low]), payload)
+                of_type(
+                    u16::from_be_bytes([high, low]),
+                    payload,
+                    Address::mac_at(data, 12).filter(|_| data[11] == 6),
+                )
             },
         ),
         BSD_LOOPBACK => data.get(4..).map(udp::in_ip),
         _ if RAW_IP.contains(&link_type) => Some(udp::in_ip(data)),
-        _ => Some(Body::skipped(Verdict::Unsupported, format!("link type {link_type}"))),
+        _ => Some(Frame::skipped(Verdict::Unsupported, format!("link type {link_type}"))),
     };
-    let body = body
-        .unwrap_or_else(|| Body::skipped(Verdict::Malformed, "cut short in the link-layer header"));
-    Frame { interface: u64::from(interface) << 32 | u64::from(device), ..Frame::new(time, body) }
+    let frame = frame.unwrap_or_else(|| {
+        Frame::skipped(Verdict::Malformed, "cut short in the link-layer header")
+    });
+    Frame { time, interface: u64::from(interface) << 32 | u64::from(device), ..frame }
+}
+
+fn ethernet(data: &[u8]) -> Option<Frame<'_>> {
+    typed(data.get(12..)?, Address::mac_at(data, 6))
 }
 
 /// An EtherType, then its payload. Here and below, `None` means that a header is cut short.
-fn typed(data: &[u8]) -> Option<Body<'_>> {
+fn typed(data: &[u8], transmitter: Option<Address>) -> Option<Frame<'_>> {
     let (ether_type, payload) = data.split_first_chunk()?;
-    of_type(u16::from_be_bytes(*ether_type), payload)
+    of_type(u16::from_be_bytes(*ether_type), payload, transmitter)
 }
 
-fn of_type(mut ether_type: u16, mut payload: &[u8]) -> Option<Body<'_>> {
+fn of_type(
+    mut ether_type: u16,
+    mut payload: &[u8],
+    transmitter: Option<Address>,
+) -> Option<Frame<'_>> {
     loop {
         let next_type_at = match ether_type {
-            WSMP => return Some(wsmp::body(payload)),
-            GEONETWORKING => return Some(geonetworking::body(payload)),
+            WSMP => return Some(wsmp::body(payload).sent_by(transmitter)),
+            GEONETWORKING => return Some(geonetworking::body(payload).sent_by(transmitter)),
             _ if IP.contains(&ether_type) => return Some(udp::in_ip(payload)),
             _ if VLAN.contains(&ether_type) => 2,
             ..=MAX_LENGTH_FIELD if payload.starts_with(&SNAP) => 6,
-            _ => return Some(Body::skipped(Verdict::NotV2x, "neither WSMP, GeoNetworking nor IP")),
+            _ => {
+                return Some(Frame::skipped(Verdict::NotV2x, "neither WSMP, GeoNetworking nor IP"));
+            }
         };
         let (next_type, rest) = payload.get(next_type_at..)?.split_first_chunk()?;
         ether_type = u16::from_be_bytes(*next_type);
@@ -79,27 +96,25 @@ pub(crate) fn is_certificate(bytes: &[u8]) -> bool {
 }
 
 /// The payload of a log record.
-pub(crate) fn logged(bytes: &[u8]) -> Option<Body<'_>> {
+pub(crate) fn logged(bytes: &[u8]) -> Option<Frame<'_>> {
     match bytes {
-        _ if is_spdu(bytes) => Some(Body::spdu(bytes)),
+        _ if is_spdu(bytes) => Some(Frame::spdu(bytes, None)),
         _ if wsmp::may_begin(bytes) => Some(wsmp::body(bytes)),
         // A J2735 MessageFrame starts with its message id, and the ids in use start at 18.
-        [0, 18..=63, _, ..] => {
-            Some(Body::skipped(Verdict::Unsigned, "a J2735 message without an SPDU"))
-        }
+        [0, 18..=63, _, ..] => Some(Frame::without_spdu(bytes, "a J2735 message without an SPDU")),
         _ => None,
     }
 }
 
 /// A line of hex, which may start at any layer.
-pub(crate) fn pasted(bytes: &[u8]) -> Option<Body<'_>> {
+pub(crate) fn pasted(bytes: &[u8]) -> Option<Frame<'_>> {
     let is_ethernet = bytes
         .get(12..14)
         .is_some_and(|it| it == WSMP.to_be_bytes() || it == GEONETWORKING.to_be_bytes());
     match bytes {
-        _ if is_certificate(bytes) => Some(Body::Certificate(bytes)),
+        _ if is_certificate(bytes) => Some(Frame::of(Body::Certificate(bytes))),
         _ if geonetworking::may_begin(bytes) && !is_spdu(bytes) => Some(geonetworking::body(bytes)),
-        [b'A' | b'H', 0, ..] if !is_ethernet => Some(Body::Ring(bytes)),
-        _ => logged(bytes).or_else(|| typed(bytes.get(12..).filter(|_| is_ethernet)?)),
+        [b'A' | b'H', 0, ..] if !is_ethernet => Some(Frame::of(Body::Ring(bytes))),
+        _ => logged(bytes).or_else(|| ethernet(bytes).filter(|_| is_ethernet)),
     }
 }

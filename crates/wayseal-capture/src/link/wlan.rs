@@ -3,7 +3,7 @@
 use wayseal::Verdict;
 
 use super::{SNAP, typed};
-use crate::Body;
+use crate::{Address, Frame};
 
 const DATA: u8 = 2;
 const QOS: u8 = 0x80;
@@ -12,15 +12,15 @@ const FOUR_ADDRESSES: u8 = 0x03;
 const PROTECTED: u8 = 0x40;
 const HT_CONTROL: u8 = 0x80;
 
-pub(super) fn radiotap_body(data: &[u8]) -> Option<Body<'_>> {
+pub(super) fn radiotap_body(data: &[u8]) -> Option<Frame<'_>> {
     let [_, _, low, high] = *data.first_chunk()?;
     body(data.get(u16::from_le_bytes([low, high]).into()..)?)
 }
 
-pub(super) fn body(frame: &[u8]) -> Option<Body<'_>> {
+pub(super) fn body(frame: &[u8]) -> Option<Frame<'_>> {
     let [kind, flags] = *frame.first_chunk()?;
     if kind >> 2 & 3 != DATA || kind & NO_BODY != 0 || flags & PROTECTED != 0 {
-        return Some(Body::skipped(Verdict::NotV2x, "an 802.11 frame without readable data"));
+        return Some(Frame::skipped(Verdict::NotV2x, "an 802.11 frame without readable data"));
     }
     let mut header_len = if flags & FOUR_ADDRESSES == FOUR_ADDRESSES { 30 } else { 24 };
     if kind & QOS != 0 {
@@ -35,7 +35,10 @@ pub(super) fn body(frame: &[u8]) -> Option<Body<'_>> {
     } else {
         padded.unwrap_or(payload)
     };
-    typed(if payload.starts_with(&SNAP) { payload.get(6..)? } else { payload })
+    typed(
+        if payload.starts_with(&SNAP) { payload.get(6..)? } else { payload },
+        Address::mac_at(frame, 10),
+    )
 }
 
 fn typed_as_v2x(payload: &[u8]) -> bool {

@@ -3,7 +3,7 @@
 use wayseal::Verdict;
 
 use super::is_spdu;
-use crate::{Body, RING_PSID, Skipped};
+use crate::{Body, Frame, RING_PSID, Skipped};
 
 const VERSION: u8 = 3;
 const HAS_EXTENSIONS: u8 = 0x08;
@@ -21,18 +21,16 @@ pub(super) fn may_begin(bytes: &[u8]) -> bool {
     matches!(bytes, [0x03, 0..=3, ..] | [0x0b, ..])
 }
 
-pub(super) fn body(packet: &[u8]) -> Body<'_> {
+pub(super) fn body(packet: &[u8]) -> Frame<'_> {
     let wsm = match parse(packet) {
         Ok(wsm) => wsm,
-        Err(skipped) => return Body::Skipped(skipped),
+        Err(skipped) => return Frame::of(Body::Skipped(skipped)),
     };
     match wsm.data.get(..wsm.len) {
-        Some(bytes) if is_spdu(bytes) || bytes.starts_with(&[3]) => {
-            Body::Spdu { bytes, wsmp_psid: wsm.psid }
-        }
-        Some(bytes) if wsm.psid == Some(RING_PSID) => Body::Ring(bytes),
-        Some(_) => Body::skipped(Verdict::Unsigned, "a WSM without an SPDU"),
-        None => Body::skipped(
+        Some(bytes) if is_spdu(bytes) || bytes.starts_with(&[3]) => Frame::spdu(bytes, wsm.psid),
+        Some(bytes) if wsm.psid == Some(RING_PSID) => Frame::of(Body::Ring(bytes)),
+        Some(bytes) => Frame::without_spdu(bytes, "a WSM without an SPDU"),
+        None => Frame::skipped(
             Verdict::Malformed,
             format!("a WSM of {} bytes is cut short at {}", wsm.len, wsm.data.len()),
         ),

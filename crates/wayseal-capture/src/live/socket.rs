@@ -11,7 +11,7 @@ use wayseal::Verdict;
 
 use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
 use crate::Frames;
-use crate::{Body, Frame, link};
+use crate::{Address, Body, Frame, link};
 
 /// The system may grant less.
 const SOCKET_BUFFER: usize = 16 << 20;
@@ -146,8 +146,8 @@ impl Listener {
 
     /// The length of the datagram, if there was one.
     fn receive(&mut self) -> io::Result<Option<usize>> {
-        let datagram = match self.socket.recv(&mut self.buffer) {
-            Ok(len) => &self.buffer[..len],
+        let (len, sender) = match self.socket.recv_from(&mut self.buffer) {
+            Ok(received) => received,
             Err(error)
                 if matches!(
                     error.kind(),
@@ -159,11 +159,14 @@ impl Listener {
             Err(error) => return Err(error),
         };
         self.items += 1;
-        let body = link::udp::datagram(datagram);
-        let kept = if matches!(body, Some(Body::Spdu { .. })) { datagram } else { &[] };
-        let body = body
-            .unwrap_or_else(|| Body::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
-        self.batch.push_received(Frame { item: self.items, ..Frame::new(Some(now()), body) }, kept);
+        let datagram = &self.buffer[..len];
+        let frame = link::udp::datagram(datagram)
+            .unwrap_or_else(|| Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
+        let kept = if matches!(frame.body, Body::Spdu { .. }) { datagram } else { &[] };
+        // A socket for both families shows an IPv4 sender as an IPv6 address.
+        let sender = Address::Ip(SocketAddr::new(sender.ip().to_canonical(), sender.port()));
+        let frame = Frame { item: self.items, time: Some(now()), ..frame.sent_by(Some(sender)) };
+        self.batch.push_received(frame, kept);
         Ok(Some(datagram.len()))
     }
 
