@@ -1,7 +1,7 @@
 //! What a user of the command can do about a failure. The libraries know none of its flags.
 
 use wayseal::Verdict;
-use wayseal_verify::findings::Diagnosis;
+use wayseal_verify::findings::{Diagnosis, Finding};
 use wayseal_verify::{SetupError, Summary};
 
 const SHOWN_ISSUERS: usize = 3;
@@ -30,6 +30,9 @@ pub(crate) fn on_error(error: &anyhow::Error) -> &'static str {
         (.., Some(SetupError::ListAmongAnchors(_))) => {
             ": pass it with --certs, and its signer with --trust"
         }
+        (.., Some(SetupError::ChainAmongAnchors(_))) => {
+            ": pass it with --certs. `wayseal extract` saves its root, for --trust"
+        }
         _ => "",
     }
 }
@@ -45,7 +48,14 @@ pub(crate) fn on_run(summary: &Summary) -> Vec<String> {
     let more = (hidden > 0)
         .then(|| format!("{hidden} more issuers are missing: --format table names them."));
     let shown = issuers.into_iter().take(SHOWN_ISSUERS).map(with_remedy);
-    shown.chain(more).chain(others.into_iter().map(with_remedy)).collect()
+    let is_hidden = |&(finding, count): &(Finding, u64)| {
+        finding.general().is_none()
+            && !summary.verdicts().iter().any(|it| it.0.name() == finding.name() && it.1 == count)
+    };
+    let findings = summary.findings().iter().any(is_hidden).then(|| {
+        "There are findings beside the verdicts: --by sender says whose they are.".to_string()
+    });
+    shown.chain(more).chain(others.into_iter().map(with_remedy)).chain(findings).collect()
 }
 
 fn with_remedy(diagnosis: Diagnosis) -> String {
@@ -55,6 +65,7 @@ fn with_remedy(diagnosis: Diagnosis) -> String {
         Diagnosis::ClockOffset { .. } => {
             ".\nCheck the clocks, or leave freshness out with --at message"
         }
+        Diagnosis::SenderClock { .. } => ": --by sender shows each offset",
         Diagnosis::FullStore { .. } => ": allow more with --memory",
         Diagnosis::RevocationUnchecked { .. } => ": pass their lists with --crl",
         Diagnosis::FreshnessUnchecked { .. } => ": \"now\" was their own generation time",
@@ -89,7 +100,7 @@ pub(crate) fn on_verdict(verdict: Verdict) -> Option<&'static str> {
             "Check the senders' clocks, and whether they have run out of current certificates."
         }
         Verdict::NotPermitted => {
-            "The certificate lacks the message's PSID, or the WSMP header names another. The reasons say which."
+            "The certificate lacks the message's PSID or an SSP bit, or the PSID does not fit the message. The reasons say which."
         }
         Verdict::OutsideRegion => {
             "Check the senders' positions against their certificates' regions."

@@ -33,6 +33,7 @@ const EXIT_STATUS: &str = "Exit status: 0 if all is well, 1 if something failed 
 enum Command {
     Verify(commands::verify::Arguments),
     Inspect(commands::inspect::Arguments),
+    Extract(commands::extract::Arguments),
     Pki(commands::pki::Arguments),
     Sign(commands::sign::Arguments),
     Encrypt(commands::encryption::Encrypt),
@@ -70,6 +71,7 @@ fn main() -> ExitCode {
     let result = match arguments.command {
         Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
+        Command::Extract(arguments) => commands::extract::run(&arguments),
         Command::Pki(arguments) => commands::pki::run(&arguments),
         Command::Sign(arguments) => commands::sign::run(&arguments),
         Command::Encrypt(arguments) => commands::encryption::encrypt(&arguments),

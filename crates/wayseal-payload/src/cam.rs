@@ -76,11 +76,16 @@ impl Cam<'_, '_> {
         contents.is_reversing = bits.take(2) == 1;
         // The length and the width.
         bits.skip(13 + 6);
-        contents.acceleration = scaled(bits.take(9), NO_ACCELERATION, 10).map(|it| it as i16 - 1600);
+        contents.acceleration =
+            scaled(bits.take(9), NO_ACCELERATION, 10).map(|it| it as i16 - 1600);
         let curvature = if self.is_first_version { 16 } else { 11 };
         bits.skip(CONFIDENCE + curvature + 3);
         // How the curvature was found, and then the yaw rate.
-        if bits.flag() { bits.skip_index() } else { bits.skip(2) }
+        if bits.flag() {
+            bits.skip_index()
+        } else {
+            bits.skip(2)
+        }
         bits.skip(16 + 4);
         OPTIONS.iter().for_each(|&width| bits.skip_if(presence.flag(), width.into()));
         if presence.flag() {

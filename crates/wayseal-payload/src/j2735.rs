@@ -53,7 +53,11 @@ fn read_bsm(bits: &mut Bits, contents: &mut Contents) {
 fn read_psm(bits: &mut Bits, contents: &mut Contents) {
     // The flags, and then the kind of person.
     bits.skip(19);
-    if bits.flag() { bits.skip_index() } else { bits.skip(3) }
+    if bits.flag() {
+        bits.skip_index()
+    } else {
+        bits.skip(3)
+    }
     // The time and the message count.
     bits.skip(16 + 7);
     contents.station = Some(bits.take(32));

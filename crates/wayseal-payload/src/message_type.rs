@@ -116,7 +116,11 @@ const fn set(types: &[MessageType]) -> u32 {
 
 impl MessageType {
     pub(crate) fn of_frame_id(id: u8) -> Option<Self> {
-        if id == 41 { Some(Sdsm) } else { FROM_ID_18.get(usize::from(id.checked_sub(18)?)).copied() }
+        if id == 41 {
+            Some(Sdsm)
+        } else {
+            FROM_ID_18.get(usize::from(id.checked_sub(18)?)).copied()
+        }
     }
 
     /// The type of an ETSI message id, and the type that `port` delivers it as.

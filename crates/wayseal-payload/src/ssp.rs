@@ -33,8 +33,8 @@ const CAM_NAMES: &[&str] = &[
 
 /// The cause that each bit of a DENM's SSP permits.
 pub(crate) const CAUSES: [u8; 30] = [
-    1, 2, 3, 6, 9, 10, 11, 12, 14, 15, 17, 18, 19, 26, 27, 91, 92, 93, 94, 95, 96, 97, 98, 99, 5, 7,
-    28, 100, 4, 20,
+    1, 2, 3, 6, 9, 10, 11, 12, 14, 15, 17, 18, 19, 26, 27, 91, 92, 93, 94, 95, 96, 97, 98, 99, 5,
+    7, 28, 100, 4, 20,
 ];
 
 const DENM_NAMES: &[&str; CAUSES.len()] = &[
@@ -77,7 +77,13 @@ pub fn names(psid: u32) -> &'static [&'static str] {
         37 => DENM_NAMES,
         137 => &["signal phases", "public transport priority", "manoeuvre assistance"],
         138 => &["intersections", "road segments"],
-        624 => &["managers", "roots", "enrolment authorities", "authorisation authorities", "addresses"],
+        624 => &[
+            "managers",
+            "roots",
+            "enrolment authorities",
+            "authorisation authorities",
+            "addresses",
+        ],
         _ => &[],
     }
 }

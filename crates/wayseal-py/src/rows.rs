@@ -37,7 +37,8 @@ impl Cell {
             Value::Name(name) => Self::Name(name),
             Value::Own(words) => Self::Text(words.to_string()),
             Value::Text(text) => Self::Text(text.into()),
-            Value::Hex(bytes) => Self::Text(hex::encode(bytes)),
+            Value::Time(time) => Self::Text(format!("{time:.6}")),
+            Value::Hex(bytes) | Value::Bits(bytes) => Self::Text(hex::encode(bytes)),
             Value::Location((latitude, longitude)) => Self::Location(latitude, longitude),
             Value::Words(words) => Self::Words(words),
         }

@@ -5,10 +5,13 @@
 
 mod bench;
 mod charts;
+mod map;
 mod page;
+mod problems;
 mod senders;
 mod timeline;
 mod traffic;
 
 pub use bench::{BarChart, bench_page};
+pub use problems::Remedy;
 pub use traffic::TrafficReport;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use minijinja::Value;
 use wayseal::{Time, Verdict};
 use wayseal_verify::survey::{Axis, Timeline};
+use wayseal_verify::text::rounded_span;
 
 use crate::charts;
 
@@ -16,7 +17,8 @@ pub(crate) fn draw(timeline: &Timeline, colours: &[(Verdict, u32)]) -> Result<Va
     if timeline.axis == Axis::Frames {
         return charts::columns(&series, &|it| place(it).to_string(), "frame number", "frames");
     }
-    let utc = |column| Time::from_unix_micros(place(column).saturating_mul(100_000)).to_string();
+    let utc =
+        |column| format!("{:.1}", Time::from_unix_micros(place(column).saturating_mul(100_000)));
     // Of 2026-06-01T12:00:00.0: the date for weeks, and tenths for seconds.
     let shown = match (last - first) / 10 {
         ..20 => 11..21,
@@ -26,9 +28,9 @@ pub(crate) fn draw(timeline: &Timeline, colours: &[(Verdict, u32)]) -> Result<Va
     };
     let label = |column| utc(column).get(shown.clone()).unwrap_or_default().replace('T', " ");
     let across = format!(
-        "UTC, from {}; each column is {} s",
+        "UTC, from {}; each column is {}",
         utc(0).get(..10).unwrap_or_default(),
-        width as f64 / 10.0
+        rounded_span(width as f64 / 10.0)
     );
     charts::columns(&series, &label, &across, "frames")
 }

@@ -10,7 +10,8 @@ use wayseal_verify::survey::{Failure, Survey};
 use wayseal_verify::text::printable;
 
 use crate::charts::COLOURS;
-use crate::{page, senders, timeline};
+use crate::problems::{self, Remedy};
+use crate::{map, page, senders, timeline};
 
 const GREYS: [u32; 3] = [0xc4c9cf, 0x9aa1a9, 0x727a83];
 
@@ -24,6 +25,8 @@ pub struct TrafficReport<'a> {
     pub survey: &'a Survey,
     /// What the reader should do next, one item each.
     pub advice: &'a [String],
+    /// The same for a sender's frames with one verdict.
+    pub remedy: Remedy,
     /// Whether an input could not be read to its end.
     pub is_incomplete: bool,
 }
@@ -50,6 +53,7 @@ impl TrafficReport<'_> {
                 failures => self.survey.failures(verdict).iter().map(line).collect::<Value>(),
             }
         });
+        let worst_first = self.survey.senders().worst_first();
         Ok(context! {
             inputs => self.inputs.iter().map(|it| printable(it).to_string()).collect::<Value>(),
             frames,
@@ -60,7 +64,9 @@ impl TrafficReport<'_> {
             advice => self.advice,
             verdicts => verdicts.collect::<Value>(),
             timeline => timeline::draw(self.survey.timeline(), &colours)?,
-            ..senders::values(self.survey.senders())?
+            problems => problems::values(&worst_first, self.remedy),
+            map => map::values(self.survey.places()),
+            ..senders::values(self.survey.senders(), &worst_first)?
         })
     }
 }
@@ -81,7 +87,8 @@ fn line(failure: &Failure) -> Value {
     context! {
         item => failure.item,
         file => printable(&failure.file).to_string(),
-        signer => failure.signer.map_or(String::new(), |id| id.to_string()),
+        time => failure.time.map(|time| format!("{time:.3}").trim_end_matches('Z').replace('T', " ")),
+        sender => failure.sender.map(|id| id.to_string()),
         reason => failure.reason,
     }
 }

@@ -27,11 +27,13 @@
 #![forbid(unsafe_code)]
 
 mod clock;
+mod counts;
 pub mod describe;
 mod error;
 pub mod findings;
 mod record;
 mod rows;
+mod selection;
 mod setup;
 mod summary;
 pub mod survey;
@@ -44,7 +46,8 @@ pub use clock::Clock;
 pub use error::Error;
 pub use record::Record;
 pub use rows::{Column, Row, RowFormat, Style, Value};
-pub use setup::{Note, Setup, SetupError, certificates};
+pub use selection::Selection;
+pub use setup::{Note, Setup, SetupError, certificates, files_in};
 pub use summary::Summary;
 pub use tally::{Grade, Judged, Tally};
 pub use verifier::{Input, Verifier};

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use wayseal::payload::{self, Contents};
+use wayseal::wire::{Content, Spdu};
 use wayseal::{Claims, Message, Report, SignatureStatus, Time, Verdict, Warning, Warnings};
-use wayseal_capture::Skipped;
+use wayseal_capture::{Address, Skipped};
 
+use crate::findings::{self, Findings};
 use crate::rows::{Column, Row, RowFormat, Style, Value};
 use crate::tally::{Grade, Judged};
 use crate::text::psid_label;
@@ -19,6 +22,10 @@ pub struct Record<'a> {
     pub item: u64,
     /// When it was captured, if the input says.
     pub captured: Option<Time>,
+    /// The MAC or UDP address that it came from, if the input says.
+    pub source: Option<Address>,
+    /// The number of its interface, as Wireshark shows it.
+    pub interface: Option<u32>,
     /// The time that freshness was judged by.
     pub now: Option<Time>,
     /// The frame's SPDU and any padding, or nothing.
@@ -27,6 +34,10 @@ pub struct Record<'a> {
     pub received: &'a [u8],
     /// The receiver's report, or why the frame had no SPDU.
     pub report: Result<Report<'a>, Skipped>,
+    /// What its payload says, signed or not, if that is a known message.
+    pub contents: Option<Contents>,
+    /// Every check that it fails, whichever decided its verdict.
+    pub findings: Findings,
 }
 
 impl<'a> Record<'a> {
@@ -34,7 +45,35 @@ impl<'a> Record<'a> {
     pub fn of_message(item: u64, message: &Message<'a>, report: Report<'a>) -> Self {
         let spdu = message.bytes;
         let now = message.now;
-        Self { file: None, item, captured: None, now, spdu, received: spdu, report: Ok(report) }
+        let mut record = Self {
+            file: None,
+            item,
+            captured: None,
+            source: None,
+            interface: None,
+            now,
+            spdu,
+            received: spdu,
+            report: Ok(report),
+            contents: None,
+            findings: Findings::default(),
+        };
+        record.look_inside(&[]);
+        record
+    }
+
+    /// Reads the payload, which is `unsigned` in a frame without an SPDU, and makes the checks that
+    /// need no other frame.
+    pub(crate) fn look_inside(&mut self, unsigned: &[u8]) {
+        self.contents = match (&self.report, self.claims()) {
+            (_, Some(claims)) => claims.contents(),
+            (Ok(_), None) => match Spdu::parse(self.spdu).map(|spdu| spdu.content) {
+                Ok(Content::Unsecured(data)) => payload::read(data),
+                _ => None,
+            },
+            (Err(_), None) => payload::read(unsigned),
+        };
+        self.findings = findings::of_frame(self.report.as_ref().ok(), self.contents.as_ref());
     }
 
     /// How to write records as rows.
@@ -46,6 +85,7 @@ impl<'a> Record<'a> {
             Column::new("type", 6),
             Column::new("signer", 16),
             Column::new("time", 27),
+            Column::new("position", 22),
             Column::new("reason_and_warnings", 0),
         ];
         RowFormat::new(style, columns).with_payload(with_payload).with_titles()
@@ -79,6 +119,41 @@ impl<'a> Record<'a> {
     pub fn claims(&self) -> Option<&Claims<'a>> {
         self.report.as_ref().ok()?.claims()
     }
+
+    /// The latitude and the longitude in its payload.
+    pub fn position(&self) -> Option<(f64, f64)> {
+        Some(self.contents?.position?.degrees())
+    }
+
+    /// Where it belongs on a map: at the position in its payload, or else at that in its header.
+    pub fn place(&self) -> Option<(f64, f64)> {
+        self.position().or_else(|| self.claims()?.location?.position.degrees())
+    }
+
+    /// The receiver's clock less the generation time, in seconds. A forgery has none.
+    pub fn clock_offset(&self) -> Option<f64> {
+        let time = self.claims()?.time.filter(|_| self.signature() != SignatureStatus::Invalid)?;
+        Some(self.now?.since(time).as_secs_f64() - time.since(self.now?).as_secs_f64())
+    }
+
+    /// The name of its message or, if that is unknown, of its PSID. The error is a PSID without one.
+    pub(crate) fn label(&self) -> Option<Result<&'static str, u32>> {
+        let by_psid = || self.claims().map(|it| wayseal::psid::name(it.psid).ok_or(it.psid));
+        self.contents.map(|it| Ok(it.kind.name())).or_else(by_psid)
+    }
+
+    /// The verdict, the findings and the reason on one line, as a capture's comment holds them.
+    pub fn comment(&self) -> String {
+        let names: Vec<_> = self.findings.iter().map(|it| it.name()).collect();
+        let findings = (!names.is_empty()).then(|| format!("; findings: {}", names.join(" ")));
+        let reason = self.reason().map(|reason| format!("; reason: {reason}"));
+        format!(
+            "wayseal: {}{}{}",
+            self.verdict(),
+            findings.unwrap_or_default(),
+            reason.unwrap_or_default()
+        )
+    }
 }
 
 // A field added here appears in JSON, CSV and Python. Their names and order are promised to users.
@@ -90,17 +165,33 @@ crate::fields! {
         file: record.file.map(Value::Text),
         signer: record.claims().and_then(|it| it.signer.as_ref()).map(|id| Value::Hex(&id.0)),
         psid: record.claims().map(|it| u64::from(it.psid)),
-        ssp: record.claims().and_then(|it| it.ssp()).map(|ssp| Value::Hex(ssp.bytes())),
-        time: record.claims().and_then(|it| it.time.as_ref()).map(Value::own),
+        ssp: record.claims().and_then(|it| it.ssp()).map(|ssp| Value::Bits(ssp.bytes())),
+        time: record.claims().and_then(|it| it.time),
         location: record.claims().and_then(|it| it.location?.position.degrees()).map(Value::Location),
         reason: record.reason().as_ref().map(Value::own),
         warnings: Value::Words(record.warnings().iter().map(|it| it.name().into()).collect()),
         payload: record.claims().and_then(|it| it.payload.data()).map(Value::Hex),
+        received: record.captured,
+        source: record.source.as_ref().map(Value::own),
+        interface: record.interface.map(u64::from),
+        issuer: record.claims().and_then(|it| it.issuer.as_ref()).map(|id| Value::Hex(&id.0)),
+        message: record.contents.map(|it| it.kind.name()),
+        station: record.contents.and_then(|it| it.station).map(u64::from),
+        latitude: record.position().map(|(latitude, _)| latitude),
+        longitude: record.position().map(|(_, longitude)| longitude),
+        speed: record.contents.and_then(|it| it.metres_per_second()),
+        heading: record.contents.and_then(|it| it.heading_degrees()),
+        findings: Value::Words(record.findings.iter().map(|it| it.name().into()).collect()),
+    }
+
+    fn point(&self) -> Option<(f64, f64)> {
+        self.place()
     }
 
     fn cell(&self, column: &str, with_payload: bool) -> String {
         match column {
-            "type" => self.claims().map_or_else(String::new, |it| psid_label(it.psid)),
+            "type" => self.label().map_or_else(String::new, |it| it.map_or_else(psid_label, Into::into)),
+            "position" => self.place().map_or_else(String::new, |(north, east)| format!("{north:.5}, {east:.5}")),
             "reason_and_warnings" => self.notes(with_payload),
             _ => self.field_text(column),
         }
@@ -113,7 +204,10 @@ impl Record<'_> {
         let has_warnings = !self.warnings().is_empty();
         let warnings = has_warnings.then(|| format!("[{}]", self.field_text("warnings")));
         let payload = self.claims().and_then(|it| it.payload.data()).filter(|_| with_payload);
-        let notes = [reason, warnings, payload.map(hex::encode)];
+        let beyond_verdict = self.findings.iter().map(|it| it.name());
+        let others: Vec<_> = beyond_verdict.filter(|&it| it != self.verdict().name()).collect();
+        let findings = (!others.is_empty()).then(|| format!("(found: {})", others.join(" ")));
+        let notes = [reason, findings, warnings, payload.map(hex::encode)];
         notes.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }

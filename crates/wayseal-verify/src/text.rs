@@ -43,3 +43,39 @@ pub fn psid_label(psid: u32) -> String {
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Seconds as people read them, to two or three digits.
+pub fn rounded_span(seconds: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    const YEAR: f64 = 365.25 * DAY;
+    let (value, unit) = match seconds.abs() {
+        0.0 | 1.0..120.0 => (seconds, "s"),
+        ..1.0 => (seconds * 1000.0, "ms"),
+        120.0..3600.0 => (seconds / 60.0, "min"),
+        3600.0..DAY => (seconds / 3600.0, "h"),
+        DAY..YEAR => (seconds / DAY, "d"),
+        _ => (seconds / YEAR, "years"),
+    };
+    format!("{} {unit}", (value * 10.0).round() / 10.0 + 0.0)
+}
+
+/// How a sender stands to the receiver's clock, with the usual cause of that offset if it has one.
+pub fn clock_offset(seconds_behind: f64) -> String {
+    let side = if seconds_behind > 0.0 { "behind" } else { "ahead of" };
+    let cause = match seconds_behind.abs() {
+        4.7..5.3 => ", as when one side miscounts the five leap seconds since 2004",
+        17.7..18.3 => ", as when one side takes GPS time for UTC",
+        _ => "",
+    };
+    let seconds = seconds_behind.abs();
+    let span = if seconds < 120.0 { format!("{seconds:.1} s") } else { rounded_span(seconds) };
+    format!("{span} {side} the clock{cause}")
+}
+
+/// A PSID in decimal, or in hex after `0x`.
+pub fn parse_psid(text: &str) -> Result<u32, std::num::ParseIntError> {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    }
+}

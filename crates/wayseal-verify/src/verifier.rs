@@ -8,6 +8,7 @@ use wayseal::{Message, Receiver, Verdict};
 use wayseal_capture::live::{Arrivals, Live};
 use wayseal_capture::{Body, Frames, Reader, Skipped};
 
+use crate::findings::Watch;
 use crate::window::{Feed, Window};
 use crate::{Clock, Error, Record};
 
@@ -54,6 +55,7 @@ impl Channels {
 /// own uses [`Self::open`], [`Self::push`] and [`Self::flush`] instead.
 pub struct Verifier<'s> {
     receiver: Receiver<'s>,
+    watch: Watch,
     clock: Clock,
     parallel: bool,
     last_channel: u32,
@@ -64,7 +66,14 @@ pub struct Verifier<'s> {
 impl<'s> Verifier<'s> {
     /// A verifier with the trust and the policy of `receiver`.
     pub fn new(receiver: Receiver<'s>, clock: Clock) -> Self {
-        Self { receiver, clock, parallel: false, last_channel: 0, open: Arc::new(()) }
+        Self {
+            receiver,
+            watch: Watch::default(),
+            clock,
+            parallel: false,
+            last_channel: 0,
+            open: Arc::new(()),
+        }
     }
 
     /// Whether to use the current `rayon` thread pool. The records are the same.
@@ -237,15 +246,24 @@ impl<'s> Verifier<'s> {
                 messages.push(message);
                 places.push((position, frame.item));
             }
-            records.push(Record {
+            let is_message = matches!(frame.body, Body::Spdu { .. });
+            let mut record = Record {
                 file: Some(file),
                 item: frame.item,
                 captured: frame.time,
+                source: frame.source,
+                interface: Some(frame.interface_number()),
                 now,
                 spdu,
                 received: frames.datagram(position).unwrap_or(spdu),
                 report: Err(why_unverified(frame.body)),
-            });
+                contents: None,
+                findings: Default::default(),
+            };
+            if !is_message {
+                record.look_inside(frame.unsigned);
+            }
+            records.push(record);
         }
         let mut next = places.iter();
         self.receiver.verify_many_with(
@@ -254,9 +272,16 @@ impl<'s> Verifier<'s> {
             |report| {
                 if let Some(&(position, _)) = next.next() {
                     records[position].report = Ok(report);
+                    records[position].look_inside(&[]);
                 }
             },
         );
+        let policy = self.receiver.policy();
+        for (message, &(position, _)) in messages.iter().zip(&places) {
+            if let Record { report: Ok(report), contents, findings, .. } = &mut records[position] {
+                self.watch.observe(report, contents.as_ref(), message.channel, policy, findings);
+            }
+        }
         records
     }
 }

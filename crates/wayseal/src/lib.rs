@@ -41,6 +41,8 @@ mod hash;
 #[cfg(feature = "alloc")]
 pub mod issue;
 pub mod linkage;
+#[cfg(feature = "alloc")]
+mod objection;
 mod policy;
 mod pool;
 pub mod psid;
@@ -58,6 +60,8 @@ mod warning;
 pub mod wire;
 
 pub use hash::{Digest, HashAlgorithm, HashedId8};
+#[cfg(feature = "alloc")]
+pub use objection::{Objection, Objections};
 pub use policy::{Policy, Repeat, Rule, TooManyRules};
 pub use reason::{CertificateFault, FullStore, Reason};
 #[cfg(feature = "alloc")]
@@ -68,10 +72,11 @@ pub use sender::{
     Credential, Draft, KeyError, Outgoing, PseudonymChange, Rotation, SendError, Sender, Sent,
     SigningKey,
 };
-pub use time::Time;
+pub use time::{Span, Time};
 #[cfg(feature = "alloc")]
 pub use trust::TrustCapacity;
 pub use trust::{ListError, Trust, TrustError, signature};
 pub use verdict::Verdict;
 pub use warning::{Warning, Warnings};
 pub use wayseal_ec as ec;
+pub use wayseal_payload as payload;

@@ -4,9 +4,11 @@ use core::fmt;
 use core::time::Duration;
 
 use wayseal_ec::Curve;
+use wayseal_payload::MessageType;
+use wayseal_payload::ssp::Permission;
 
 use crate::wire::{DecodeError, DecodeFault, Validity};
-use crate::{HashedId8, Time, Verdict, Warning};
+use crate::{HashedId8, Span, Time, Verdict, Warning};
 
 /// Why a message is not valid, with the values that were compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -107,18 +109,27 @@ pub enum Reason {
     /// `signed` one.
     #[error("the WSMP header names PSID {header}, and the signature PSID {signed}")]
     PsidMismatch { header: u32, signed: u32 },
+    /// The payload is a message of a `kind` that belongs to another application than `psid`.
+    #[error("the payload's type is {kind}, which PSID {psid} does not carry")]
+    ForeignMessage { kind: MessageType, psid: u32 },
+    /// A CAM or a DENM says something that needs a `permission`, and the certificate lacks that bit.
+    #[error("the certificate's SSP lacks the bit for {permission}")]
+    ContentNotPermitted { permission: Permission },
     /// The header's location lies outside the region of `id`, the signer or an authority above it.
     #[error("the message was generated outside the region of certificate {id}")]
     OutsideRegion { id: HashedId8 },
+    /// The same for the position that the payload gives for its sender.
+    #[error("the sender's position is outside the region of certificate {id}")]
+    SenderOutsideRegion { id: HashedId8 },
     /// The message's `age` is above the policy's `limit`.
-    #[error("the message is {age:?} old; the limit is {limit:?}")]
+    #[error("the message is {} old; the limit is {}", Span(*age), Span(*limit))]
     Stale { age: Duration, limit: Duration },
     /// The sender's own expiry time passed this long `ago`.
-    #[error("the message expired {ago:?} ago")]
+    #[error("the message expired {} ago", Span(*ago))]
     Expired { ago: Duration },
     /// A message of this `age` is fresh only by its expiry time, which cannot outlast the
     /// certificate's `end`.
-    #[error("the message is {age:?} old, and its certificate ended at {end}")]
+    #[error("the message is {} old, and its certificate ended at {end}", Span(*age))]
     OutlivedCertificate { age: Duration, end: Time },
     /// The record of what this sender has sent may have been dropped for lack of room.
     #[error("a replay cannot be excluded: {} was full", FullStore::Histories)]
@@ -128,7 +139,7 @@ pub enum Reason {
     #[error("the message is no newer than {horizon}, where the sender's replay history ends")]
     BehindHistory { horizon: Time },
     /// The generation time is further `ahead` of the receiver's clock than the policy's `limit`.
-    #[error("the message is {ahead:?} ahead of the clock; the limit is {limit:?}")]
+    #[error("the message is {} ahead of the clock; the limit is {}", Span(*ahead), Span(*limit))]
     Future { ahead: Duration, limit: Duration },
     /// The message was accepted before on the same channel.
     #[error("the same signed data from this signer was already accepted")]
@@ -175,8 +186,11 @@ impl Reason {
             Self::Revoked { .. } => Verdict::Revoked,
             Self::BadCertificate { .. } => Verdict::BadCertificate,
             Self::OutsideValidity { .. } => Verdict::OutsideValidity,
-            Self::NotPermitted { .. } | Self::PsidMismatch { .. } => Verdict::NotPermitted,
-            Self::OutsideRegion { .. } => Verdict::OutsideRegion,
+            Self::NotPermitted { .. }
+            | Self::PsidMismatch { .. }
+            | Self::ForeignMessage { .. }
+            | Self::ContentNotPermitted { .. } => Verdict::NotPermitted,
+            Self::OutsideRegion { .. } | Self::SenderOutsideRegion { .. } => Verdict::OutsideRegion,
             Self::Stale { .. }
             | Self::Expired { .. }
             | Self::OutlivedCertificate { .. }

@@ -34,6 +34,8 @@ impl SignatureStatus {
 pub struct Claims<'m> {
     /// The signer's certificate. `None` for the signer `self`.
     pub signer: Option<HashedId8>,
+    /// The issuer that the signer's certificate names, if that certificate is known.
+    pub issuer: Option<HashedId8>,
     /// The application.
     pub psid: u32,
     /// When the message was generated.
@@ -55,6 +57,7 @@ impl<'m> Claims<'m> {
         let location = header.generation_location;
         Self {
             signer,
+            issuer: None,
             psid: header.psid,
             time,
             location,
@@ -70,6 +73,11 @@ impl<'m> Claims<'m> {
         let bytes = heapless::Vec::from_slice(ssp.bytes()).or(Err(too_long))?;
         self.ssp = Some((matches!(ssp, Ssp::Bitmap(_)), bytes));
         Ok(())
+    }
+
+    /// What the signed data says, if it is a known message.
+    pub fn contents(&self) -> Option<wayseal_payload::Contents> {
+        wayseal_payload::read(self.payload.data()?)
     }
 
     /// The SSP that the signer's certificate has for this PSID. Absent and empty differ.
@@ -88,6 +96,8 @@ pub struct Report<'m> {
     pub(crate) warnings: Warnings,
     pub(crate) is_revocation_checked: bool,
     pub(crate) claims: Option<Claims<'m>>,
+    #[cfg(feature = "alloc")]
+    pub(crate) objections: crate::Objections,
 }
 
 impl<'m> Report<'m> {
@@ -110,6 +120,12 @@ impl<'m> Report<'m> {
     /// What was odd, or could not be checked.
     pub fn warnings(&self) -> Warnings {
         self.warnings
+    }
+
+    /// Every check that the message fails and that needs no trust, whichever decided the verdict.
+    #[cfg(feature = "alloc")]
+    pub fn objections(&self) -> crate::Objections {
+        self.objections
     }
 
     /// Whether a revocation list covers any certificate of the chain. If none does, `valid` says
@@ -140,7 +156,8 @@ impl<'r, 'm> Verified<'r, 'm> {
         self.0.psid
     }
 
-    /// The sender's permissions within that application, which must judge the payload by them.
+    /// The sender's permissions within that application. A CAM or a DENM has been judged by them,
+    /// and any other payload is the application's to judge.
     pub fn ssp(self) -> Option<Ssp<'r>> {
         self.0.ssp()
     }

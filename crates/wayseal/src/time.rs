@@ -9,7 +9,7 @@ const EPOCH: i64 = 1_072_915_200;
 /// The Unix second that follows each leap second since the epoch.
 const LEAPS: [i64; 5] = [1_136_073_600, 1_230_768_000, 1_341_100_800, 1_435_708_800, 1_483_228_800];
 
-/// An instant, in microseconds. It displays as RFC 3339 in UTC.
+/// An instant, in microseconds. It displays as RFC 3339 in UTC, and `{:.6}` gives it one width.
 ///
 /// Conversions and arithmetic saturate about 292,000 years from 2004.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,8 @@ pub struct Time(i64);
 
 impl Time {
     pub(crate) const MIN: Self = Self(i64::MIN);
+    #[cfg(feature = "alloc")]
+    pub(crate) const MAX: Self = Self(i64::MAX);
 
     /// From microseconds since 2004-01-01T00:00:00Z, leap seconds included.
     pub fn from_time64(micros: u64) -> Self {
@@ -86,6 +88,30 @@ impl fmt::Display for Time {
     }
 }
 
+/// A duration as people read it: exactly below two minutes, and otherwise in its two largest units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span(pub Duration);
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const DAY: u64 = 86_400;
+        const YEAR: u64 = 365 * DAY + DAY / 4;
+        let seconds = self.0.as_secs();
+        let [(large, large_name), (small, small_name)] = match seconds {
+            ..120 => return write!(f, "{:?}", self.0),
+            120..3600 => [(60, "min"), (1, "s")],
+            3600..DAY => [(3600, "h"), (60, "min")],
+            _ if seconds < 2 * YEAR => [(DAY, "d"), (3600, "h")],
+            _ => [(YEAR, "years"), (DAY, "d")],
+        };
+        write!(f, "{} {large_name}", seconds / large)?;
+        match seconds % large / small {
+            0 => Ok(()),
+            rest => write!(f, " {rest} {small_name}"),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -113,6 +139,16 @@ mod tests {
                 assert_eq!(Time(micros).since(Time(0)), Duration::from_micros(micros as u64));
             }
         }
+    }
+
+    #[test]
+    fn long_spans_have_readable_units() {
+        let text = |micros| std::format!("{}", Span(Duration::from_micros(micros)));
+        assert_eq!(text(30_000_001), "30.000001s");
+        assert_eq!(text(600_000_000), "10 min");
+        assert_eq!(text(3_725_000_000), "1 h 2 min");
+        assert_eq!(text(24_165_320_812_021), "279 d 16 h");
+        assert_eq!(text(460_000_000_000_000), "14 years 210 d");
     }
 
     #[test]

@@ -29,9 +29,9 @@ pub enum Verdict {
     Revoked,
     /// Generated outside the certificate's validity period.
     OutsideValidity,
-    /// The PSID is not in the certificate, or is not the one in the WSMP header.
+    /// The certificate does not permit the PSID or the payload, or the PSID fits neither.
     NotPermitted,
-    /// Generated outside the certificate's region.
+    /// The sender is outside a region of its chain.
     OutsideRegion,
     /// Too old, or past its expiry time.
     Stale,

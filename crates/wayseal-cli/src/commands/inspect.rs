@@ -1,19 +1,21 @@
 //! `wayseal inspect`.
 
-use std::io::{self, BufWriter, Read, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wayseal::wire::Certificate;
-use wayseal_capture::Reader;
-use wayseal_verify::describe::{Describer, Inspector, write_tree};
+use wayseal_verify::Selection;
+use wayseal_verify::describe::{Describer, Inspector, Items, write_tree};
 use wayseal_verify::text::ascii_json;
 
 use super::TextOrJson as Format;
-use crate::output::{complain, own_files};
+use super::filters::parse_items;
+use crate::output::{complain, own_files, say};
 use crate::{Status, input};
 
-/// Show the messages, certificates or keys in a file, without judging trust. No secret is shown.
+/// Show the messages, certificates or keys in files, without judging trust. No secret is shown.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// How to show them.
@@ -22,8 +24,12 @@ pub(crate) struct Arguments {
     /// More certificates to complete chains with: a file or a folder.
     #[arg(long, value_name = "PATH")]
     certs: Vec<PathBuf>,
+    /// Show only the items with these numbers, such as 7 or 10-20.
+    #[arg(long, value_name = "N[-M]", value_delimiter = ',', value_parser = parse_items)]
+    item: Vec<RangeInclusive<u64>>,
     /// Anything that `verify` reads, or that Wayseal writes. `-` is standard input.
-    file: PathBuf,
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
@@ -31,34 +37,55 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     for bytes in wayseal_verify::certificates(&arguments.certs, &complain)? {
         describer.learn(&Certificate::parse(&bytes)?);
     }
-    let file = arguments.file.to_string_lossy();
-    let (start, rest) = input::start_and_rest(&arguments.file)?;
-    if let Some(mut fields) =
-        own_files::describe(&arguments.file, &start).context(file.to_string())?
-    {
-        fields.shift_insert(0, "file".into(), file.into());
-        let out = &mut io::stdout().lock();
-        match arguments.format {
-            Format::Json => writeln!(out, "{}", ascii_json(&fields.into()))?,
-            Format::Text => write_tree(out, &fields)?,
+    let mut inspector = Inspector::new(describer);
+    let mut status = Status::Passed;
+    for (position, path) in arguments.files.iter().enumerate() {
+        if arguments.format == Format::Text && arguments.files.len() > 1 {
+            io::stdout().write_all(if position == 0 { b"" } else { b"\n" })?;
+            say(format_args!("== {}", path.display()))?;
         }
-        return Ok(Status::Passed);
+        let shown = arguments.show(path, &mut inspector);
+        status = status.max(shown.unwrap_or_else(|error| Status::after_failure(&error)));
     }
-    match Reader::new(start[..].chain(rest)) {
-        Ok(mut reader) => Ok(arguments.show_frames(&mut reader, Inspector::new(describer))?),
-        Err(error) => Ok(Status::after_reading(&arguments.file, Err(error))?),
-    }
+    Ok(status)
 }
 
 impl Arguments {
-    fn show_frames(&self, reader: &mut Reader, mut inspector: Inspector) -> io::Result<Status> {
+    fn show(&self, path: &Path, inspector: &mut Inspector) -> Result<Status> {
+        let file = path.to_string_lossy();
+        let (start, rest) = input::start_and_rest(path)?;
+        if Items::of_scms(&start).is_none()
+            && let Some(mut fields) = own_files::describe(path, &start).context(file.to_string())?
+        {
+            fields.shift_insert(0, "file".into(), file.into());
+            let out = &mut io::stdout().lock();
+            match self.format {
+                Format::Json => writeln!(out, "{}", ascii_json(&fields.into()))?,
+                Format::Text => write_tree(out, &fields)?,
+            }
+            return Ok(Status::Passed);
+        }
+        match Items::new(&start, rest) {
+            Ok(mut items) => Ok(self.show_items(path, &mut items, inspector)?),
+            Err(error) => Ok(Status::after_reading(path, Err(error))?),
+        }
+    }
+
+    fn show_items(
+        &self,
+        path: &Path,
+        items: &mut Items,
+        inspector: &mut Inspector,
+    ) -> io::Result<Status> {
         let mut out = BufWriter::new(io::stdout().lock());
         if self.format == Format::Json {
-            let file = ascii_json(&self.file.to_string_lossy().into());
-            write!(out, "{{\"file\":{file},\"kind\":\"{}\",\"items\":[", reader.kind())?;
+            let file = ascii_json(&path.to_string_lossy().into());
+            write!(out, "{{\"file\":{file},\"kind\":\"{}\",\"items\":[", items.kind())?;
         }
         let mut is_empty = true;
-        let ending = inspector.inspect(reader, |fields| {
+        let mut selection = Selection::default();
+        selection.items = self.item.clone();
+        let ending = inspector.inspect(items, &selection, |fields| {
             let is_first = std::mem::take(&mut is_empty);
             match self.format {
                 Format::Json => {
@@ -80,9 +107,10 @@ impl Arguments {
         }
         out.flush()?;
         if is_empty && ending.is_ok() {
-            complain(format_args!("{}: there is nothing in it", self.file.display()));
+            let what = if self.item.is_empty() { "nothing" } else { "no such item" };
+            complain(format_args!("{}: there is {what} in it", path.display()));
         }
         let status = Status::passed_if(!inspector.has_unreadable() && !is_empty);
-        Ok(Status::after_reading(&self.file, ending)?.max(status))
+        Ok(Status::after_reading(path, ending)?.max(status))
     }
 }

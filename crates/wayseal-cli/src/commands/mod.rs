@@ -3,6 +3,8 @@
 pub(crate) mod bench;
 pub(crate) mod can;
 pub(crate) mod encryption;
+pub(crate) mod extract;
+mod filters;
 pub(crate) mod group;
 pub(crate) mod inspect;
 pub(crate) mod manuals;

@@ -19,8 +19,8 @@ pub(crate) struct Arguments {
     /// A wallet from `wayseal pki provision`.
     #[arg(long, value_name = "FILE")]
     wallet: PathBuf,
-    /// The application, which also selects the profile [default: the certificates' first].
-    #[arg(long, value_name = "N")]
+    /// The application, such as 32 or 0x20, which also selects the profile [default: the certificates' first].
+    #[arg(long, value_name = "N", value_parser = wayseal_verify::text::parse_psid)]
     psid: Option<u32>,
     /// The first message's generation time.
     #[arg(long, value_name = "TIME", default_value = "now", value_parser = parse_time)]

@@ -36,11 +36,12 @@ pub(crate) struct RowPrinter {
     spool: Spool,
     /// The position of the input that the last rows came from.
     last_input: Option<usize>,
+    has_written_rows: bool,
 }
 
 impl RowPrinter {
     pub(crate) fn new(format: Option<RowFormat>) -> Self {
-        Self { format, spool: Spool::new(false), last_input: None }
+        Self { format, spool: Spool::new(false), last_input: None, has_written_rows: false }
     }
 
     pub(crate) fn has_rows(&self) -> bool {
@@ -75,7 +76,22 @@ impl RowPrinter {
             self.spool.write(vec![format.heading::<R>(name, last_input.is_none())?])?;
         }
         let parts = rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(rows));
-        self.spool.write(parts.collect::<io::Result<_>>()?)
+        let parts: Vec<_> = parts.collect::<io::Result<_>>()?;
+        let separated = parts.into_iter().filter(|part| !part.is_empty()).flat_map(|part| {
+            let is_later = std::mem::replace(&mut self.has_written_rows, true);
+            [if is_later { format.separator().to_vec() } else { Vec::new() }, part]
+        });
+        self.spool.write(separated.collect())
+    }
+
+    /// Ends a format that needs an end, so that it is whole even without a row.
+    pub(crate) fn close<R: Row + Sync>(&mut self) -> io::Result<()> {
+        let ending = self.format.as_ref().map_or(&[][..], RowFormat::ending);
+        if !ending.is_empty() && !self.has_begun() {
+            self.print::<R>(0, "", &[])?;
+        }
+        self.spool.write(vec![ending.to_vec()])?;
+        self.finish()
     }
 }
 

@@ -35,6 +35,17 @@ class Row(NamedTuple):
     reason: str | None
     warnings: list[str]
     payload: str | None
+    received: str | None
+    source: str | None
+    interface: int | None
+    issuer: str | None
+    message: str | None
+    station: int | None
+    latitude: float | None
+    longitude: float | None
+    speed: float | None
+    heading: float | None
+    findings: list[str]
 
 
 # Row._make runs Python code for each row, which would cost a tenth of the speed.

@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use wayseal::ec::{EncodedPoint, NoncePoint, PublicKey};
 use wayseal::wire::*;
-use wayseal::{HashedId8, Time, psid, signature};
+use wayseal::{HashedId8, Time, payload, psid, signature};
+use wayseal_capture::live;
+
+use super::lists;
+use super::message::message;
 
 /// Certificates past this many are shown, but do not resolve digests and issuers.
 const MAX_KNOWN: usize = 8192;
@@ -33,14 +37,6 @@ impl Describer {
     pub fn learn(&mut self, certificate: &Certificate) {
         if self.known.len() < MAX_KNOWN {
             self.known.entry(certificate.id()).or_insert_with(|| certificate.as_bytes().to_vec());
-        }
-    }
-
-    pub(crate) fn learn_from(&mut self, spdu: &Spdu) {
-        if let Content::Signed(SignedData { signer: Signer::Certificates(chain), .. }) =
-            spdu.content
-        {
-            chain.iter().for_each(|certificate| self.learn(&certificate));
         }
     }
 
@@ -83,7 +79,7 @@ impl Describer {
     pub fn spdu(&self, spdu: &Spdu) -> Value {
         match spdu.content {
             Content::Unsecured(data) => {
-                json!({ "content": "unsecured data", "payload": hex::encode(data) })
+                json!({ "content": "unsecured data", "message": message(data), "payload": hex::encode(data) })
             }
             Content::Signed(signed) => self.signed(&signed),
             Content::Encrypted(encrypted) => json!({
@@ -123,9 +119,9 @@ impl Describer {
             "certificate_requests": header.inline_requests.iter().map(hex::encode).collect::<Value>(),
             "requested_certificate": requested.map(|it| self.certificate(&it)),
             "signer": signer.map_or("self".into(), |id| id.to_string()),
-            "revocation_list": Crl::parse(header.psid, signed.payload.bytes()).ok().filter(|_| [psid::CRL, psid::ETSI_CRL].contains(&header.psid)).map(|crl| {
-                json!({ "issued": utc(crl.issued), "next": utc(crl.next), "entries": crl.entries, "delta": crl.is_delta })
-            }),
+            "message": signed.payload.data().and_then(message),
+            "revocation_list": lists::revocation_list(signed),
+            "trust_list": lists::trust_list_in(signed).map(|list| lists::trust_list(&list, |it| self.certificate(it))),
             "signature": {
                 "curve": signed.signature.curve.to_string(),
                 "r": if matches!(signed.signature.value.r, NoncePoint::XOnly(_)) { "x only" } else { "whole point" },
@@ -165,12 +161,14 @@ impl Describer {
             },
             "valid_from": utc(certificate.validity().start),
             "valid_until": utc(certificate.validity().end),
+            "has_ended": certificate.validity().end <= live::now(),
             "region": certificate.region().map(region),
             "assurance_level": certificate.assurance_level().map(|level| level >> 5),
             "craca_id": hex::encode(certificate.craca_id()),
             "crl_series": certificate.crl_series(),
             "app_permissions": certificate.app_permissions().iter().map(|it| json!({
                 "psid": it.psid, "application": psid::name(it.psid), "ssp": it.ssp.map(|ssp| hex::encode(ssp.bytes())),
+                "permits": it.ssp.map(|ssp| payload::ssp::granted(it.psid, ssp.bytes()).collect::<Value>()),
             })).collect::<Value>(),
             "issue_permissions": certificate.issue_permissions().iter().map(group).collect::<Value>(),
             "request_permissions": certificate.request_permissions().iter().map(group).collect::<Value>(),
@@ -184,6 +182,17 @@ impl Describer {
             "chain": certificate.issuer().id().map(|id| self.chain(id)),
         })
     }
+}
+
+/// What a certificate is, in one line. Its name is the sender's text.
+pub fn headline(certificate: &Certificate) -> String {
+    let role = match (certificate.issuer().id(), certificate.issue_permissions().is_empty()) {
+        (None, _) => "self-signed".into(),
+        (Some(issuer), false) => format!("an authority below {issuer}"),
+        (Some(issuer), true) => format!("issued by {issuer}"),
+    };
+    let name = name(certificate).map(|name| format!("{name}, ")).unwrap_or_default();
+    format!("{name}{role}, until {}", certificate.validity().end)
 }
 
 fn utc(time: Time) -> String {

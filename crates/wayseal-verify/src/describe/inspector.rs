@@ -5,10 +5,12 @@ use std::io;
 use serde_json::{Map, Value, json};
 use wayseal::wire::{Certificate, DecodeError, Spdu};
 use wayseal::{Reason, Verdict};
-use wayseal_capture::{Body, Frame, Frames, Reader};
+use wayseal_capture::{Body, Frame, Frames};
 
 use super::describer::Describer;
-use crate::Error;
+use super::items::{Items, carried_certificates};
+use super::message::message;
+use crate::{Error, Selection};
 
 /// Frames are held back, up to these limits, so that a chain can use certificates that come later.
 const HELD_FRAMES: usize = 4096;
@@ -31,17 +33,19 @@ impl Inspector {
         self.has_unreadable
     }
 
-    /// Hands `output` the fields of every frame, in order. If the input is damaged, the frames
+    /// Hands `output` the fields of each frame whose number is selected. If the input is damaged, the frames
     /// before the damage are handed over first.
     pub fn inspect(
         &mut self,
-        reader: &mut Reader,
+        items: &mut Items,
+        selection: &Selection,
         mut output: impl FnMut(Map<String, Value>) -> io::Result<()>,
     ) -> Result<(), Error> {
         loop {
             let mut held = Frames::default();
-            let has_more = self.hold(reader, &mut held);
-            held.iter().try_for_each(|it| output(self.describe(&it))).map_err(Error::Output)?;
+            let has_more = self.hold(items, &mut held);
+            let mut selected = held.iter().filter(|it| selection.takes_item(it.item));
+            selected.try_for_each(|it| output(self.describe(&it))).map_err(Error::Output)?;
             if !has_more? {
                 return Ok(());
             }
@@ -51,20 +55,12 @@ impl Inspector {
     /// Returns whether the input goes on.
     fn hold(
         &mut self,
-        reader: &mut Reader,
+        items: &mut Items,
         held: &mut Frames,
     ) -> Result<bool, wayseal_capture::Error> {
         while held.len() < HELD_FRAMES && held.byte_len() < HELD_BYTES {
-            let Some(frame) = reader.next_frame()? else { return Ok(false) };
-            match frame.body {
-                Body::Spdu { bytes, .. } => {
-                    Spdu::parse(bytes).iter().for_each(|it| self.describer.learn_from(it));
-                }
-                Body::Certificate(bytes) => {
-                    Certificate::parse(bytes).iter().for_each(|it| self.describer.learn(it));
-                }
-                _ => {}
-            }
+            let Some(frame) = items.next_frame()? else { return Ok(false) };
+            carried_certificates(&frame).iter().for_each(|it| self.describer.learn(it));
             held.push(frame);
         }
         Ok(true)
@@ -87,10 +83,11 @@ impl Inspector {
         };
         let described = described.unwrap_or_else(|(verdict, reason)| {
             self.has_unreadable |= verdict.is_failure();
-            json!({ "content": verdict.name(), "reason": reason })
+            json!({ "content": verdict.name(), "reason": reason, "message": message(frame.unsigned) })
         });
         let mut fields = Map::from_iter([("item".into(), frame.item.into())]);
         fields.insert("capture_time".into(), frame.time.map(|time| time.to_string()).into());
+        fields.insert("source".into(), frame.source.map(|it| it.to_string()).into());
         if let Value::Object(described) = described {
             fields.extend(described);
         }

@@ -2,9 +2,13 @@
 
 mod describer;
 mod inspector;
+mod items;
+mod lists;
+mod message;
 mod tree;
 
 pub(crate) use describer::name;
-pub use describer::{ChainLink, Describer};
+pub use describer::{ChainLink, Describer, headline};
 pub use inspector::Inspector;
+pub use items::{Items, carried_certificates};
 pub use tree::write_tree;

@@ -1,4 +1,4 @@
-//! A line for each row: JSON, CSV, or a table.
+//! A line for each row: JSON, CSV, GeoJSON, or a table.
 
 use std::io::{self, Write};
 
@@ -8,7 +8,7 @@ use crate::text::printable;
 /// The field that is left out unless it is asked for.
 const PAYLOAD: &str = "payload";
 /// Room for a typical line of JSON.
-const LINE_LEN: usize = 320;
+const LINE_LEN: usize = 640;
 
 /// A way to write rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum Style {
     Csv,
     /// Some of the fields, in columns.
     Table,
+    /// One FeatureCollection, with a point for each row that has a place.
+    GeoJson,
 }
 
 /// A column of a table. Its width is fixed, so that rows can be written as they come.
@@ -85,16 +87,33 @@ impl RowFormat {
                 }
                 self.write_table_line(&mut out, |column| column.replace('_', " "))?;
             }
+            Style::GeoJson if is_first => {
+                out.extend(br#"{"type":"FeatureCollection","features":["#)
+            }
             _ => {}
         }
         Ok(out)
+    }
+
+    /// What goes between two results of [`Self::render`] that are not empty.
+    pub fn separator(&self) -> &'static [u8] {
+        if self.style == Style::GeoJson { b"," } else { b"" }
+    }
+
+    /// What comes after the last row.
+    pub fn ending(&self) -> &'static [u8] {
+        if self.style == Style::GeoJson { b"\n]}\n" } else { b"" }
     }
 
     /// The lines of `rows`.
     pub fn render<R: Row>(&self, rows: &[R]) -> io::Result<Vec<u8>> {
         let mut out = Vec::with_capacity(rows.len() * LINE_LEN);
         match self.style {
-            Style::Jsonl => rows.iter().try_for_each(|row| self.write_json(&mut out, row))?,
+            Style::Jsonl => rows.iter().try_for_each(|row| {
+                self.write_json(&mut out, row)?;
+                out.write_all(b"\n")
+            })?,
+            Style::GeoJson => rows.iter().try_for_each(|row| self.write_feature(&mut out, row))?,
             Style::Csv => self.write_csv(&mut out, rows)?,
             Style::Table => rows.iter().try_for_each(|row| {
                 self.write_table_line(&mut out, |column| row.cell(column, self.with_payload))
@@ -117,7 +136,16 @@ impl RowFormat {
                 value.write_json(out)
             },
         )?;
-        out.write_all(b"}\n")
+        out.write_all(b"}")
+    }
+
+    fn write_feature(&self, out: &mut Vec<u8>, row: &impl Row) -> io::Result<()> {
+        let Some((latitude, longitude)) = row.point() else { return Ok(()) };
+        let separator = if out.is_empty() { "" } else { "," };
+        let point = format!(r#"{{"type":"Point","coordinates":[{longitude},{latitude}]}}"#);
+        write!(out, "{separator}\n{{\"type\":\"Feature\",\"geometry\":{point},\"properties\":")?;
+        self.write_json(out, row)?;
+        out.write_all(b"}")
     }
 
     fn write_csv(&self, out: &mut Vec<u8>, rows: &[impl Row]) -> io::Result<()> {

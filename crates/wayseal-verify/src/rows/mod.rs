@@ -31,6 +31,11 @@ pub trait Row {
         text
     }
 
+    /// Its latitude and longitude, if it belongs on a map.
+    fn point(&self) -> Option<(f64, f64)> {
+        None
+    }
+
     /// Its cell in a column of a table: by default, the field of that name.
     fn cell(&self, column: &str, _with_payload: bool) -> String {
         self.field_text(column)

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use serde::Serializer;
 use serde_json::to_writer;
+use wayseal::Time;
 
 use crate::text::{ascii_json, printable, spreadsheet_text};
 
@@ -27,6 +28,10 @@ pub enum Value<'a> {
     Text(&'a str),
     /// Bytes, shown in hex.
     Hex(&'a [u8]),
+    /// The same for bytes whose hex is often all digits. CSV puts `0x` in front, so it stays text.
+    Bits(&'a [u8]),
+    /// An instant, in RFC 3339 with six decimals, so that all have one width.
+    Time(Time),
     /// Latitude and longitude, in degrees.
     Location((f64, f64)),
     /// A list of names or hex strings.
@@ -51,7 +56,8 @@ impl<'a> Value<'a> {
             Self::Own(words) => serde_json::Serializer::new(out).collect_str(words)?,
             Self::Text(text) if text.bytes().all(is_plain) => quote(out, text.as_bytes()),
             Self::Text(text) => out.extend(ascii_json(&text.into()).as_bytes()),
-            Self::Hex(bytes) => {
+            Self::Time(time) => write!(out, "\"{time:.6}\"")?,
+            Self::Hex(bytes) | Self::Bits(bytes) => {
                 let start = out.len() + 1;
                 out.resize(start + 2 * bytes.len() + 1, b'"');
                 hex::encode_to_slice(bytes, &mut out[start..][..2 * bytes.len()])
@@ -70,7 +76,11 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn csv_cell(&self) -> String {
-        if let Self::Text(text) = self { spreadsheet_text(text) } else { self.to_string() }
+        match self {
+            Self::Text(text) => spreadsheet_text(text),
+            Self::Bits(_) => format!("0x{self}"),
+            _ => self.to_string(),
+        }
     }
 }
 
@@ -90,7 +100,8 @@ impl Display for Value<'_> {
             Self::Name(name) => f.write_str(name),
             Self::Own(words) => words.fmt(f),
             Self::Text(text) => printable(text).fmt(f),
-            Self::Hex(bytes) => f.write_str(&hex::encode(bytes)),
+            Self::Time(time) => write!(f, "{time:.6}"),
+            Self::Hex(bytes) | Self::Bits(bytes) => f.write_str(&hex::encode(bytes)),
             // Compass letters, because a spreadsheet would read a leading minus sign as a formula.
             Self::Location((latitude, longitude)) => {
                 let north = if latitude < 0.0 { 'S' } else { 'N' };
@@ -117,6 +128,12 @@ impl From<u64> for Value<'_> {
 impl From<f64> for Value<'_> {
     fn from(number: f64) -> Self {
         Self::Real(number)
+    }
+}
+
+impl From<Time> for Value<'_> {
+    fn from(time: Time) -> Self {
+        Self::Time(time)
     }
 }
 

@@ -13,6 +13,9 @@ pub enum SetupError {
     /// This file belongs among the intermediates, and its signer among the anchors.
     #[error("{}: this is a trust list, not a trust anchor", .0.display())]
     ListAmongAnchors(PathBuf),
+    /// This file belongs among the intermediates, and only its root among the anchors.
+    #[error("{}: this is a certificate chain file, not a trust anchor", .0.display())]
+    ChainAmongAnchors(PathBuf),
 }
 
 impl SetupError {

@@ -1,25 +1,25 @@
 //! Certificates and lists, from files and folders.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
-use wayseal::wire::{Certificate, Crl, DecodeFault, Spdu};
+use wayseal::wire::{Certificate, Crl, DecodeError, DecodeFault, Spdu, chain_file};
 use wayseal::{Verdict, psid};
 
 use super::Note;
 use super::error::SetupError;
 use super::trust_lists::ListFile;
 use wayseal_capture::files::{open, read_whole};
-use wayseal_capture::{Body, Error, Reader};
+use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
 
 /// The most certificates that one list of paths may hold.
 const MAX_CERTIFICATES: usize = 4096;
 
 /// The files in a folder and its subfolders, without hidden ones, in the order of their names.
 /// Links are followed, and one that leads nowhere is an error.
-fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
@@ -99,6 +99,7 @@ fn crl_file(path: &Path) -> Result<Vec<u8>> {
     if Crl::split_composite(&bytes).is_some() {
         return Ok(bytes);
     }
+    ensure!(chain_file(&bytes).is_none(), Error::WrongKind("a certificate chain file".into()));
     let mut reader = Reader::new(&bytes[..])?;
     let mut spdus = Vec::new();
     while let Some(frame) = reader.next_frame()? {
@@ -119,7 +120,18 @@ pub(super) fn certificates(
 ) -> Result<Vec<Vec<u8>>> {
     let mut all = Vec::new();
     for_each_file(paths, note, |path| {
-        let mut reader = Reader::new(open(path)?)?;
+        let mut file = open(path)?;
+        let mut start = Vec::new();
+        file.by_ref().take(MAX_RECORD_LEN as u64).read_to_end(&mut start)?;
+        if let Some(chain) = chain_file(&start) {
+            ensure!(lists.is_some(), SetupError::ChainAmongAnchors(path.into()));
+            return take_chain(chain, &mut all, &|it| note(format!("in {}: {it}", path.display())));
+        }
+        ensure!(
+            Crl::split_composite(&start).is_none(),
+            Error::WrongKind("a file of revocation lists".into())
+        );
+        let mut reader = Reader::new(start[..].chain(file))?;
         let mut is_empty = true;
         while let Some(frame) = reader.next_frame()? {
             let item = frame.item;
@@ -172,6 +184,26 @@ pub(super) fn certificates(
         Ok(())
     })?;
     Ok(all)
+}
+
+/// One that cannot be read is left out with a note, since it could only have completed a chain.
+fn take_chain<'a>(
+    chain: impl Iterator<Item = Result<Certificate<'a>, (usize, DecodeError)>>,
+    all: &mut Vec<Vec<u8>>,
+    note: Note,
+) -> Result<()> {
+    let before = all.len();
+    for (number, certificate) in chain.enumerate() {
+        ensure!(before + number < MAX_CERTIFICATES, "more than {MAX_CERTIFICATES} certificates");
+        match certificate {
+            Ok(certificate) => all.push(certificate.as_bytes().to_vec()),
+            Err((offset, error)) => {
+                note(format!("skipping the certificate at offset {offset}: {error}"))
+            }
+        }
+    }
+    ensure!(all.len() > before, "a chain file without a certificate that can be read");
+    Ok(())
 }
 
 fn is_trust_list(bytes: &[u8]) -> bool {

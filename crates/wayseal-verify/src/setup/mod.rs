@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 pub use error::SetupError;
+pub use folders::files_in;
 use wayseal::{Capacity, Receiver, Trust};
 
 /// Room for the entries of each trust list.

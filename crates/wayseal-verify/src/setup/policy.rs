@@ -9,6 +9,8 @@ use jiff::SignedDuration;
 use serde::Deserialize;
 use wayseal::{Policy, Repeat, Rule};
 
+use crate::text::parse_psid;
+
 const MAX_LEN: usize = 64 << 10;
 
 #[derive(Deserialize)]
@@ -75,12 +77,8 @@ fn parse(text: &str) -> Result<Policy> {
     policy.strict = file.strict;
     policy.others = file.others.apply(policy.others)?;
     for (key, changes) in &file.psid {
-        let lowercase = key.to_ascii_lowercase();
-        let psid = lowercase
-            .strip_prefix("0x")
-            .map_or_else(|| key.parse(), |digits| u32::from_str_radix(digits, 16));
-        let psid =
-            psid.with_context(|| format!("[psid.{key}] needs a number, such as [psid.32]"))?;
+        let psid = parse_psid(key)
+            .with_context(|| format!("[psid.{key}] needs a number, such as [psid.32]"))?;
         policy.set_rule(psid, changes.apply(policy.rule(psid))?)?;
     }
     Ok(policy)

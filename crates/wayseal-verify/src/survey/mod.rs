@@ -1,21 +1,27 @@
 //! The counts behind a report. Their memory does not grow with the number of frames.
 
+mod activity;
 mod histogram;
+mod places;
+mod sample;
 mod senders;
 mod timeline;
 
 use std::collections::BTreeMap;
 
+pub use activity::{CertificateFacts, SenderActivity, SenderId};
 pub use histogram::Histogram;
-pub use senders::{CertificateFacts, SenderActivity, Senders};
+pub use places::{Mark, Places, Track};
+pub use senders::Senders;
 pub use timeline::{Axis, Timeline};
-use wayseal::{HashedId8, SignatureStatus, Time, Verdict};
+use wayseal::{SignatureStatus, Time, Verdict};
 
 use crate::Record;
 use crate::describe::Describer;
 
 /// For each verdict.
 const KEPT_FAILURES: usize = 200;
+const MAX_SENDERS: usize = 100_000;
 
 /// A frame that failed.
 #[derive(Clone, Debug)]
@@ -25,8 +31,10 @@ pub struct Failure {
     pub file: String,
     /// Its number there.
     pub item: u64,
-    /// The certificate that it names.
-    pub signer: Option<HashedId8>,
+    /// When it was captured or, if the input does not say, generated.
+    pub time: Option<Time>,
+    /// The sender that it names.
+    pub sender: Option<SenderId>,
     /// Why it failed.
     pub reason: String,
 }
@@ -40,6 +48,7 @@ pub struct Survey {
     latest: Option<Time>,
     failures: BTreeMap<Verdict, Vec<Failure>>,
     senders: Senders,
+    places: Places,
 }
 
 impl Survey {
@@ -51,7 +60,8 @@ impl Survey {
             frames: 0,
             latest: None,
             failures: BTreeMap::new(),
-            senders: Senders::new(authorities),
+            senders: Senders::new(authorities, MAX_SENDERS),
+            places: Places::default(),
         }
     }
 
@@ -59,22 +69,30 @@ impl Survey {
     pub fn add(&mut self, record: &Record) {
         let verdict = record.verdict();
         let claims = record.claims();
-        let is_authentic = record.signature() == SignatureStatus::Valid;
-        let signed = claims.and_then(|it| it.time).filter(|_| is_authentic);
+        let is_forged = record.signature() == SignatureStatus::Invalid;
+        let signed = claims.and_then(|it| it.time).filter(|_| !is_forged);
         self.latest = record.captured.or(signed).or(self.latest);
         self.frames += 1;
         self.by_number.add(self.frames, verdict);
         if let Some(time) = self.latest {
             self.by_time.add(time.to_unix_micros() / 100_000, verdict);
         }
-        let signer = claims.and_then(|it| it.signer);
-        self.senders.add(record, signer, signed);
+        self.senders.add(record);
+        self.places.add(record);
         if let Some(reason) = record.reason().filter(|_| verdict.is_failure())
             && let kept = self.failures.entry(verdict).or_default()
             && kept.len() < KEPT_FAILURES
         {
             let file = record.file.unwrap_or_default().into();
-            kept.push(Failure { file, item: record.item, signer, reason: reason.to_string() });
+            let time = record.captured.or(claims.and_then(|it| it.time));
+            let sender = SenderId::of(record);
+            kept.push(Failure {
+                file,
+                item: record.item,
+                time,
+                sender,
+                reason: reason.to_string(),
+            });
         }
     }
 
@@ -86,6 +104,11 @@ impl Survey {
     /// The first 200 frames with a failing verdict.
     pub fn failures(&self, verdict: Verdict) -> &[Failure] {
         self.failures.get(&verdict).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where the senders were.
+    pub fn places(&self) -> &Places {
+        &self.places
     }
 
     /// Who has sent.

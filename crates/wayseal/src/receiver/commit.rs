@@ -3,7 +3,7 @@
 
 use super::acceptance::Candidate;
 use super::admission::{self, FindCertificate};
-use super::entitlement::ProvenSigner;
+use super::entitlement::{self, Entitlement};
 use super::pending::{Evidence, Pending, Plan, Whereabouts};
 use super::senders::SenderHandle;
 use super::{Receiver, judgement, profile};
@@ -25,6 +25,8 @@ impl Receiver<'_> {
             warnings: Warnings::default(),
             is_revocation_checked: false,
             claims: None,
+            #[cfg(feature = "alloc")]
+            objections: crate::Objections::default(),
         };
         self.clock = pending.message.now.unwrap_or(self.clock);
         report.outcome = match &pending.signed {
@@ -40,9 +42,14 @@ impl Receiver<'_> {
                     self.clock,
                     |id| admission::find_elsewhere(elsewhere, position, id),
                 );
-                signed::check_header(signed)
+                let outcome = signed::check_header(signed)
                     .and(admitted)
-                    .and_then(|slot| self.judge(pending, signed, slot, &mut report))
+                    .and_then(|slot| self.judge(pending, signed, slot, &mut report));
+                #[cfg(feature = "alloc")]
+                if outcome.is_err() {
+                    report.objections = self.objections(pending, signed, admitted.ok());
+                }
+                outcome
             }
             Err(reason) => Err(*reason),
         };
@@ -61,9 +68,9 @@ impl Receiver<'_> {
         let certificate = self.senders.certificate(slot);
         let id = self.senders.get(slot).hash.id();
         let permission = certificate.permission_for(header.psid);
-        let is_permitted = permission.is_some();
-        if let (Some(ssp), Some(claims)) = (permission.and_then(|it| it.ssp), &mut report.claims) {
-            claims.set_ssp(ssp)?;
+        if let Some(claims) = &mut report.claims {
+            claims.issuer = certificate.issuer().id();
+            permission.and_then(|it| it.ssp).map_or(Ok(()), |ssp| claims.set_ssp(ssp))?;
         }
 
         let issuer = self.trust.authorities.issuer_of(&certificate);
@@ -91,8 +98,13 @@ impl Receiver<'_> {
 
         let certificate = self.senders.certificate(slot);
         let authorities = &self.trust.authorities;
-        let signer = ProvenSigner { id, certificate, chain, authorities, is_permitted };
-        signer.check_entitled(signed, message, &mut report.warnings)?;
+        let permission = certificate.permission_for(header.psid);
+        let signer = Entitlement { id, certificate, chain, authorities, permission };
+        let mut first_fault = Ok(());
+        let object = &mut |reason| first_fault = first_fault.and(Err(reason));
+        let is_region_checked = entitlement::check(Some(&signer), signed, message, object);
+        first_fault?;
+        report.warnings.add_if(!is_region_checked, Warning::RegionUnchecked);
 
         let certificate_end = certificate.validity().end;
         let candidate = Candidate { message, header, evidence, certificate_end };

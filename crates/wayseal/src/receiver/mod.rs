@@ -10,6 +10,8 @@ mod entitlement;
 mod examine;
 mod judgement;
 mod message;
+#[cfg(feature = "alloc")]
+mod objecting;
 mod pending;
 mod plan;
 mod profile;
@@ -117,6 +119,11 @@ impl<'s> Receiver<'s> {
     /// Sets the policy for the messages from now on.
     pub fn set_policy(&mut self, policy: Policy) {
         self.policy = policy;
+    }
+
+    /// The policy in force.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
     }
 
     /// Sets the instructions that P-256 runs on.

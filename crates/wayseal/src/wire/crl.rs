@@ -1,8 +1,8 @@
 //! The payload of a revocation list: IEEE 1609.2's CrlContents, or ETSI TS 102 941's ToBeSignedCrl.
 
 use super::DecodeError;
-use super::etsi;
 use super::reader::{Decoded, Reader};
+use super::{etsi, scms};
 use crate::linkage::LinkageSeed;
 use crate::{HashedId8, Time};
 
@@ -52,11 +52,20 @@ pub struct Crl<'a> {
 type Visit<'v> = &'v mut dyn FnMut(Revocation);
 
 impl<'a> Crl<'a> {
-    /// If `file` is an SCMS's composite one: the number of its lists, and the bytes from the first
-    /// on. Addresses that are of no use here follow the last.
+    /// If `file` is an SCMS's composite one, in the form of CAMP or of IEEE 1609.2.1: the number of
+    /// its lists, and the bytes from the first on. What follows the last is of no use here.
     pub fn split_composite(file: &[u8]) -> Option<(usize, &[u8])> {
-        let [0 | 1, 1, count, rest @ ..] = file else { return None };
-        Some((usize::from(*count), rest))
+        let ([0 | 1, rest @ ..] | [2, 0x84, 0x80, 0 | 0x80, rest @ ..]) = scms::unwrapped(file)
+        else {
+            return None;
+        };
+        match rest {
+            [1, count, rest @ ..] => Some((usize::from(*count), rest)),
+            [2, high @ 1..=255, low, rest @ ..] => {
+                Some((u16::from_be_bytes([*high, *low]).into(), rest))
+            }
+            _ => None,
+        }
     }
 
     /// Parses the payload of signed data for `psid`, which tells the two standards apart.

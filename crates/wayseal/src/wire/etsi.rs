@@ -52,48 +52,75 @@ impl<'a> TrustCommand<'a> {
             Self::Delete(_) | Self::Other => None,
         }
     }
+}
 
+/// A CtlCommand with the addresses that it gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TrustEntry<'a> {
+    pub command: TrustCommand<'a>,
+    pub is_deletion: bool,
+    /// The URL of an authority or a distribution centre, as sent.
+    pub address: Option<&'a [u8]>,
+    /// The URL at which an enrolment authority serves stations.
+    pub station_address: Option<&'a [u8]>,
+    /// The roots whose lists a distribution centre serves.
+    pub serves: Option<List<'a, HashedId8>>,
+}
+
+impl<'a> TrustEntry<'a> {
     /// Reads a CtlEntry.
-    fn decode_entry(reader: &mut Reader<'a>) -> Decoded<Self> {
+    fn read_addition(&mut self, reader: &mut Reader<'a>) -> Decoded<()> {
         let kind = reader.choice()?;
         if kind == 3 {
-            reader.skip_wrapped()?;
-            return reader.get::<List<HashedId8>>().map(|_| Self::Other);
+            self.address = Some(reader.get()?);
+            self.serves = Some(reader.get()?);
+            return Ok(());
         } else if kind > 4 {
             return reader.unsupported("an unknown kind of trust list entry");
         }
         // A link certificate, or an enrolment authority's second address.
         let has_option = kind != 2 && reader.preamble(1)?.next();
         let certificate = reader.get()?;
-        if matches!(kind, 0 | 4) {
-            reader.optional::<Certificate>(has_option)?;
+        reader.optional::<Certificate>(has_option && kind != 1)?;
+        self.address = reader.optional(kind != 0)?;
+        self.station_address = reader.optional(has_option && kind == 1)?;
+        self.command = match kind {
+            0 => TrustCommand::AddRoot(certificate),
+            1 => TrustCommand::AddEnrolmentAuthority(certificate),
+            2 => TrustCommand::AddAuthorisationAuthority(certificate),
+            _ => TrustCommand::AddManager(certificate),
+        };
+        Ok(())
+    }
+}
+
+impl<'a> Decode<'a> for TrustEntry<'a> {
+    fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
+        let choice = reader.choice()?;
+        let mut entry = Self {
+            command: TrustCommand::Other,
+            is_deletion: choice == 1,
+            address: None,
+            station_address: None,
+            serves: None,
+        };
+        match choice {
+            0 => entry.read_addition(reader)?,
+            1 => match reader.choice()? {
+                0 => entry.command = TrustCommand::Delete(reader.get()?),
+                1 => entry.address = Some(reader.get()?),
+                _ => return reader.unsupported("an unknown kind of trust list deletion"),
+            },
+            _ => return reader.unsupported("an unknown trust list command"),
         }
-        if kind != 0 {
-            reader.skip_wrapped()?;
-        }
-        Ok(match kind {
-            0 => Self::AddRoot(certificate),
-            1 => {
-                reader.optional::<&[u8]>(has_option)?;
-                Self::AddEnrolmentAuthority(certificate)
-            }
-            2 => Self::AddAuthorisationAuthority(certificate),
-            _ => Self::AddManager(certificate),
-        })
+        Ok(entry)
     }
 }
 
 impl<'a> Decode<'a> for TrustCommand<'a> {
     fn decode(reader: &mut Reader<'a>) -> Decoded<Self> {
-        match reader.choice()? {
-            0 => Self::decode_entry(reader),
-            1 => match reader.choice()? {
-                0 => reader.get().map(Self::Delete),
-                1 => reader.skip_wrapped().map(|()| Self::Other),
-                _ => reader.unsupported("an unknown kind of trust list deletion"),
-            },
-            _ => reader.unsupported("an unknown trust list command"),
-        }
+        reader.get::<TrustEntry>().map(|entry| entry.command)
     }
 }
 
@@ -108,6 +135,8 @@ pub struct TrustList<'a> {
     pub is_full: bool,
     pub sequence: u8,
     pub commands: List<'a, TrustCommand<'a>>,
+    /// The same commands, with their addresses.
+    pub entries: List<'a, TrustEntry<'a>>,
 }
 
 impl<'a> TrustList<'a> {
@@ -123,6 +152,7 @@ impl<'a> TrustList<'a> {
             next_update,
             is_full: is_full != 0,
             sequence: reader.get()?,
+            entries: { *reader }.get()?,
             commands: reader.get()?,
         };
         reader.skip_extensions(is_extended)?;

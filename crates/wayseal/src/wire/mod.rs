@@ -14,6 +14,7 @@ mod keys;
 mod permissions;
 mod reader;
 mod region;
+mod scms;
 mod spdu;
 mod writer;
 
@@ -25,13 +26,14 @@ pub use crl::{Crl, CrlKind, Revocation};
 pub use encrypted::{Ciphertext, EncryptedData, EncryptedKey, Recipient};
 #[cfg(feature = "alloc")]
 pub(crate) use etsi::CRL as ETSI_CRL_CONTENT;
-pub use etsi::{TrustCommand, TrustList};
+pub use etsi::{TrustCommand, TrustEntry, TrustList};
 pub(crate) use keys::is_standard;
 pub use keys::{CurvePoint, CurveSignature, EncryptionKey, KeyIndicator};
 pub(crate) use permissions::CrlSsp;
 pub use permissions::{EndEntityTypes, PermissionGroup, PsidSsp, PsidSspRange, Ssp, SspRange};
 pub use reader::{DecodeError, DecodeFault, List};
 pub use region::{IdentifiedRegion, Location, Position, Rectangle, Region, Subregions};
+pub use scms::chain_file;
 pub use spdu::{
     Content, HeaderInfo, MAX_CHAIN_LEN, MAX_NESTING, Payload, SignedData, Signer, Spdu,
 };

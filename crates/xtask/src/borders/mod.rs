@@ -101,7 +101,8 @@ fn countries_in(file: &Path) -> Result<BTreeMap<u16, Cells>> {
     }
     for &(code, dependencies) in DEPENDENCIES {
         for dependency in dependencies {
-            let cells = countries.get(dependency).with_context(|| format!("no {dependency}"))?.clone();
+            let cells =
+                countries.get(dependency).with_context(|| format!("no {dependency}"))?.clone();
             countries.entry(code).or_default().add(&cells);
         }
     }

@@ -51,7 +51,8 @@ impl Cells {
 
     /// Columns wrap round the earth.
     fn set(&mut self, row: i32, first: i32, last: i32) {
-        let row = self.0.entry(row.clamp(0, ROWS - 1)).or_insert_with(|| vec![false; COLUMNS as usize]);
+        let row =
+            self.0.entry(row.clamp(0, ROWS - 1)).or_insert_with(|| vec![false; COLUMNS as usize]);
         for column in (first..=last).take(COLUMNS as usize) {
             row[column.rem_euclid(COLUMNS) as usize] = true;
         }

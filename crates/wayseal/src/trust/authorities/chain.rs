@@ -8,7 +8,7 @@ use crate::trust::grants::Grants;
 use crate::trust::lineage::{Lineage, Member};
 use crate::trust::signature::{self, IssuerKey};
 use crate::trust::{region, soundness};
-use crate::wire::{Certificate, MAX_CHAIN_LEN, Position};
+use crate::wire::{Certificate, MAX_CHAIN_LEN, Position, Region};
 use crate::{CertificateFault, Digest, HashedId8, Reason, Time};
 
 impl Authorities<'_> {
@@ -162,20 +162,33 @@ impl Authorities<'_> {
         key.is_none_or(|key| signature::check_issued_by(certificate, key, None).is_ok())
     }
 
-    /// Checks a place against every region of a chain. Returns whether all could be checked.
+    /// The chain that a certificate names, as far as it is known. Nothing of it has been checked.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn claimed_chain(&self, certificate: &Certificate) -> SignerChain {
+        SignerChain { issuer: self.issuer_of(certificate), has_region: true, writes_default: false }
+    }
+
+    /// Checks a place against every region of a chain. Returns whether all could be checked, or
+    /// the certificate whose region it lies outside.
     pub(crate) fn check_place(
         &self,
         signer: (HashedId8, &Certificate),
         chain: &SignerChain,
-        place: Option<Position>,
-    ) -> Result<bool, Reason> {
-        let (true, Some(place)) = (chain.has_region, place) else { return Ok(!chain.has_region) };
+        place: Position,
+    ) -> Result<bool, HashedId8> {
         let mut all_checked = true;
+        // In a sound chain, the names further up take in those below.
+        let mut is_in_named = false;
         let mut check = |id, certificate: &Certificate| {
-            let is_inside =
-                certificate.region().map_or(Some(true), |it| region::contains_place(&it, place));
+            let Some(region) = certificate.region() else { return Ok(()) };
+            let is_named = cfg!(feature = "borders") && matches!(region, Region::Identified(_));
+            if is_named && is_in_named {
+                return Ok(());
+            }
+            let is_inside = region::contains_place(&region, place);
+            is_in_named |= is_named && is_inside == Some(true);
             all_checked &= is_inside.is_some();
-            if is_inside == Some(false) { Err(Reason::OutsideRegion { id }) } else { Ok(()) }
+            if is_inside == Some(false) { Err(id) } else { Ok(()) }
         };
         check(signer.0, signer.1)?;
         for slot in self.ancestors(chain.issuer) {
@@ -190,6 +203,6 @@ impl Authorities<'_> {
 pub(crate) struct SignerChain {
     /// `None` if the signer is itself an anchor.
     issuer: Option<AuthorityHandle>,
-    has_region: bool,
+    pub(crate) has_region: bool,
     pub(crate) writes_default: bool,
 }

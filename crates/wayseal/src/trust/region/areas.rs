@@ -38,8 +38,12 @@ const AREAS: &[(u16, &[u16])] = &[
     (419, &[5, 13, 29]),
 ];
 
+/// What makes up an area. A country has no parts.
+pub(super) fn parts(area: u16) -> &'static [u16] {
+    AREAS.iter().find(|(code, _)| *code == area).map_or(&[], |(_, parts)| parts)
+}
+
 /// Whether `inner` is `outer` or lies within it.
 pub(super) fn contains(outer: u16, inner: u16) -> bool {
-    let parts = AREAS.iter().find(|(area, _)| *area == outer).map_or(&[][..], |(_, parts)| parts);
-    outer == inner || parts.iter().any(|&part| contains(part, inner))
+    outer == inner || parts(outer).iter().any(|&part| contains(part, inner))
 }

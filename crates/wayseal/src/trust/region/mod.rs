@@ -1,6 +1,8 @@
 //! Whether a place, or a region, lies within a region.
 
 mod areas;
+#[cfg(feature = "borders")]
+mod borders;
 mod real;
 
 use crate::wire::{IdentifiedRegion, List, Position, Rectangle, Region};
@@ -142,7 +144,7 @@ pub(super) fn is_valid(region: &Region) -> bool {
     }
 }
 
-/// `None` for a region that is given by names, since there is no map to look them up in.
+/// `None` for a region that is given by names, where the answer needs a map that the build lacks.
 pub(super) fn contains_place(region: &Region, place: Position) -> Option<bool> {
     Some(match *region {
         Region::Circle { centre, radius_metres } => {
@@ -152,6 +154,9 @@ pub(super) fn contains_place(region: &Region, place: Position) -> Option<bool> {
             all.iter().any(|it| in_rectangle(&it, place.latitude, place.longitude.into()))
         }
         Region::Polygon(corners) => in_polygon(corners, place),
+        #[cfg(feature = "borders")]
+        Region::Identified(all) => return borders::contains(all, place),
+        #[cfg(not(feature = "borders"))]
         Region::Identified(_) => return None,
     })
 }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 /// Keys past this many are not counted.
 const MAX_KEYS: usize = 1024;
 
-pub(super) struct Counts<K>(BTreeMap<K, u64>);
+#[derive(Clone, Debug)]
+pub(crate) struct Counts<K>(BTreeMap<K, u64>);
 
 impl<K> Default for Counts<K> {
     fn default() -> Self {
@@ -15,7 +16,7 @@ impl<K> Default for Counts<K> {
 }
 
 impl<K: Ord + Copy> Counts<K> {
-    pub(super) fn add(&mut self, key: K) {
+    pub(crate) fn add(&mut self, key: K) {
         if let Some(count) = self.0.get_mut(&key) {
             *count += 1;
         } else if self.0.len() < MAX_KEYS {
@@ -23,22 +24,22 @@ impl<K: Ord + Copy> Counts<K> {
         }
     }
 
-    pub(super) fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         self.0.values().sum()
     }
 
-    pub(super) fn get(&self, key: K) -> u64 {
+    pub(crate) fn get(&self, key: K) -> u64 {
         self.0.get(&key).copied().unwrap_or(0)
     }
 
-    pub(super) fn most_first(&self) -> Vec<(K, u64)> {
+    pub(crate) fn most_first(&self) -> Vec<(K, u64)> {
         let mut all: Vec<_> = self.0.iter().map(|(key, count)| (*key, *count)).collect();
         all.sort_by_key(|&(_, count)| Reverse(count));
         all
     }
 
     /// The commonest `shown`, as one line.
-    pub(super) fn list(&self, shown: usize, label: impl Fn(K) -> String) -> String {
+    pub(crate) fn list(&self, shown: usize, label: impl Fn(K) -> String) -> String {
         let all = self.most_first();
         let mut parts: Vec<_> =
             all.iter().take(shown).map(|&(key, count)| format!("{count} {}", label(key))).collect();

@@ -1,13 +1,10 @@
-//! What is worth knowing beside the verdicts. A finding never changes one.
+//! Findings about a whole run.
 
 use std::fmt;
 
 use wayseal::{FullStore, HashedId8};
 
-use crate::text::counted;
-
-/// The offset of a clock that counts UTC where it should count leap seconds too.
-const LEAP_SECONDS: std::ops::Range<f64> = 4.9..5.3;
+use crate::text::{clock_offset, counted};
 
 /// A finding about a whole run, from [`Summary::diagnoses`](crate::Summary::diagnoses). It displays
 /// as a statement without a full stop, so that a caller can add its own remedy.
@@ -22,6 +19,9 @@ pub enum Diagnosis {
     /// Most freshness failures come from senders that are this many `seconds` behind the clock, or
     /// if it is negative, ahead of it.
     ClockOffset { seconds: f64 },
+    /// The clock of the sender `id` is always at least this many `seconds` behind or, if it is
+    /// negative, ahead. As many `others` have a wrong clock too.
+    SenderClock { id: HashedId8, seconds: f64, others: u64 },
     /// This many `messages` could not be judged because the `store` was full.
     FullStore { store: FullStore, messages: u64 },
     /// No revocation list covers the chains of this many valid `messages`.
@@ -41,13 +41,15 @@ impl fmt::Display for Diagnosis {
                 write!(f, "Root {id} is not trusted ({})", some(messages))
             }
             Self::ClockOffset { seconds } => {
-                let side = if seconds > 0.0 { "behind" } else { "ahead of" };
                 f.write_str("A clock offset explains the freshness failures: ")?;
-                write!(f, "senders are {:.1} s {side} the clock", seconds.abs())?;
-                if LEAP_SECONDS.contains(&seconds) {
-                    f.write_str(", as when leap seconds are left out")?;
+                write!(f, "senders are {}", clock_offset(seconds))
+            }
+            Self::SenderClock { id, seconds, others } => {
+                write!(f, "Sender {id} is {}", clock_offset(seconds))?;
+                match others {
+                    0 => Ok(()),
+                    _ => write!(f, ", and the time is off for {}", counted(others, "other sender")),
                 }
-                Ok(())
             }
             Self::FullStore { store, messages } => {
                 write!(f, "{} could not be judged because {store} was full", some(messages))

@@ -1,0 +1,65 @@
+//! The copy of the inputs that `--annotate` writes.
+
+use std::io::{self, BufWriter, Read};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use wayseal_capture::Annotator;
+use wayseal_store::files::{OutputFile, make_folder_for};
+use wayseal_verify::Record;
+
+use super::arguments::InputFile;
+use crate::output::file::{self, Readers};
+use crate::{input, report};
+
+pub(super) struct Annotation {
+    annotator: Annotator<BufWriter<OutputFile>>,
+    /// The position of the input that is being copied.
+    input: Option<usize>,
+}
+
+impl Annotation {
+    pub(super) fn start(path: &Path, inputs: &[InputFile]) -> Result<Self> {
+        if let Some(stream) = inputs.iter().find(|it| !it.path.is_file()) {
+            anyhow::bail!(
+                "--annotate reads each input twice, and {} is not a file",
+                stream.path.display()
+            );
+        }
+        make_folder_for(path)?;
+        file::check(path)?;
+        // `--annotate a.pcap b.pcap` is an easy slip, and must not cost the first capture.
+        ensure!(
+            !report::holds_traffic(path) || is_annotated(path)?,
+            "{} is a capture that --annotate did not write; choose another name",
+            path.display()
+        );
+        let out = BufWriter::new(OutputFile::create(path, Readers::Anyone)?);
+        Ok(Self { annotator: Annotator::new(out), input: None })
+    }
+
+    pub(super) fn add(&mut self, input: usize, path: &Path, records: &[Record]) -> io::Result<()> {
+        if self.input.replace(input) != Some(input) {
+            self.annotator.begin(input::open(path)?).map_err(io::Error::other)?;
+        }
+        records
+            .iter()
+            .try_for_each(|it| self.annotator.annotate(&it.comment()))
+            .map_err(io::Error::other)
+    }
+
+    /// Without any frame, no file appears.
+    pub(super) fn finish(self) -> io::Result<()> {
+        if self.input.is_none() {
+            return Ok(());
+        }
+        OutputFile::finish_buffered(self.annotator.finish()?)
+    }
+}
+
+/// Whether one of the first frames has a verdict as its comment.
+fn is_annotated(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    fs_err::File::open(path)?.take(1 << 20).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).contains("wayseal: "))
+}

@@ -1,0 +1,206 @@
+//! The options of `wayseal verify`.
+
+use std::io;
+use std::net::SocketAddr;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use wayseal::wire::Certificate;
+use wayseal::{HashedId8, Verdict};
+use wayseal_capture::live::{self, Control, DEFAULT_WAIT, Live};
+use wayseal_verify::describe::Describer;
+use wayseal_verify::findings::Finding;
+use wayseal_verify::text::parse_psid;
+use wayseal_verify::{Clock, Selection, Setup, Style, certificates, files_in};
+
+use crate::commands::filters::{parse_finding, parse_items, parse_signer, parse_verdict};
+use crate::commands::{BackendChoice, parse_clock};
+use crate::output::complain;
+use crate::udp;
+
+const FILTERS: &str = "Filters";
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Summary,
+    Table,
+    Jsonl,
+    Csv,
+    Geojson,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Grouping {
+    Frame,
+    Sender,
+}
+
+pub(super) struct InputFile {
+    pub(super) path: PathBuf,
+    /// Such a file may be of another kind.
+    pub(super) is_in_folder: bool,
+}
+
+/// Say for every frame whether it is authentic and, if not, why.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 0 if there is a signed message, all are valid, and nothing is malformed, \
+                        unsupported or cut off; 1 otherwise; 2 for bad usage or an unreadable file."
+)]
+pub(crate) struct Arguments {
+    /// Trust anchors, self-signed or not: a file (binary or hex lines) or a folder.
+    #[arg(long, value_name = "PATH")]
+    trust: Vec<PathBuf>,
+    /// Intermediates, which are not trusted for being here, SCMS chain files and ETSI trust lists: a file or a folder.
+    #[arg(long, value_name = "PATH")]
+    certs: Vec<PathBuf>,
+    /// Revocation lists, IEEE 1609.2 or ETSI, alone or composite: a file or a folder.
+    #[arg(long, value_name = "PATH")]
+    crl: Vec<PathBuf>,
+    /// The time to judge freshness by. `message` leaves freshness unchecked.
+    #[arg(long, value_name = "capture|message|now|RFC3339", default_value = "capture", value_parser = parse_clock)]
+    pub(super) at: Clock,
+    /// A TOML file that changes freshness windows, or makes warnings reject.
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// One screen in all, or a row for each frame.
+    #[arg(long, value_enum, default_value_t = Output::Summary, ignore_case = true)]
+    format: Output,
+    /// What each row stands for.
+    #[arg(long, value_enum, default_value_t = Grouping::Frame, ignore_case = true)]
+    pub(super) by: Grouping,
+    /// Show only frames with one of these verdicts. No filter changes the exit status.
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_verdict, help_heading = FILTERS)]
+    verdict: Vec<Verdict>,
+    /// Show only frames with one of these findings.
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_finding, help_heading = FILTERS)]
+    finding: Vec<Finding>,
+    /// Show only messages under one of these certificates.
+    #[arg(long, value_name = "HASHEDID8", value_delimiter = ',', value_parser = parse_signer, help_heading = FILTERS)]
+    signer: Vec<HashedId8>,
+    /// Show only messages with one of these PSIDs, such as 32 or 0x20.
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_psid, help_heading = FILTERS)]
+    psid: Vec<u32>,
+    /// Show only the frames with these numbers, such as 7 or 10-20.
+    #[arg(long, value_name = "N[-M]", value_delimiter = ',', value_parser = parse_items, help_heading = FILTERS)]
+    item: Vec<RangeInclusive<u64>>,
+    /// Add each message's payload, in hex, to its row.
+    #[arg(long)]
+    pub(super) payload: bool,
+    /// How many threads to use [default: one for each core].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) threads: Option<u16>,
+    /// The instructions for P-256: the fastest that this processor has, or plain 64-bit ones.
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
+    pub(super) backend: BackendChoice,
+    /// The size of each sender's table, rounded down to a power of two. 0 turns tables off.
+    #[arg(long, value_name = "KIB", default_value_t = 32, value_parser = clap::value_parser!(u16).range(..=512))]
+    table_size: u16,
+    /// The most memory for senders, their replay histories, tables and revocation lists.
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    memory: u32,
+    /// Also write a report to this file, as one HTML page that works offline.
+    #[arg(long, value_name = "FILE")]
+    pub(super) report: Option<PathBuf>,
+    /// Also copy the inputs to this pcapng file, with each frame's verdict as its comment.
+    #[arg(long, value_name = "FILE")]
+    pub(super) annotate: Option<PathBuf>,
+    /// Send each valid message on, as it came.
+    #[arg(long, value_name = "udp://HOST:PORT", value_parser = udp::parse_address)]
+    pub(super) forward: Option<SocketAddr>,
+    /// How long live traffic waits for a batch to fill [default: 5ms].
+    #[arg(long, value_name = "DURATION", value_parser = parse_wait)]
+    max_wait: Option<Duration>,
+    /// Captures, logs, dumps or binary SPDUs, gzipped or not, or folders of those. `-` is standard
+    /// input, and udp://HOST:PORT listens until Ctrl-C.
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+}
+
+fn parse_wait(text: &str) -> Result<Duration> {
+    let wait: jiff::SignedDuration =
+        text.parse().context("a duration needs its unit, such as 5ms")?;
+    Ok(wait.try_into()?)
+}
+
+pub(super) fn is_live(path: &Path) -> bool {
+    udp::is_address(&path.to_string_lossy()) || path == "-" && !Path::new("/dev/stdin").is_file()
+}
+
+impl Arguments {
+    pub(super) fn setup(&self) -> Setup {
+        let mut setup = Setup::default();
+        setup.trust = self.trust.clone();
+        setup.certs = self.certs.clone();
+        setup.crl = self.crl.clone();
+        setup.policy = self.policy.clone();
+        setup.table_bytes = usize::from(self.table_size) << 10;
+        setup.memory_bytes = (self.memory as usize).saturating_mul(1 << 20);
+        setup.has_all_lists = true;
+        setup.preallocate = self.inputs.iter().any(|it| udp::is_address(&it.to_string_lossy()));
+        setup
+    }
+
+    pub(super) fn open_live(&self, path: &Path, control: &Control) -> Result<Live> {
+        if path == "-" {
+            return Ok(Live::pipe(io::stdin(), self.max_wait, control).named("-"));
+        }
+        let name = path.to_string_lossy();
+        let socket = live::listen(udp::parse_address(&name)?).with_context(|| name.to_string())?;
+        let address = socket.local_addr()?;
+        let live = Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?;
+        complain(format_args!("listening on udp://{address}"));
+        Ok(live.named(name))
+    }
+
+    /// The files to read: each input, or in its place the files of a folder.
+    pub(super) fn files(&self) -> Result<Vec<InputFile>> {
+        let mut all = Vec::new();
+        for path in &self.inputs {
+            let is_in_folder = path.is_dir();
+            let files = if is_in_folder { files_in(path)? } else { vec![path.clone()] };
+            ensure!(!files.is_empty(), "{}: the folder holds no file", path.display());
+            all.extend(files.into_iter().map(|path| InputFile { path, is_in_folder }));
+        }
+        Ok(all)
+    }
+
+    pub(super) fn selection(&self) -> Selection {
+        let mut selection = Selection::default();
+        selection.verdicts = self.verdict.clone();
+        selection.findings = self.finding.clone();
+        selection.signers = self.signer.clone();
+        selection.psids = self.psid.clone();
+        selection.items = self.item.clone();
+        selection
+    }
+
+    /// A summary has no rows, so rows by sender are then a table.
+    pub(super) fn style(&self) -> Option<Style> {
+        match self.format {
+            Output::Summary => (self.by == Grouping::Sender).then_some(Style::Table),
+            Output::Table => Some(Style::Table),
+            Output::Jsonl => Some(Style::Jsonl),
+            Output::Csv => Some(Style::Csv),
+            Output::Geojson => Some(Style::GeoJson),
+        }
+    }
+
+    /// Every file that is read to set the receiver up.
+    pub(super) fn trust_files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.trust, &self.certs, &self.crl].into_iter().flatten().chain(&self.policy)
+    }
+
+    /// The given certificates, to name chains with.
+    pub(super) fn authorities(&self) -> Result<Describer> {
+        let mut authorities = Describer::default();
+        // Loading the receiver has remarked on these files already.
+        let given = [&self.trust, &self.certs].into_iter().flat_map(|it| certificates(it, &drop));
+        for bytes in given.flatten() {
+            authorities.learn(&Certificate::parse(&bytes)?);
+        }
+        Ok(authorities)
+    }
+}
