@@ -3,14 +3,15 @@
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
+use wayseal::Verdict;
 
 use crate::format::binary::{self, Binary};
-use crate::format::hex_text::{self, HexText};
+use crate::format::capture::Capture;
 use crate::format::obu_log::ObuLog;
-use crate::format::pcap::Pcap;
-use crate::format::pcapng::{self, Pcapng};
+use crate::format::text::{self, Text};
+use crate::packet::Record;
 use crate::source::Source;
-use crate::{Error, Frame};
+use crate::{Error, Frame, link};
 
 /// A kind of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -21,7 +22,7 @@ pub enum InputFormat {
     Pcap,
     /// A pcapng capture.
     Pcapng,
-    /// Hex text, one item a line.
+    /// Text that holds hex or base64: plain lines, dumps or a log.
     Hex,
     /// SPDUs or certificates, back to back.
     Binary,
@@ -30,9 +31,8 @@ pub enum InputFormat {
 }
 
 enum Parser {
-    Pcap(Pcap),
-    Pcapng(Pcapng),
-    Hex(HexText),
+    Capture(Capture),
+    Text(Box<Text>),
     Binary(Binary),
     ObuLog(ObuLog),
 }
@@ -51,16 +51,11 @@ impl<'r> Reader<'r> {
         let mut source = Source::unpacked(Box::new(input));
         let parser = if source.is_finished()? {
             Parser::Binary(Binary)
-        } else if source.peek(4).starts_with(&pcapng::MAGIC) && Pcapng::is_section(source.peek(12))
-        {
-            Parser::Pcapng(Pcapng::default())
-        } else if let Some(pcap) = Pcap::open(&mut source)? {
-            Parser::Pcap(pcap)
-        } else if hex_text::begins_plainly(&mut source) {
-            Parser::Hex(HexText::default())
-        } else if hex_text::is_text(source.sniff()) {
+        } else if let Some(capture) = Capture::open(&mut source)? {
+            Parser::Capture(capture)
+        } else if text::is_text(&mut source) {
             source = Source::new(Box::new(DecodeReaderBytes::new(source)));
-            Parser::Hex(HexText::open(source.sniff())?)
+            Parser::Text(Box::new(Text::open(&mut source)?))
         } else {
             Self::recognise_binary(source.sniff())
                 .map_err(|error| source.check_failure().err().unwrap_or(error))?
@@ -86,6 +81,10 @@ impl<'r> Reader<'r> {
             Ok(Parser::ObuLog(log))
         } else if binary::may_begin(start) {
             Ok(Parser::Binary(Binary))
+        } else if infer::get(start).is_none()
+            && let Some(log) = ObuLog::recognise_after_damage(start)
+        {
+            Ok(Parser::ObuLog(log))
         } else {
             let what = infer::get(start)
                 .map_or("an unknown kind of".into(), |kind| format!("a .{}", kind.extension()));
@@ -98,9 +97,9 @@ impl<'r> Reader<'r> {
     /// What the input turned out to be.
     pub fn kind(&self) -> InputFormat {
         match self.parser {
-            Parser::Pcap(_) => InputFormat::Pcap,
-            Parser::Pcapng(_) => InputFormat::Pcapng,
-            Parser::Hex(_) => InputFormat::Hex,
+            Parser::Capture(Capture::Pcap(_)) => InputFormat::Pcap,
+            Parser::Capture(Capture::Pcapng(_)) => InputFormat::Pcapng,
+            Parser::Text(_) => InputFormat::Hex,
             Parser::Binary(_) => InputFormat::Binary,
             Parser::ObuLog(_) => InputFormat::ObuLog,
         }
@@ -109,17 +108,26 @@ impl<'r> Reader<'r> {
     /// The next frame, or `None` at the end. A bad frame is no error; after an error, stop.
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, Error> {
         let source = &mut self.source;
-        if source.is_finished()? {
-            return Ok(None);
-        }
         let frame = match &mut self.parser {
-            Parser::Pcap(pcap) => Some(pcap.next(source)?),
-            Parser::Pcapng(pcapng) => pcapng.next(source)?,
-            Parser::Hex(text) => text.next(source)?,
+            Parser::Capture(capture) => capture.next(source)?.map(|record| match record {
+                Record::Packet(packet) => link::frame(&packet),
+                Record::Unreadable(fault) => Frame::skipped(Verdict::Malformed, fault),
+                Record::Other(_) => {
+                    Frame::skipped(Verdict::NotV2x, "a pcapng record that is not a packet")
+                }
+            }),
+            Parser::Text(text) => text.next(source)?,
+            _ if source.is_finished()? => None,
             Parser::Binary(binary) => Some(binary.next(source)?),
             Parser::ObuLog(log) => Some(log.next(source)?),
         };
         self.items += 1;
         Ok(frame.map(|frame| Frame { item: self.items, ..frame }))
+    }
+
+    /// For reading a capture's records as they are, in place of its frames.
+    pub(crate) fn capture(&mut self) -> Option<(&mut Capture, &mut Source<'r>)> {
+        let Parser::Capture(capture) = &mut self.parser else { return None };
+        Some((capture, &mut self.source))
     }
 }

@@ -1,6 +1,5 @@
 //! A stream that can be looked into before it is consumed.
 
-use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read};
 
 use flate2::read::MultiGzDecoder;
@@ -59,9 +58,11 @@ impl<'r> Source<'r> {
     }
 
     fn fill(&mut self, len: usize) {
-        self.buffer.copy_within(self.start..self.end, 0);
-        self.end -= self.start;
-        self.start = 0;
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.end -= self.start;
+            self.start = 0;
+        }
         self.buffer.resize(self.buffer.len().max(len + READ_LEN), 0);
         while self.end < len && !self.ended {
             match self.input.read(&mut self.buffer[self.end..]) {
@@ -92,6 +93,21 @@ impl<'r> Source<'r> {
             return Err(self.cut_off());
         }
         Ok(&self.buffer[self.start..][..len])
+    }
+
+    /// The line that starts `start` bytes on, with its CR or LF, as far as it is within `limit`.
+    pub(crate) fn peek_line(&mut self, start: usize, limit: usize) -> &[u8] {
+        let mut end = start;
+        while end < limit {
+            let available = self.peek(end + 1);
+            let fresh = &available[end..available.len().min(limit)];
+            match memchr::memchr2(b'\n', b'\r', fresh) {
+                Some(at) => return &self.peek(0)[start..=end + at],
+                None if fresh.is_empty() => break,
+                None => end += fresh.len(),
+            }
+        }
+        &self.peek(0)[start..end]
     }
 
     /// Whether the input ended cleanly here.
@@ -133,41 +149,5 @@ impl Read for Source<'_> {
             Some(error) => Err(error),
             None => Ok(count),
         }
-    }
-}
-
-/// Reads lines that end in LF, CRLF or CR, and counts them.
-#[derive(Default)]
-pub(crate) struct Lines {
-    pub(crate) number: u64,
-    after_carriage_return: bool,
-}
-
-impl Lines {
-    /// Trimmed. The LF of a CRLF gives an empty line, which is not counted.
-    pub(crate) fn next<'s>(&mut self, source: &'s mut Source) -> Result<Cow<'s, str>, Error> {
-        let line = read_line(source)?;
-        self.number += u64::from(!(self.after_carriage_return && line == b"\n"));
-        self.after_carriage_return = line.ends_with(b"\r");
-        Ok(String::from_utf8_lossy(line.trim_ascii()))
-    }
-}
-
-/// Up to and including the next CR or LF.
-fn read_line<'s>(source: &'s mut Source) -> Result<&'s [u8], Error> {
-    let mut searched = 0;
-    loop {
-        let available = source.peek(searched + 1);
-        if let Some(end) =
-            available[searched..].iter().position(|byte| matches!(byte, b'\n' | b'\r'))
-        {
-            return source.record(searched + end + 1);
-        }
-        if available.len() == searched || available.len() > MAX_RECORD_LEN {
-            let len = available.len();
-            source.check_failure()?;
-            return source.record(len);
-        }
-        searched = available.len();
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use wayseal::Time;
 
-use crate::link::{self, wsmp};
+use crate::link::{self, geonetworking, wsmp};
 
 /// The header between Ethernet and the SPDU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,10 +56,10 @@ impl<W: Write> PcapWriter<W> {
             .ok_or_else(|| refuse("a frame holds at most 16383 bytes"))?;
         let (ether_type, header) = match network {
             Network::Wsmp(psid) => (
-                link::WSMP,
+                wsmp::ETHER_TYPE,
                 wsmp::header(psid, len).ok_or_else(|| refuse("the PSID is too large for WSMP"))?,
             ),
-            Network::GeoNetworking => (link::GEONETWORKING, vec![0x12, 0, 0x05, 1]),
+            Network::GeoNetworking => (geonetworking::ETHER_TYPE, vec![0x12, 0, 0x05, 1]),
         };
         let frame = [&[0xff; 6][..], &source, &ether_type.to_be_bytes(), &header, spdu].concat();
         let micros = time.to_unix_micros();

@@ -11,7 +11,8 @@ pub use database::{BitRates, Message, read_database};
 use encoding_rs_io::DecodeReaderBytes;
 
 use crate::Error;
-use crate::source::{Lines, Source};
+use crate::lines::Lines;
+use crate::source::Source;
 
 /// Set in an ID of 29 bits.
 pub const EXTENDED: u32 = 1 << 31;

@@ -3,7 +3,7 @@
 use wayseal::wire::{Certificate, DecodeError, DecodeFault, Spdu};
 
 use crate::MAX_RECORD_LEN;
-use crate::link::{is_certificate, is_spdu};
+use crate::link::content::{is_certificate, is_spdu};
 use crate::source::Source;
 use crate::{Body, Error, Frame};
 

@@ -1,7 +1,8 @@
 //! File formats. Each turns a stream into frames.
 
 pub(crate) mod binary;
-pub(crate) mod hex_text;
+pub(crate) mod capture;
 pub(crate) mod obu_log;
 pub(crate) mod pcap;
 pub(crate) mod pcapng;
+pub(crate) mod text;

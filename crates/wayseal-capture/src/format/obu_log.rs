@@ -5,12 +5,20 @@
 
 use wayseal::{Time, Verdict};
 
+use crate::link::content::message_end;
+use crate::link::unframed;
 use crate::source::Source;
-use crate::{Body, Error, Frame, link};
+use crate::{Body, Error, Frame};
 
 /// Some units end each record with this byte.
 const SEPARATOR: u8 = b'\n';
 const RECORDS_TO_TRY: usize = 16;
+/// After a bad record, how far to look for a good one at a time.
+const SEARCH_LEN: usize = 64 << 10;
+/// The longest record that can be found that way. No radio's frame is longer.
+const MAX_FOUND_LEN: usize = 4 << 10;
+/// How much of a payload shows what kind it is.
+const PAYLOAD_START_LEN: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -51,7 +59,29 @@ impl Layout {
                 !payload.is_empty() && payload.iter().all(|byte| (b' '..=b'~').contains(byte));
             return is_text.then(|| Frame::skipped(Verdict::NotV2x, "a driver alert"));
         }
-        link::logged(payload)
+        unframed::logged(payload)
+    }
+
+    /// Whether `bytes` start with a plausible header, and the start of a payload.
+    fn may_begin(self, bytes: &[u8]) -> bool {
+        let Some(start) = bytes.get(self.header_len..self.header_len + PAYLOAD_START_LEN) else {
+            return false;
+        };
+        let millis = u16::from_le_bytes([bytes[self.time_offset + 4], bytes[self.time_offset + 5]]);
+        let is_payload = self.holds_text || unframed::may_be_logged(start);
+        millis < 1000 && self.payload_len(bytes) >= PAYLOAD_START_LEN && is_payload
+    }
+
+    /// The length of the record that starts `bytes`, if its payload is exactly one message.
+    fn sound_record_len(self, bytes: &[u8]) -> Option<usize> {
+        let len = self.may_begin(bytes).then(|| self.header_len + self.payload_len(bytes))?;
+        let payload = bytes.get(self.header_len..len).filter(|_| len <= MAX_FOUND_LEN)?;
+        let is_sound = if self.holds_text {
+            self.body(payload).is_some()
+        } else {
+            message_end(&unframed::by_known_layers(payload)?, payload) == Some(payload.len())
+        };
+        is_sound.then_some(len)
     }
 }
 
@@ -62,13 +92,29 @@ pub(crate) struct ObuLog {
 }
 
 impl ObuLog {
+    fn candidates() -> impl DoubleEndedIterator<Item = Self> {
+        LAYOUTS
+            .iter()
+            .flat_map(|&layout| [false, true].map(|has_separators| Self { layout, has_separators }))
+    }
+
+    /// A log whose first record is bad shows itself by two good ones in a row.
+    pub(crate) fn recognise_after_damage(start: &[u8]) -> Option<Self> {
+        Self::candidates().filter(|log| !log.layout.holds_text).find(|log| {
+            let after = |at: usize| {
+                let len = log.layout.sound_record_len(start.get(at..)?)?;
+                Some(at + len + usize::from(log.has_separators))
+            };
+            (1..MAX_FOUND_LEN).any(|at| after(at).and_then(after).is_some())
+        })
+    }
+
     pub(crate) fn recognise(start: &[u8]) -> Option<Self> {
-        let candidates = LAYOUTS.iter().flat_map(|&layout| {
-            [false, true].map(|has_separators| Self { layout, has_separators })
-        });
         // Of equals, the first wins: it is the most common.
-        let (best, score) =
-            candidates.rev().map(|log| (log, log.score(start))).max_by_key(|(_, score)| *score)?;
+        let (best, score) = Self::candidates()
+            .rev()
+            .map(|log| (log, log.score(start)))
+            .max_by_key(|(_, score)| *score)?;
         (score >= 2).then_some(best)
     }
 
@@ -95,9 +141,43 @@ impl ObuLog {
         score
     }
 
+    /// If the next record cannot have the `len` that its header gives, how far it is to a good one.
+    fn bad_record_len(&self, source: &mut Source, len: usize) -> Option<usize> {
+        let layout = self.layout;
+        let is_followed = |rest: &[u8]| {
+            let after = rest.get(len..).unwrap_or_default();
+            layout.may_begin(
+                after.strip_prefix(&[SEPARATOR]).filter(|_| self.has_separators).unwrap_or(after),
+            )
+        };
+        // A sound record does not wait for a pipe to bring the next.
+        let rest = source.peek(len);
+        if is_followed(rest) || layout.sound_record_len(rest).is_some() {
+            return None;
+        }
+        let rest = source.peek(len + 1 + layout.header_len + PAYLOAD_START_LEN);
+        let is_last = matches!(rest.get(len..), Some([] | [SEPARATOR]));
+        if is_last || is_followed(rest) {
+            return None;
+        }
+        // A record that holds a message stands, unless its length takes in a good record.
+        let holds_message =
+            rest.get(layout.header_len..len).is_some_and(|it| layout.body(it).is_some());
+        let search_len = if holds_message { len } else { SEARCH_LEN };
+        let rest = source.peek(search_len.max(len) + MAX_FOUND_LEN);
+        let searched = search_len.min(rest.len());
+        let good = (1..searched).find(|&at| layout.sound_record_len(&rest[at..]).is_some());
+        good.or((!holds_message && rest.len() >= len).then_some(searched))
+    }
+
     pub(crate) fn next<'s>(&self, source: &'s mut Source) -> Result<Frame<'s>, Error> {
         let layout = self.layout;
         let len = layout.header_len + layout.payload_len(source.peek_record(layout.header_len)?);
+        if let Some(bad_len) = self.bad_record_len(source, len) {
+            source.record(bad_len)?;
+            let reason = format!("{bad_len} bytes of the log that are no whole record");
+            return Ok(Frame::skipped(Verdict::Malformed, reason));
+        }
         let is_separated = self.has_separators && source.peek(len + 1).get(len) == Some(&SEPARATOR);
         let (header, payload) =
             source.record(len + usize::from(is_separated))?[..len].split_at(layout.header_len);

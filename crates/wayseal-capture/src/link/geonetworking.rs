@@ -4,6 +4,7 @@ use wayseal::Verdict;
 
 use crate::Frame;
 
+pub(crate) const ETHER_TYPE: u16 = 0x8947;
 const UNSECURED: u8 = 1;
 const SECURED: u8 = 2;
 
@@ -13,7 +14,7 @@ pub(super) fn may_begin(bytes: &[u8]) -> bool {
 
 /// Whether bytes from an unknown protocol have an unsecured packet's common header, with a
 /// payload length that leaves room for one of the extended headers.
-pub(super) fn is_unsecured(bytes: &[u8]) -> bool {
+pub(crate) fn is_unsecured(bytes: &[u8]) -> bool {
     let [
         0x01 | 0x11,
         0,

@@ -2,9 +2,10 @@
 
 use wayseal::Verdict;
 
-use super::is_spdu;
+use super::content::is_spdu;
 use crate::{Body, Frame, RING_PSID, Skipped};
 
+pub(crate) const ETHER_TYPE: u16 = 0x88dc;
 const VERSION: u8 = 3;
 const HAS_EXTENSIONS: u8 = 0x08;
 /// The first PSID that takes one, two, three and four bytes.
@@ -60,7 +61,7 @@ pub(super) fn parse(mut rest: &[u8]) -> Result<Wsm<'_>, Skipped> {
 }
 
 /// One byte, or two with the top bit set.
-fn count(rest: &mut &[u8]) -> Option<usize> {
+pub(super) fn count(rest: &mut &[u8]) -> Option<usize> {
     match usize::from(*rest.split_off_first()?) {
         short @ ..0x80 => Some(short),
         high => Some((high & 0x7f) << 8 | usize::from(*rest.split_off_first()?)),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use socket2::{Domain, InterfaceIndexOrAddress, SockRef, Socket, Type};
 use wayseal::Verdict;
+use wayseal::wire::Spdu;
 
 use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
 use crate::Frames;
@@ -47,7 +48,7 @@ pub fn listen(address: SocketAddr) -> io::Result<UdpSocket> {
 }
 
 impl Live {
-    /// Each datagram is an SPDU, a WSM or a GeoNetworking packet, and is timed by the system's
+    /// Each datagram is a frame, and is timed by the system's
     /// clock. All senders share one replay history. Under overload, whole batches are dropped.
     pub fn socket(socket: UdpSocket, max_wait: Duration, control: &Control) -> io::Result<Self> {
         // A smaller buffer only means earlier drops, which are counted.
@@ -160,9 +161,14 @@ impl Listener {
         };
         self.items += 1;
         let datagram = &self.buffer[..len];
-        let frame = link::udp::datagram(datagram)
+        let known = link::evidence::packet(datagram);
+        // Around a message that had to be searched for lie bytes that nothing has checked.
+        let is_kept = matches!(known, Some(Frame { body: Body::Spdu { .. }, .. }));
+        let kept = if is_kept { datagram } else { &[] };
+        let frame = known
+            .or_else(|| link::search::only_message(datagram))
+            .map(|frame| if is_kept { frame } else { without_trailer(frame) })
             .unwrap_or_else(|| Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
-        let kept = if matches!(frame.body, Body::Spdu { .. }) { datagram } else { &[] };
         // A socket for both families shows an IPv4 sender as an IPv6 address.
         let sender = Address::Ip(SocketAddr::new(sender.ip().to_canonical(), sender.port()));
         let frame = Frame { item: self.items, time: Some(now()), ..frame.sent_by(Some(sender)) };
@@ -176,4 +182,13 @@ impl Listener {
             .dropped
             .fetch_add(total - std::mem::replace(&mut self.kernel_drops, total), Relaxed);
     }
+}
+
+fn without_trailer(mut frame: Frame) -> Frame {
+    if let Body::Spdu { bytes, .. } = &mut frame.body
+        && let Ok(spdu) = Spdu::parse(bytes)
+    {
+        *bytes = spdu.bytes;
+    }
+    frame
 }
