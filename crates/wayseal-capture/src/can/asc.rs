@@ -2,9 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Frame, FrameType, Parsed, id_in_base};
+use super::frame::{Frame, FrameType, Parsed, id_in_base};
 
 const CUT_SHORT: &str = "is cut short, or has a field that is no number";
+pub(super) const SYMBOLIC_NAME: &str =
+    "has a symbolic name in place of its CAN ID; export the log with numeric IDs";
+/// SocketCAN's class for an error on the bus. The log does not say more in a form that maps to it.
+const BUS_ERROR: u32 = 0x80;
 /// In the flags of a CANFD line, which also logs classic frames.
 const REMOTE_FLAG: u32 = 0x10;
 const FD_FLAG: u32 = 0x1000;
@@ -12,6 +16,7 @@ const FD_FLAG: u32 = 0x1000;
 /// What the header says.
 #[derive(Clone, Default)]
 pub(super) struct Settings {
+    pub(super) has_header: bool,
     is_decimal: bool,
     is_relative: bool,
     last_time: Duration,
@@ -21,41 +26,57 @@ fn is_any(word: &str, names: &[&str]) -> bool {
     names.iter().any(|name| word.eq_ignore_ascii_case(name))
 }
 
+pub(super) fn is_extra_long(event: &[&str]) -> bool {
+    event.first().is_some_and(|word| is_any(word, &["CANXL"]))
+}
+
 impl Settings {
     /// Whether the line is a header.
     pub(super) fn take_header(&mut self, words: &[&str]) -> bool {
         let has = |name| words.iter().any(|word| is_any(word, &[name]));
-        if is_any(words[0], &["base"]) {
+        let is_base = is_any(words[0], &["base"]) && (has("hex") || has("dec"));
+        if is_base {
             self.is_decimal = has("dec");
             self.is_relative = has("relative");
         }
-        is_any(words[0], &["date", "base", "begin", "end"]) || (has("internal") && has("logged"))
+        let is_block = is_any(words[0], &["begin", "end"]) && has("triggerblock");
+        self.has_header |= is_base || is_block;
+        is_base
+            || is_block
+            || (words[0] == "date" && words.len() > 4)
+            || (has("internal") && has("logged"))
     }
 
     /// `None` is an event that is no frame, such as a statistic or a request to send.
     pub(super) fn event(&mut self, time: Duration, words: &[&str]) -> Option<Parsed<Frame>> {
         self.last_time = if self.is_relative { self.last_time.saturating_add(time) } else { time };
-        let (channel, direction, id, rest) = match *words {
-            [fd, channel, direction, id, ref rest @ ..] if is_any(fd, &["CANFD"]) => {
-                (channel, direction, id, Ok(rest))
-            }
-            [channel, id, direction, ref rest @ ..] => (channel, direction, id, Err(rest)),
-            _ => return None,
-        };
-        let channel: u32 = channel.parse().ok()?;
-        let is_frame = is_any(direction, &["Rx", "Tx"]) && !is_any(id, &["ErrorFrame"]);
-        is_frame.then(|| {
-            let id = id_in_base(id, self.base()).ok_or("has no numeric CAN ID")?;
-            let (kind, data) =
-                rest.map_or_else(|rest| self.classic(rest), |rest| self.flexible(rest))?;
-            Ok(Frame {
-                time: self.last_time,
-                bus: format!("can{}", channel.saturating_sub(1)),
-                id,
-                kind,
-                data,
-            })
+        let is_fd = is_any(words.first()?, &["CANFD"]);
+        let (channel, words) = words[usize::from(is_fd)..].split_first()?;
+        let bus = format!("can{}", channel.parse::<u32>().ok()?.saturating_sub(1));
+        let frame = |id, (kind, data)| Frame { time: self.last_time, bus, id, kind, data };
+        if words.iter().take(2).any(|word| is_any(word, &["ErrorFrame"])) {
+            return Some(Ok(frame(BUS_ERROR, (FrameType::Error, vec![0; 8]))));
+        }
+        let [first, second, ref rest @ ..] = *words else { return None };
+        let [id, direction] = if is_fd { [second, first] } else { [first, second] };
+        is_any(direction, &["Rx", "Tx"]).then(|| {
+            let content = if is_fd { self.flexible(rest) } else { self.classic(rest) };
+            Ok(frame(self.id(id, rest)?, content?))
         })
+    }
+
+    /// A name from a database may stand in the ID's place. Then only `ID = 416`, in decimal at the
+    /// line's end, has the number.
+    fn id(&self, word: &str, rest: &[&str]) -> Parsed<u32> {
+        let number = id_in_base(word, self.base());
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            return number.ok_or("has no numeric CAN ID");
+        }
+        if let Some(stated) = rest.windows(3).find(|words| words[..2] == ["ID", "="]) {
+            return id_in_base(stated[2], 10).ok_or("has no numeric CAN ID");
+        }
+        // An ID of more than 11 bits ends in `x`, so a word such as `ACC` is a name.
+        number.filter(|&id| id <= 0x7ff || word.ends_with(['x', 'X'])).ok_or(SYMBOLIC_NAME)
     }
 
     fn base(&self) -> u32 {

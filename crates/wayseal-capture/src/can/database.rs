@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use can_dbc::{AttributeValue, Dbc};
 
-use super::{EXTENDED, FD_LENGTHS};
+use super::frame::{EXTENDED, FD_LENGTHS};
 use crate::Error;
 
 /// The place for signals that belong to no message.

@@ -60,5 +60,8 @@ fn can_log(bytes: &[u8]) -> Option<Value> {
             streams.insert(format!("{} {}", frame.bus, format_id(frame.id)));
         }
     }
-    (frames > 0).then(|| json!({ "kind": "can_log", "frames": frames, "ids": streams }))
+    // A capture with other traffic may hold V2X messages too, so its frames are shown one by one.
+    let is_mixed = reader.is_capture() && reader.left_out() > 0;
+    (frames > 0 && !is_mixed)
+        .then(|| json!({ "kind": "can_log", "frames": frames, "ids": streams }))
 }

@@ -1,7 +1,7 @@
 //! Signs the frames of a log.
 
 use rayon::prelude::*;
-use wayseal_capture::can::{Entry, Frame, FrameType, format_id};
+use wayseal_capture::can::{Entry, Frame, FrameType, Line, format_id};
 use wayseal_pairing::can::{Stream, payload_capacity};
 use wayseal_pairing::{Curve, Encode, bls};
 
@@ -54,7 +54,27 @@ impl<'c, C: Curve> Signer<'c, C> {
 
     /// The frames of `entries`, signed where they have a key. If one cannot be signed, none is.
     pub fn sign(&mut self, entries: &[Entry]) -> Result<Vec<Frame>> {
-        let planned = entries.iter().map(|entry| {
+        self.sign_each(entries.iter())
+    }
+
+    /// As [`Self::sign`], but gives the lines of a candump log. Remarks stay where they were, and a
+    /// last line that was cut becomes a comment.
+    pub fn sign_lines(&mut self, lines: &[Line]) -> Result<Vec<String>> {
+        let entries = lines.iter().filter_map(|line| match line {
+            Line::Entry(entry) if entry.cut_line.is_none() => Some(entry),
+            _ => None,
+        });
+        let mut frames = self.sign_each(entries)?.into_iter();
+        let text = |line: &Line| match line {
+            Line::Remark(text) => Some(text.clone()),
+            Line::Entry(Entry { cut_line: Some(text), .. }) => Some(format!("# {text}")),
+            Line::Entry(_) => frames.next().map(|frame| frame.to_string()),
+        };
+        Ok(lines.iter().filter_map(text).collect())
+    }
+
+    fn sign_each<'a>(&mut self, entries: impl Iterator<Item = &'a Entry>) -> Result<Vec<Frame>> {
+        let planned = entries.map(|entry| {
             self.plan(entry).map_err(|why| Error::Invalid(format!("frame {}: {why}", entry.item)))
         });
         let planned = planned.collect::<Result<Vec<_>>>()?;

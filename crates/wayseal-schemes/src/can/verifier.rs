@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wayseal_capture::can::Entry;
+use wayseal_capture::can::{Entry, FrameType};
 use wayseal_pairing::can::{self, FRAME_LEN, Received, Stream, payload_capacity};
 use wayseal_pairing::{Curve, Encode, Error, Rng, Verdict, bls};
 
@@ -88,6 +88,9 @@ fn received<'a, C: Curve>(
 ) -> std::result::Result<(Received<'a, C>, &'a [u8]), Refusal> {
     let frame = entry.frame.as_ref().map_err(|fault| (Verdict::Malformed, fault.clone()))?;
     let rule = config.rule(frame.id).ok_or((Verdict::Unsigned, "its ID has no key".into()))?;
+    if matches!(frame.kind, FrameType::Xl { .. }) {
+        return Err((Verdict::Unsigned, "CAN XL frames are not signed".into()));
+    }
     if !frame.has_payload() {
         return Err(not_signed());
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wayseal_capture::Error;
-use wayseal_capture::can::{Entry, LogReader};
+use wayseal_capture::can::LogReader;
 use wayseal_pairing::{bls, on_curve};
 
 use super::PairingCurve;
@@ -19,7 +19,7 @@ use wayseal_schemes::State;
 /// Frames that share one write of the counters.
 const CHUNK: usize = 512;
 
-/// Sign and verify CAN FD frames in candump and Vector ASC logs.
+/// Sign and verify CAN FD frames in candump logs, Vector ASC logs and captures.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -74,15 +74,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     }
 }
 
-/// Hands `work` a log's entries, some at a time, and reports what stopped the reading.
-fn for_each_chunk(path: &Path, mut work: impl FnMut(&[Entry]) -> Result<()>) -> Result<Status> {
+/// Hands `work` what `read` takes from a log, some at a time, and reports what stopped the reading.
+fn for_each_chunk<T>(
+    path: &Path,
+    mut read: impl FnMut(&mut LogReader, &mut Vec<T>, usize) -> Result<(), Error>,
+    mut work: impl FnMut(&[T]) -> Result<()>,
+) -> Result<Status> {
     let mut reader = match input::open(path) {
         Ok(file) => LogReader::new(file),
         Err(error) => return Ok(Status::after_reading(path, Err(Error::Io(error)))?),
     };
     loop {
         let mut entries = Vec::new();
-        let ending = reader.read(&mut entries, CHUNK);
+        let ending = read(&mut reader, &mut entries, CHUNK);
         if !entries.is_empty() {
             work(&entries)?;
         }

@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     /// Show payloads in the table too.
     #[arg(long)]
     payload: bool,
-    /// candump or ASC logs, in the order of their times. `-` is standard input.
+    /// candump logs, ASC logs or captures, in the order of their times. `-` is standard input.
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
 }
@@ -61,7 +61,11 @@ fn verify<C: Curve>(arguments: &Arguments, config: &Config) -> Result<Status> {
                     Ok(results.add(position, &file, &records)?)
                 })
             };
-            reading = reading.max(super::for_each_chunk(path, verify_chunk)?);
+            reading = reading.max(super::for_each_chunk(
+                path,
+                |log, entries, limit| log.read(entries, limit),
+                verify_chunk,
+            )?);
         }
         results.print_tally()?;
         Ok(Status::of_quiet_run(reading, results.tally.grade(), 0))
