@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 mod address;
+mod annotate;
 pub mod can;
 mod error;
 pub mod files;
@@ -33,6 +34,7 @@ mod source;
 mod writer;
 
 pub use address::Address;
+pub use annotate::Annotator;
 pub use error::{Error, MAX_RECORD_LEN};
 pub use frame::{Body, Frame, RING_PSID, Skipped};
 pub use frames::Frames;
