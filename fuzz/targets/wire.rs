@@ -1,7 +1,7 @@
 //! The IEEE 1609.2 and ETSI parsers, with every lazy list walked.
 #![no_main]
 
-use wayseal::wire::{Certificate, Crl, Spdu, TrustList};
+use wayseal::wire::{Certificate, Crl, Spdu, TrustList, chain_file};
 use wayseal::{psid, signature};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -16,13 +16,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     Certificate::parse(bytes).into_iter().for_each(walk);
     std::hint::black_box(Crl::split_composite(bytes));
+    chain_file(bytes).into_iter().flatten().flatten().for_each(walk);
     for crl in [psid::CRL, psid::ETSI_CRL].map(|psid| Crl::parse(psid, payload)).iter().flatten() {
         let mut entries = 0;
         crl.for_each(|_| entries += 1);
         assert_eq!(entries, crl.entries);
     }
     if let Ok(list) = TrustList::parse(payload) {
-        std::hint::black_box(list.commands.iter().count());
+        assert_eq!(list.commands.iter().count(), list.entries.iter().count());
     }
 });
 

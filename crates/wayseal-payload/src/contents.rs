@@ -2,6 +2,7 @@
 
 use crate::MessageType;
 use crate::bits::Bits;
+use crate::message_type::carried_by;
 use crate::ssp::{Permission, Permissions};
 
 /// The least longitude of each family, which its encoding counts from.
@@ -76,9 +77,11 @@ impl Contents {
         }
     }
 
-    /// The position, if it is the sender's own.
-    pub fn sender_position(&self) -> Option<Position> {
-        self.position.filter(|_| self.kind.describes_its_sender())
+    /// Whether its ID and its position are those of whoever signed it for `psid`. An application
+    /// whose messages are not known here may be passing on somebody else's.
+    pub fn describes_its_sender(&self, psid: u32) -> bool {
+        matches!(self.kind, MessageType::Bsm | MessageType::Psm | MessageType::Cam)
+            && carried_by(psid).is_some()
     }
 
     /// The type, named or delivered, that the application `psid` is known not to carry.

@@ -133,13 +133,12 @@ impl MessageType {
 
     /// Whether the application `psid` is known not to carry it. Of a private one, nothing is known.
     pub fn is_foreign_to(self, psid: u32) -> bool {
-        CARRIED.iter().any(|&(known, types)| known == psid && types >> self as u32 & 1 == 0)
+        carried_by(psid).is_some_and(|types| types >> self as u32 & 1 == 0)
     }
+}
 
-    /// Whether its ID and position are those of the vehicle or the person that sends it.
-    pub fn describes_its_sender(self) -> bool {
-        matches!(self, Bsm | Psm | Cam)
-    }
+pub(crate) fn carried_by(psid: u32) -> Option<u32> {
+    CARRIED.iter().find(|(known, _)| *known == psid).map(|(_, types)| *types)
 }
 
 impl fmt::Display for MessageType {

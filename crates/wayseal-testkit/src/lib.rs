@@ -10,6 +10,7 @@ pub mod framing;
 mod key;
 pub mod lists;
 mod message;
+pub mod payload;
 pub mod traffic;
 
 use std::io::Write;

@@ -4,12 +4,24 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
+use crate::payload::Bsm;
 use crate::{Credential, NOW, Pki, RForm, SECOND, framing};
 
 const RATE_HZ: usize = 10;
 /// Every fifth BSM carries its certificate.
 const CERTIFICATE_EVERY: usize = 5;
-const PAYLOAD_LEN: usize = 94;
+/// With these, a BSM has 94 bytes.
+const SECOND_PART_LEN: usize = 53;
+
+/// Vehicles drive north through Ann Arbor, side by side.
+pub fn bsm(vehicle: usize, tick: usize) -> Bsm {
+    let north = (tick % 10_000) as f64 * 9e-6;
+    let east = (vehicle % 1000) as f64 * 2e-4;
+    Bsm::at(1001 + vehicle as u32, 42.28 + north, -83.74 + east).with(|it| {
+        it.count = (tick % 128) as u8;
+        it.more = Some(vec![0; SECOND_PART_LEN].into());
+    })
+}
 
 #[derive(Clone, Copy)]
 pub struct Traffic {
@@ -53,7 +65,8 @@ impl Traffic {
         let vehicle = index % self.vehicles;
         let time = NOW + index as u64 * SECOND / (self.vehicles * RATE_HZ) as u64;
         let newcomer = self.every_sender_new.then(|| pki.vehicle(index));
-        let payload: Vec<u8> = index.to_be_bytes().into_iter().cycle().take(PAYLOAD_LEN).collect();
+        let id = if self.every_sender_new { index } else { vehicle };
+        let payload = bsm(id, tick).frame();
         let mut message = newcomer
             .as_ref()
             .unwrap_or(&fleet[vehicle])

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use wayseal::wire::Spdu;
 use wayseal_capture::{Body, Reader};
 
 use crate::{cargo, files_in, output};
 
-const TARGETS: [&str; 6] = ["wire", "capture", "can", "pairing", "receiver", "engine"];
+const TARGETS: [&str; 7] = ["wire", "capture", "can", "pairing", "payload", "receiver", "engine"];
 const WORK: &str = "target/fuzz";
 /// One file of every kind that the commands write.
 const SEEDS: &str = "
@@ -101,7 +102,10 @@ fn seed() -> Result<()> {
         while let Some(frame) = reader.next_frame().ok().flatten().filter(|it| it.item <= 8) {
             match frame.body {
                 Body::Spdu { bytes, .. } | Body::Certificate(bytes) => {
-                    add(&["wire", "capture"], bytes)?
+                    add(&["wire", "capture"], bytes)?;
+                    if let Some(signed) = Spdu::parse(bytes).ok().and_then(Spdu::signed) {
+                        add(&["payload"], signed.payload.bytes())?;
+                    }
                 }
                 Body::Ring(bytes) => add(&["pairing"], bytes)?,
                 _ => {}

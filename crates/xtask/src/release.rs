@@ -8,12 +8,14 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, files_in, output, run};
 
-const SHIPPED: [&str; 12] = [
+const SHIPPED: [&str; 14] = [
     "wayseal",
+    "wayseal-borders",
     "wayseal-capture",
     "wayseal-cli",
     "wayseal-ec",
     "wayseal-pairing",
+    "wayseal-payload",
     "wayseal-pki",
     "wayseal-report",
     "wayseal-schemes",

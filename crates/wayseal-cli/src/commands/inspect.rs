@@ -54,7 +54,7 @@ impl Arguments {
     fn show(&self, path: &Path, inspector: &mut Inspector) -> Result<Status> {
         let file = path.to_string_lossy();
         let (start, rest) = input::start_and_rest(path)?;
-        if Items::of_scms(&start).is_none()
+        if !Items::are_proven_by(&start)
             && let Some(mut fields) = own_files::describe(path, &start).context(file.to_string())?
         {
             fields.shift_insert(0, "file".into(), file.into());

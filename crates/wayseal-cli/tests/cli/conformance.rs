@@ -304,8 +304,14 @@ fn follow_cases(folder: &Path, is_chosen: impl Fn(&str) -> bool) -> usize {
 fn the_rules_of_the_standards_hold() {
     let Some(data) = reference_data("rule cases") else { return };
     assert!(follow_cases(&data.join("cases/rules"), |_| true) >= 25);
-    let field = ["assurance-level", "foreign-certificate", "defaults-written-out"];
-    assert!(follow_cases(&data.join("cases/field"), |name| field.contains(&name)) >= 3);
+    assert!(follow_cases(&data.join("cases/payloads"), |_| true) >= 6);
+}
+
+#[test]
+fn messages_are_found_wherever_they_lie() {
+    let Some(data) = reference_data("forms and field cases") else { return };
+    assert!(follow_cases(&data.join("cases/forms"), |_| true) >= 15);
+    assert!(follow_cases(&data.join("cases/field"), |name| name != "can") >= 7);
 }
 
 #[test]

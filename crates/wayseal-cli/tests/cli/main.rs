@@ -3,16 +3,20 @@
 mod bench;
 mod can;
 mod conformance;
+mod field_work;
 mod files;
+mod findings;
 mod inspect;
 mod life_cycle;
 mod live;
 mod manuals;
 mod plates;
+mod real_payloads;
 mod report;
 mod revocation;
 mod rings;
 mod stored;
+mod trust_files;
 mod updates;
 mod verify;
 mod walk_throughs;
@@ -84,7 +88,7 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for name in ["root.oer", "ca.oer", "traffic.pcap", "faults.pcap"] {
+        for name in ["root.oer", "ca.oer", "traffic.pcap", "faults.pcap", "drive.pcap"] {
             folder.write(name, std::fs::read(repository().join("samples").join(name)).unwrap());
         }
         folder

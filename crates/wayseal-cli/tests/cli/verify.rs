@@ -11,10 +11,13 @@ use crate::{Folder, Run, command, repository, run};
 #[test]
 fn the_readme_shows_what_its_command_prints() {
     let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
-    let arguments =
-        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
-    let run = run(&repository(), arguments);
-    assert!(run.status == 0 && readme.contains(&run.out), "{}", run.out);
+    let commands: Vec<_> =
+        readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- ")).collect();
+    assert_eq!(commands.len(), 2);
+    for arguments in commands {
+        let run = run(&repository(), arguments);
+        assert!(run.status == 0 && readme.contains(&run.out), "{}", run.out);
+    }
 }
 
 #[test]

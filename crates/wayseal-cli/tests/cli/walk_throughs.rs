@@ -45,6 +45,11 @@ fn follow(page: &str) {
 }
 
 #[test]
+fn first_capture() {
+    follow("first-capture.md");
+}
+
+#[test]
 fn command_line() {
     follow("command-line.md");
 }

@@ -30,8 +30,22 @@ impl<'r> Items<'r> {
         Ok(Self { kind: reader.kind().to_string(), source: ItemSource::Stream(reader.into()) })
     }
 
+    /// Whether `start` is an SCMS's file, or its first item is a whole signed message or certificate.
+    /// That is stronger evidence than a format without a magic number can give.
+    pub fn are_proven_by(start: &'r [u8]) -> bool {
+        let Ok(mut items) = Self::new(start, std::io::empty()) else { return false };
+        matches!(items.source, ItemSource::Whole(..))
+            || items.next_frame().ok().flatten().is_some_and(|frame| match frame.body {
+                Body::Spdu { bytes, .. } => {
+                    Spdu::parse(bytes).ok().and_then(Spdu::signed).is_some()
+                }
+                Body::Certificate(bytes) => Certificate::parse(bytes).is_ok(),
+                _ => false,
+            })
+    }
+
     /// `None` unless `file` is a chain file, or a composite file with a revocation list.
-    pub fn of_scms(file: &[u8]) -> Option<Self> {
+    fn of_scms(file: &[u8]) -> Option<Self> {
         let mut frames = Frames::default();
         let mut add = |body| {
             let mut frame = Frame::new(None, body);

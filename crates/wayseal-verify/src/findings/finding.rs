@@ -64,7 +64,7 @@ findings! {
         "Check the unit's speed input, and the station type that it is set up with.";
     AccelerationTooHigh, "acceleration_too_high", "The acceleration is above the limit.",
         "Check the unit's acceleration input and its scale.";
-    IdOutlivesPseudonym, "id_outlives_pseudonym", "The ID was just used under another certificate, so the unit can be tracked across the change.",
+    IdOutlivesPseudonym, "id_outlives_pseudonym", "The ID was used nearby under another certificate, so the unit can be tracked across the change.",
         "Have the unit change its ID together with its certificate.";
 }
 

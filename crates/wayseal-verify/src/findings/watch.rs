@@ -1,10 +1,9 @@
 //! The findings that need earlier frames, also those of senders that the receiver does not trust.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::Duration;
 
 use wayseal::payload::{Contents, Position};
-use wayseal::{HashedId8, Policy, Repeat, Report, SignatureStatus, Time, Verdict};
+use wayseal::{HashedId8, Policy, Repeat, Report, SignatureStatus, Verdict};
 
 use super::finding::{Finding, Findings};
 use super::recent::Recent;
@@ -12,9 +11,8 @@ use super::recent::Recent;
 /// These fill tables of 2^19 and 2^17 places, as far as a hash map lets them be filled.
 const MESSAGES: usize = 450_000;
 const STATIONS: usize = 114_000;
-/// Two uses of an ID are one unit's if they are this near in time, and in tenths of a microdegree.
-const SAME_TRIP: Duration = Duration::from_secs(60);
-const SAME_AREA: u32 = 500_000;
+/// Two uses of an ID count as one unit's if they are this near, in tenths of a microdegree.
+const SAME_AREA: u32 = 5_000_000;
 const ROADSIDE_UNIT: u8 = 15;
 
 /// The last use of an ID.
@@ -23,7 +21,6 @@ struct IdUse {
     /// The first certificate that it was used under.
     signer: HashedId8,
     is_valid: bool,
-    time: Time,
     position: Option<Position>,
 }
 
@@ -32,8 +29,7 @@ impl IdUse {
         let is_near = |(a, b): (Position, Position)| {
             a.latitude.abs_diff(b.latitude).max(a.longitude.abs_diff(b.longitude)) <= SAME_AREA
         };
-        self.time.since(last.time).max(last.time.since(self.time)) <= SAME_TRIP
-            && self.position.zip(last.position).is_none_or(is_near)
+        self.position.zip(last.position).is_none_or(is_near)
     }
 }
 
@@ -67,12 +63,10 @@ impl Watch {
             findings.add_if(std::mem::replace(was_heard, true), Finding::Replay);
         }
         let is_mobile = |it: &&Contents| {
-            it.kind.describes_its_sender() && it.station_type != Some(ROADSIDE_UNIT)
+            it.describes_its_sender(claims.psid) && it.station_type != Some(ROADSIDE_UNIT)
         };
-        if let Some(&Contents { station: Some(id), position, .. }) = contents.filter(is_mobile)
-            && let Some(time) = claims.time
-        {
-            let outlives = self.outlives(id, IdUse { signer, is_valid, time, position });
+        if let Some(&Contents { station: Some(id), position, .. }) = contents.filter(is_mobile) {
+            let outlives = self.outlives(id, IdUse { signer, is_valid, position });
             findings.add_if(outlives, Finding::IdOutlivesPseudonym);
         }
     }

@@ -42,7 +42,7 @@ pub(super) fn check(
     }
     let mut sender_position = None;
     if let Some(contents) = &signed.payload.data().and_then(wayseal_payload::read) {
-        sender_position = contents.sender_position();
+        sender_position = contents.position.filter(|_| contents.describes_its_sender(psid));
         if let Some(kind) = contents.foreign_to(psid) {
             object(Reason::ForeignMessage { kind, psid });
         } else if let Some(PsidSsp { ssp, .. }) = entitlement.and_then(|it| it.permission)

@@ -22,9 +22,11 @@ const MAY_LIST_AUTHORISATION: u8 = 0x10;
 fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
     let (mut rest, count) =
         Crl::split_composite(file).map_or((file, None), |(count, rest)| (rest, Some(count)));
-    let mut is_first = true;
+    let mut must_follow = true;
     let spdus = core::iter::from_fn(move || {
-        let has_more = core::mem::take(&mut is_first) || !rest.is_empty();
+        // A composite file that has fewer lists than it counts was cut short.
+        let has_more = must_follow || !rest.is_empty();
+        must_follow = count.is_some();
         let spdu = has_more.then(|| Spdu::parse(rest).map(|spdu| spdu.bytes))?;
         rest = spdu.map_or(&[], |bytes| &rest[bytes.len()..]);
         Some(spdu)

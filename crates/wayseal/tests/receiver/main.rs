@@ -5,6 +5,7 @@ mod chains;
 mod lists;
 mod messages;
 mod model;
+mod payloads;
 mod regions;
 mod sending;
 mod sharing;

@@ -4,7 +4,7 @@ use wayseal_testkit::{Draft, NOW, place};
 
 use crate::{at, fault_of, receiver_with, small};
 
-fn circle(latitude: f64, longitude: f64, radius: u16) -> GeographicRegion {
+pub(crate) fn circle(latitude: f64, longitude: f64, radius: u16) -> GeographicRegion {
     GeographicRegion::CircularRegion(asn::CircularRegion {
         center: place(latitude, longitude),
         radius,
@@ -28,7 +28,7 @@ fn polygon(corners: &[(f64, f64)]) -> GeographicRegion {
     ))
 }
 
-fn named(country: u16, regions: Option<&[u8]>) -> GeographicRegion {
+pub(crate) fn named(country: u16, regions: Option<&[u8]>) -> GeographicRegion {
     let country_only = asn::UnCountryId(country);
     GeographicRegion::IdentifiedRegion(asn::SequenceOfIdentifiedRegion(vec![match regions {
         None => IdentifiedRegion::CountryOnly(country_only),
@@ -84,7 +84,8 @@ fn a_region_that_cannot_be_checked_gives_a_warning() {
     for (region, location) in [
         (circle(0.0, 0.0, 5), None),
         (circle(0.0, 0.0, 5), Some(unknown)),
-        (named(840, None), Some(place(0.0, 0.0))),
+        (named(65_535, None), Some(place(0.0, 0.0))),
+        (named(276, Some(&[2])), Some(place(48.14, 11.58))),
     ] {
         let root = Draft::authority("root").self_signed();
         let sender = root.issue(Draft::end_entity("unit", &[131]).within(region));

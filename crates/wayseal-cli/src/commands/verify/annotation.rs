@@ -40,12 +40,9 @@ impl Annotation {
 
     pub(super) fn add(&mut self, input: usize, path: &Path, records: &[Record]) -> io::Result<()> {
         if self.input.replace(input) != Some(input) {
-            self.annotator.begin(input::open(path)?).map_err(io::Error::other)?;
+            self.annotator.begin(input::open(path)?)?;
         }
-        records
-            .iter()
-            .try_for_each(|it| self.annotator.annotate(&it.comment()))
-            .map_err(io::Error::other)
+        records.iter().try_for_each(|it| self.annotator.annotate(&it.comment()))
     }
 
     /// Without any frame, no file appears.
