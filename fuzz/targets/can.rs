@@ -1,4 +1,4 @@
-//! CAN logs, DBC files and plates. What is written must read the same again.
+//! CAN logs and captures, DBC files and plates. What is written must read the same again.
 #![no_main]
 
 use wayseal_capture::can::{BitRates, Frame, LogReader, read_database};

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use wayseal_capture::Error;
-use wayseal_capture::can::{BitRates, LogReader, read_database};
+use wayseal_capture::can::{BitRates, Line, LogReader, read_database};
 
 /// Each entry as a candump line, or its fault.
 fn read(log: &[u8]) -> Result<Vec<String>, Error> {
@@ -78,6 +78,7 @@ End TriggerBlock";
     let expected = [
         "(0.100000) can0 1A0#0AFF",
         "(0.200000) can1 000001A0#R4",
+        "(0.250000) can0 20000080#0000000000000000",
         "(0.300000) can0 1B0##10102030405060708090A0B0C",
         "(0.400000) can0 1B1#7F",
         "line 13 is cut short, or has a field that is no number",
@@ -85,6 +86,147 @@ End TriggerBlock";
     assert_eq!(read(log.as_bytes()).unwrap(), expected);
     let decimal = b"base dec timestamps relative\n1.5 1 256 Rx d 1 255\n0.25 1 16 Rx d 0";
     assert_eq!(read(decimal).unwrap(), ["(1.500000) can0 100#FF", "(1.750000) can0 010#"]);
+}
+
+#[test]
+fn every_option_of_candump_gives_the_same_frame() {
+    for (line, expected) in [
+        (
+            " (2023-11-14 22:13:20.500000)  can0  123   [2]  01 02",
+            "(1700000000.500000) can0 123#0102",
+        ),
+        (" (000.000120)  can0  123   [2]  01 02", "(0.000120) can0 123#0102"),
+        ("can0  TX - -  18EF8183   [1]  03", "(0.000000) can0 18EF8183#03"),
+        ("can0  RX B E  123  [02]  01 02", "(0.000000) can0 123##30102"),
+        ("can0  123   [2]  41 20   'A '", "(0.000000) can0 123#4120"),
+        ("can0  123   [2]  00000001 11111111", "(0.000000) can0 123#01FF"),
+        ("can0  123   [3]  43`42`41   `CBA`", "(0.000000) can0 123#414243"),
+        ("can0  123   {C}  01 02 03 04 05 06 07 08", "(0.000000) can0 123#0102030405060708"),
+        ("\x1b[1m\x1b[31m can0\x1b[0m  123   [1]  01", "(0.000000) can0 123#01"),
+        (
+            "(1.0) can0 45123#81:07:12345678#1122.33 R",
+            "(1.000000) can0 45123#81:07:12345678#112233",
+        ),
+        ("can0  123 [0002] (45|81:07:12345678) 11 22", "(0.000000) can0 45123#81:07:12345678#1122"),
+    ] {
+        assert_eq!(read(line.as_bytes()).unwrap(), [expected]);
+    }
+}
+
+#[test]
+fn remarks_keep_their_place_and_a_damaged_frame_is_none() {
+    let log = "LOGGING \x07started
+ can0 20000004 [1] 00 ERRORFRAME
+\tcontroller-problem{rx-error-warning}
+ can0 123 [2048] (00|80:00:00000000) 11 22 ...
+ can0 12G [1] 00
+DROPCOUNT: dropped 1 CAN frame on 'can0' socket (total drops 1)
+ can0 123 [";
+    let mut reader = LogReader::new(log.as_bytes());
+    let mut lines = Vec::new();
+    reader.read_lines(&mut lines, 100).unwrap();
+    let describe = |line| match line {
+        Line::Remark(text) => text,
+        Line::Entry(entry) => {
+            format!("{} {:?} {:?}", entry.item, entry.frame.err(), entry.cut_line)
+        }
+    };
+    assert_eq!(
+        lines.into_iter().map(describe).collect::<Vec<_>>(),
+        [
+            "LOGGING \u{fffd}started",
+            "1 None None",
+            "controller-problem{rx-error-warning}",
+            "can0 123 [2048] (00|80:00:00000000) 11 22 ...",
+            r#"2 Some("line 5 has no CAN ID in hex") None"#,
+            "DROPCOUNT: dropped 1 CAN frame on 'can0' socket (total drops 1)",
+            r#"3 Some("line 7 is no frame, such as (1700000000.000000) can0 123#0102") Some("can0 123 [")"#,
+        ]
+    );
+}
+
+#[test]
+fn a_symbolic_name_is_never_an_id() {
+    let log = "base hex
+0.1 1 ACC Rx d 1 01 Length = 1 BitCount = 2 ID = 416
+0.2 1 AB Rx d 1 01 Length = 1 BitCount = 2 ID = 416x
+0.3 1 ACC Rx d 1 01
+0.4 1 ACCx Rx d 1 01
+0.5 1 AB Rx d 1 01
+0.6 CANFD 2 Rx ErrorFrame Not Acknowledge error";
+    assert_eq!(
+        read(log.as_bytes()).unwrap(),
+        [
+            "(0.100000) can0 1A0#01",
+            "(0.200000) can0 000001A0#01",
+            "line 4 has a symbolic name in place of its CAN ID; export the log with numeric IDs",
+            "(0.400000) can0 00000ACC#01",
+            "(0.500000) can0 0AB#01",
+            "(0.600000) can1 20000080#0000000000000000",
+        ]
+    );
+}
+
+#[test]
+fn captures_give_their_frames() {
+    use wayseal_testkit::framing::pcap_header;
+    let capture = |link_type, packets: &[Vec<u8>]| {
+        let record = |packet: &Vec<u8>| {
+            let header = [1, 5, packet.len() as u32, packet.len() as u32];
+            [header.map(u32::to_le_bytes).as_flattened(), packet].concat()
+        };
+        read(&[pcap_header(link_type), packets.iter().flat_map(record).collect()].concat())
+    };
+    let packets = [
+        "00000123020000000102000000000000",
+        "9abcdef001050000ff",
+        "400001230300000000",
+        "200000040100000008",
+        "0045012381070200785634121122",
+        "000001230800000001",
+    ];
+    assert_eq!(
+        capture(227, &packets.map(|it| hex::decode(it).unwrap())).unwrap(),
+        [
+            "(1.000005) can0 123#0102",
+            "(1.000005) can0 1ABCDEF0##1FF",
+            "(1.000005) can0 123#R3",
+            "(1.000005) can0 20000004#08",
+            "(1.000005) can0 45123#81:07:12345678#1122",
+            "packet 6 has fewer bytes than its length says",
+        ]
+    );
+    let frame = [0x23, 1, 0, 0, 1, 1, 0, 0, 0xff];
+    let cooked = [0x0c, 0x01, 0x0d].map(|protocol| [&[0; 15][..], &[protocol], &frame].concat());
+    assert_eq!(
+        capture(113, &cooked).unwrap(),
+        ["(1.000005) can0 123#FF", "(1.000005) can0 123##1FF"]
+    );
+    let second_version = [&[0, 0x0c, 0, 0, 0, 0, 0, 7][..], &[0; 12], &frame].concat();
+    assert_eq!(capture(276, &[second_version]).unwrap(), ["(1.000005) if7 123#FF"]);
+    assert!(
+        capture(1, &cooked).unwrap_err().to_string().ends_with("a capture without a CAN frame")
+    );
+}
+
+#[test]
+fn other_loggers_are_refused_by_name() {
+    for (file, name) in [
+        (&b"LOGG\x90\0\0\0\x05\0"[..], "BLF"),
+        (b"MDF     4.10    \0\0", "MDF"),
+        (b"1700000000.000000 CXX logger\n1700000000.100000 1R11 174 00 01\n", "CRTD"),
+        (b";$FILEVERSION=2.1\n 1 1059.900 DT 1 0300 Rx - 1 00\n", "PEAK TRC"),
+        (b"***BUSMASTER Ver 3.2.2***\n", "BusMaster"),
+        (b"0.5 some logger 123 00\n0.6 some logger 123 01\n", "line 1 is no frame"),
+    ] {
+        let refusal = read(file);
+        assert!(
+            matches!(&refusal, Err(Error::WrongKind(what)) if what.contains(name)),
+            "{refusal:?}"
+        );
+    }
+    assert_eq!(read(b"# nothing yet\n").unwrap(), [""; 0]);
+    assert_eq!(read(b"base hex\n0.0 Start of measurement\n").unwrap(), [""; 0]);
 }
 
 #[test]

@@ -331,6 +331,17 @@ fn hex_as_people_paste_it() {
 }
 
 #[test]
+fn a_dump_with_offsets_is_read_and_its_gaps_are_noticed() {
+    let row = |(number, row): (usize, &[u8])| {
+        let bytes: String = row.iter().map(|byte| format!(" {byte:02x}")).collect();
+        format!("{:04x}  {bytes}\n", 16 * number)
+    };
+    let dump: String = bsms()[1].chunks(16).enumerate().map(row).collect();
+    assert_eq!(verdicts(dump.as_bytes()), [Verdict::Valid]);
+    assert_eq!(verdicts(b"0000   03 81 00 40 03 80\n0010   00 14\n"), [Verdict::Malformed]);
+}
+
+#[test]
 fn a_bad_spdu_among_others_does_not_take_them_along() {
     let [a, b, c] = bsms();
     assert_eq!(verdicts(&[&a[..], &b, &c].concat()), [Verdict::Valid; 3]);
@@ -397,7 +408,6 @@ fn wrong_kinds_of_file_are_named() {
         (&b"PK\x03\x04\x14\0\0\0\0\0"[..], ".zip"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", ".png"),
         (b"Dear colleague,\nplease find the capture attached.\n", "not hex"),
-        (b"0000   03 81 00 40 03 80\n0010   00 14\n", "hex dump with offsets"),
         (b"-----BEGIN CERTIFICATE-----\nMIIB\n", "PEM"),
         (&[0; 4096], "unknown kind"),
         (&Pki::default().ca.bytes, "certificates"),

@@ -30,6 +30,7 @@ pub(super) fn is_meant_as_frame(words: &[&str]) -> bool {
 pub(super) fn is_cropped(words: &[&str]) -> bool {
     words.last() == Some(&"...")
         && words.iter().any(|word| word.starts_with('(') && word.contains('|'))
+        && !words.iter().any(|word| word.contains('#'))
 }
 
 pub(super) fn parse(words: &[&str]) -> Parsed<Frame> {

@@ -100,13 +100,20 @@ impl ObuLog {
 
     /// A log whose first record is bad shows itself by two good ones in a row.
     pub(crate) fn recognise_after_damage(start: &[u8]) -> Option<Self> {
-        Self::candidates().filter(|log| !log.layout.holds_text).find(|log| {
-            let after = |at: usize| {
-                let len = log.layout.sound_record_len(start.get(at..)?)?;
-                Some(at + len + usize::from(log.has_separators))
-            };
-            (1..MAX_FOUND_LEN).any(|at| after(at).and_then(after).is_some())
-        })
+        let logs = Self::candidates().filter(|log| !log.layout.holds_text).rev();
+        let (best, pairs) =
+            logs.map(|log| (log, log.sound_pairs(start))).max_by_key(|(_, pairs)| *pairs)?;
+        (pairs > 0).then_some(best)
+    }
+
+    /// How often near the start one sound record follows another.
+    fn sound_pairs(self, start: &[u8]) -> usize {
+        let after = |at: usize| {
+            let end = at + self.layout.sound_record_len(start.get(at..)?)?;
+            let is_ended = !self.has_separators || start.get(end) == Some(&SEPARATOR);
+            is_ended.then_some(end + usize::from(self.has_separators))
+        };
+        (0..MAX_FOUND_LEN).filter_map(after).filter_map(after).count()
     }
 
     pub(crate) fn recognise(start: &[u8]) -> Option<Self> {
@@ -115,7 +122,9 @@ impl ObuLog {
             .rev()
             .map(|log| (log, log.score(start)))
             .max_by_key(|(_, score)| *score)?;
-        (score >= 2).then_some(best)
+        // A bad record near the start may look like one of another type.
+        let better = |other: &Self| other.sound_pairs(start) > best.sound_pairs(start);
+        (score >= 2).then(|| Self::recognise_after_damage(start).filter(better).unwrap_or(best))
     }
 
     /// A point for each record that holds a message, and for ending where the input does.
@@ -152,22 +161,22 @@ impl ObuLog {
         };
         // A sound record does not wait for a pipe to bring the next.
         let rest = source.peek(len);
-        if is_followed(rest) || layout.sound_record_len(rest).is_some() {
+        let may_begin = layout.may_begin(rest);
+        if (may_begin && is_followed(rest)) || layout.sound_record_len(rest).is_some() {
             return None;
         }
         let rest = source.peek(len + 1 + layout.header_len + PAYLOAD_START_LEN);
-        let is_last = matches!(rest.get(len..), Some([] | [SEPARATOR]));
-        if is_last || is_followed(rest) {
+        let lines_up = matches!(rest.get(len..), Some([] | [SEPARATOR])) || is_followed(rest);
+        if may_begin && lines_up {
             return None;
         }
-        // A record that holds a message stands, unless its length takes in a good record.
-        let holds_message =
-            rest.get(layout.header_len..len).is_some_and(|it| layout.body(it).is_some());
-        let search_len = if holds_message { len } else { SEARCH_LEN };
+        // With one of the two signs a record stands, unless its length takes in a good record.
+        let is_plausible = lines_up || (may_begin && rest.len() >= len);
+        let search_len = if is_plausible { len } else { SEARCH_LEN };
         let rest = source.peek(search_len.max(len) + MAX_FOUND_LEN);
         let searched = search_len.min(rest.len());
         let good = (1..searched).find(|&at| layout.sound_record_len(&rest[at..]).is_some());
-        good.or((!holds_message && rest.len() >= len).then_some(searched))
+        good.or((!is_plausible && rest.len() >= len).then_some(searched))
     }
 
     pub(crate) fn next<'s>(&self, source: &'s mut Source) -> Result<Frame<'s>, Error> {

@@ -9,7 +9,7 @@ use wayseal::wire::Spdu;
 use super::content::message_end;
 use super::evidence::{self, fills, holds_spdu};
 use super::{geonetworking, wsmp};
-use crate::{Address, Frame};
+use crate::{Address, Body, Frame};
 
 /// These two keep the search linear: parsing is tried so often, and on so many bytes.
 const MAX_PARSES: usize = 16;
@@ -18,16 +18,19 @@ const MAX_PARSED_LEN: usize = 8 << 10;
 const MAX_HEADERS_LEN: usize = 128;
 const MAX_WSMP_EXTENSIONS: u8 = 8;
 
-/// The message of a frame. A frame has one row, so several messages get no verdict.
+/// The message of a frame, without what follows it. A frame has one row, so several messages get
+/// no verdict.
 pub(crate) fn only_message(bytes: &[u8]) -> Option<Frame<'_>> {
-    let first = first_message(bytes)?;
-    let has_more =
-        message_end(&first, bytes).is_some_and(|end| signed_start(&bytes[end..]).is_some());
-    Some(if has_more {
-        Frame::skipped(Verdict::Unsupported, "several messages in one frame").sent_by(first.source)
-    } else {
-        first
-    })
+    let mut frame = first_message(bytes)?;
+    let Some(end) = message_end(&frame, bytes) else { return Some(frame) };
+    if signed_start(&bytes[end..]).is_some() {
+        let several = Frame::skipped(Verdict::Unsupported, "several messages in one frame");
+        return Some(several.sent_by(frame.source));
+    }
+    if let Body::Spdu { bytes: spdu, .. } = &mut frame.body {
+        *spdu = &bytes[spdu.as_ptr().addr() - bytes.as_ptr().addr()..end];
+    }
+    Some(frame)
 }
 
 pub(super) fn first_message(bytes: &[u8]) -> Option<Frame<'_>> {

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use socket2::{Domain, InterfaceIndexOrAddress, SockRef, Socket, Type};
 use wayseal::Verdict;
-use wayseal::wire::Spdu;
 
 use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
 use crate::Frames;
@@ -167,7 +166,6 @@ impl Listener {
         let kept = if is_kept { datagram } else { &[] };
         let frame = known
             .or_else(|| link::search::only_message(datagram))
-            .map(|frame| if is_kept { frame } else { without_trailer(frame) })
             .unwrap_or_else(|| Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
         // A socket for both families shows an IPv4 sender as an IPv6 address.
         let sender = Address::Ip(SocketAddr::new(sender.ip().to_canonical(), sender.port()));
@@ -182,13 +180,4 @@ impl Listener {
             .dropped
             .fetch_add(total - std::mem::replace(&mut self.kernel_drops, total), Relaxed);
     }
-}
-
-fn without_trailer(mut frame: Frame) -> Frame {
-    if let Body::Spdu { bytes, .. } = &mut frame.body
-        && let Ok(spdu) = Spdu::parse(bytes)
-    {
-        *bytes = spdu.bytes;
-    }
-    frame
 }

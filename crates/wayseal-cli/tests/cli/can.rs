@@ -78,6 +78,37 @@ fn mistakes_are_named_and_lose_nothing() {
 }
 
 #[test]
+fn what_is_no_frame_passes_through_or_is_reported() {
+    let folder = keyed("");
+    folder.write(
+        "screen.log",
+        "=~= log =~=\n can0 100 [1] 01\n(1.0) can0 00100#80:00:00000001#11\n can0 100 [",
+    );
+    let run = folder.run("can sign --key ecu.key screen.log");
+    run.assert(0, "the log is cut off, and line 4");
+    let lines: Vec<_> = run.out.lines().collect();
+    assert!(lines.len() == 4 && lines[1].starts_with("(0.000000) can0 100##101"), "{lines:?}");
+    assert_eq!(
+        [lines[0], lines[2], lines[3]],
+        ["=~= log =~=", "(1.000000) can0 00100#80:00:00000001#11", "# can0 100 ["]
+    );
+    folder.write("signed.log", &run.out);
+    assert_eq!(verify(&folder, "--public ecu.pub").column("verdict"), ["valid", "unsigned"]);
+
+    folder.write(
+        "bus.asc",
+        "base hex\n0.1 1 100 Rx d 1 01\n0.2 1 ErrorFrame\n0.3 1 Statistic: D 0\n",
+    );
+    let run = folder.run("can sign --key ecu.key bus.asc");
+    run.assert(0, "left out: 1");
+    assert!(run.out.ends_with("\n(0.200000) can0 20000080#0000000000000000\n"), "{}", run.out);
+    folder.write("names.asc", "base hex\n0.1 1 ACC Rx d 1 01");
+    folder.run("can sign --key ecu.key names.asc").assert(2, "line 2 has a symbolic name");
+    folder.write("damaged.log", format!("(0.5) can0 100#0\n{LOG}"));
+    folder.run("can sign --key ecu.key damaged.log").assert(2, "frame 1: line 1 has data");
+}
+
+#[test]
 fn a_configuration_gives_each_id_its_key_and_length() {
     let folder = keyed("");
     folder.run("can keygen --out keys/door").assert(0, "");

@@ -17,6 +17,10 @@ impl<'a> Row<'a> {
         if !(4..=8).contains(&offset.len()) || !offset.bytes().all(|it| it.is_ascii_hexdigit()) {
             return None;
         }
+        // A numbered line of a log may begin as a row does, but has a word that no row has room for.
+        if rest.split(' ').any(|word| word.len() > MAX_ROW_LEN + "||".len()) {
+            return None;
+        }
         // A wide gap ends the bytes and starts their text, except in the middle of sixteen.
         let mut columns = rest.trim_start().split("  ");
         let first = columns.next()?;

@@ -1,6 +1,6 @@
 //! Bytes as text: hex as people paste it, and base64.
 
-use data_encoding::{BASE64_NOPAD, BASE64URL_NOPAD};
+use data_encoding::BASE64_NOPAD;
 
 /// Between bytes, and around a line that was copied from source code or saved by a spreadsheet.
 const SEPARATORS: [char; 12] =
@@ -63,8 +63,8 @@ pub(super) fn push_hex_word(word: &str, bytes: &mut Vec<u8>) -> Result<(), Strin
 
 /// In either alphabet, padded or not. A word that was cut gives its whole groups.
 pub(super) fn decode_base64(word: &str) -> Option<Vec<u8>> {
-    let digits = word.trim_end_matches('=').as_bytes();
-    let alphabet = if word.contains(['-', '_']) { &BASE64URL_NOPAD } else { &BASE64_NOPAD };
+    let standard = word.trim_end_matches('=').replace('-', "+").replace('_', "/");
+    let digits = standard.as_bytes();
     let whole_groups = digits.get(..digits.len() / 4 * 4).filter(|groups| !groups.is_empty());
-    alphabet.decode(digits).ok().or_else(|| alphabet.decode(whole_groups?).ok())
+    BASE64_NOPAD.decode(digits).ok().or_else(|| BASE64_NOPAD.decode(whole_groups?).ok())
 }

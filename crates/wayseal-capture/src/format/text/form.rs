@@ -4,7 +4,7 @@ use super::dump::Row;
 use super::encoding::{Encoding, words};
 use super::log_line;
 use crate::lines::without_colours;
-use crate::link::content::message_end;
+use crate::link::content::{is_certificate, message_end};
 use crate::link::unframed;
 use crate::source::Source;
 use crate::{Body, Error, Frame};
@@ -51,8 +51,8 @@ impl Form {
     }
 }
 
-fn is_whole(frame: Option<Frame>, bytes: &[u8]) -> bool {
-    frame.is_some_and(|frame| message_end(&frame, bytes).is_some())
+fn is_whole(frame: &Option<Frame>, bytes: &[u8]) -> bool {
+    frame.as_ref().is_some_and(|frame| message_end(frame, bytes).is_some())
 }
 
 /// Lines of one width, which may be a wrapped message.
@@ -124,12 +124,9 @@ impl Survey {
                 }
                 _ => unframed::evident(&bytes),
             };
-            if is_whole(frame, &bytes) {
-                return Some(if self.has_times {
-                    Form::Log(encoding)
-                } else {
-                    Form::Plain(encoding)
-                });
+            if is_whole(&frame, &bytes) {
+                let is_log = self.has_times && !is_certificate(&bytes);
+                return Some(if is_log { Form::Log(encoding) } else { Form::Plain(encoding) });
             }
             if let Some(width) = run.take(line.len(), &bytes) {
                 return Some(Form::Wrapped(encoding, width));
@@ -141,12 +138,14 @@ impl Survey {
         self.has_times |= log_line::time(line.split('#').next()?).is_some();
         for (encoding, decoded) in log_line::messages(line.split(" # ").next()?, None) {
             let bytes = decoded.unwrap_or_default();
-            match unframed::evident(&bytes) {
-                // In a file of certificates, every line must be one.
-                Some(Frame { body: Body::Certificate(_), .. }) => {}
-                frame if is_whole(frame.clone(), &bytes) => return Some(Form::Log(encoding)),
-                _ => self.damaged_message = Some(encoding),
+            // In a file of certificates, every line must be one.
+            if is_certificate(&bytes) {
+                continue;
             }
+            if is_whole(&unframed::evident(&bytes), &bytes) {
+                return Some(Form::Log(encoding));
+            }
+            self.damaged_message = Some(encoding);
         }
         let digits = || words(line).flat_map(str::chars).filter(|c| !matches!(c, 'x' | 'X' | '\\'));
         self.has_hex |=
