@@ -115,7 +115,8 @@ fn wsm<'a>(before: &[u8], packet: &'a [u8], signed: Option<usize>) -> Option<Fra
 /// An unsecured or encrypted SPDU around the signed one that begins `signed` bytes into `packet`.
 fn envelope<'a>(before: &[u8], packet: &'a [u8], signed: usize) -> Option<Frame<'a>> {
     let parse = |bytes: &'a [u8]| Spdu::parse(&bytes[..bytes.len().min(MAX_PARSED_LEN)]).ok();
-    let len = parse(packet)?.bytes.len();
+    let outer = if before.is_empty() { Spdu::parse(packet).ok() } else { parse(packet) };
+    let len = outer?.bytes.len();
     let ends_with_it =
         || parse(&packet[signed..]).is_some_and(|inner| signed + inner.bytes.len() == len);
     (signed < len && (before.is_empty() || fills(len, packet) || ends_with_it()))

@@ -37,6 +37,14 @@ pub(crate) fn evident(bytes: &[u8]) -> Option<Frame<'_>> {
     by_known_layers(bytes).or_else(|| search::first_message(bytes))
 }
 
+/// Bytes that follow another item. Only so many are looked at, so that a row of small items takes
+/// linear time.
+pub(crate) fn following(bytes: &[u8]) -> Option<Frame<'_>> {
+    const MAX_LEN: usize = 64 << 10;
+    let bytes = &bytes[..bytes.len().min(MAX_LEN)];
+    if is_spdu(bytes) { Some(Frame::spdu(bytes, None)) } else { evident(bytes) }
+}
+
 /// As [`evident`], but without a search.
 pub(crate) fn by_known_layers(bytes: &[u8]) -> Option<Frame<'_>> {
     match *bytes {

@@ -136,6 +136,15 @@ fn wrapped_items_need_not_end_in_a_short_line() {
 }
 
 #[test]
+fn a_long_row_of_tiny_items_is_not_searched_again_for_each() {
+    let message = hex::encode(signed(b"first"));
+    let tiny = "030020017f".repeat(100_000);
+    let found = contents(wrapped(&(message.clone() + &tiny), 60));
+    assert_eq!(found.len(), 2);
+    assert!(found[0] == message && found[1].starts_with("malformed: line 1 starts with no"));
+}
+
+#[test]
 fn a_line_gives_its_time() {
     let message = hex::encode(signed(b"now"));
     let log = format!(

@@ -138,10 +138,12 @@ impl Text {
             Ok(bytes) => &bytes[start..],
             Err(fault) => return malformed(line, fault),
         };
-        let evident = if is_word { unframed::evident(bytes) } else { None };
-        let Some(mut frame) = evident.or_else(|| unframed::pasted(bytes)) else {
-            return malformed(line, NO_MESSAGE);
+        let frame = match start {
+            0 if is_word => unframed::evident(bytes).or_else(|| unframed::pasted(bytes)),
+            0 => unframed::pasted(bytes),
+            _ => unframed::following(bytes),
         };
+        let Some(mut frame) = frame else { return malformed(line, NO_MESSAGE) };
         if let Some(end) = message_end(&frame, bytes)
             && let (message, rest) = bytes.split_at(end)
             && (rest.len() > MAX_PADDING_LEN
