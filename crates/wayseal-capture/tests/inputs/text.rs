@@ -42,7 +42,8 @@ fn wireshark(bytes: &[u8]) -> String {
 #[test]
 fn every_form_gives_the_same_messages() {
     let framed = |it: &[u8]| ethernet(WSMP, &wsmp(32, it));
-    let forms: [&dyn Fn(&[u8]) -> String; 18] = [
+    type Form<'a> = &'a dyn Fn(&[u8]) -> String;
+    let forms: [Form; 18] = [
         &|it| BASE64.encode(it),
         &|it| format!("0000 32 {}", hex::encode(it)),
         &|it| BASE64.encode(&framed(it)),
