@@ -40,11 +40,11 @@ pub(crate) fn read(bits: &mut Bits, is_first_version: bool, contents: &mut Conte
         cam.read_low_frequency(has_special);
     }
     if has_special {
-        let is_of_later_edition = cam.bits.flag();
-        match (is_of_later_edition, is_first_version) {
-            (false, _) => cam.read_special(),
-            (true, true) => return None,
-            (true, false) => {}
+        // With its extension bit in front, the index of a container from a later edition is above 7.
+        match cam.bits.take(4) + 1 {
+            role @ ..=ssp::SAFETY_CAR => cam.read_special(role),
+            _ if is_first_version => return None,
+            _ => {}
         }
     }
     contents.needs = cam.needs;
@@ -134,9 +134,8 @@ impl Cam<'_, '_> {
         }
     }
 
-    fn read_special(&mut self) {
-        let role = self.bits.take(3) + 1;
-        self.needs.add_if(role <= ssp::SAFETY_CAR, role);
+    fn read_special(&mut self, role: u32) {
+        self.needs.add_if(true, role);
         match role {
             ssp::ROADWORK => {
                 let [_, has_closed_lanes] = self.bits.flags();

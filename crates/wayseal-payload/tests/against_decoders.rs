@@ -8,7 +8,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 use wayseal_payload::ssp::Permissions;
 use wayseal_payload::{Contents, MessageType, read};
-use wayseal_testkit::payload::{Bsm, frame, packet};
+use wayseal_testkit::payload::{Bsm, frame, pack, packet};
 use wayseal_testkit::seeded;
 
 /// Random bodies behind an ETSI header, each with its fields, if `c-its-parser` can decode it.
@@ -20,6 +20,9 @@ fn decodable(id: u8, tries: usize, shape: fn(&mut [u8], usize)) -> Vec<(Vec<u8>,
         let mut message: Vec<u8> = [2, id].into_iter().chain((0..600).map(|_| sparse())).collect();
         shape(&mut message[6..], number);
         let decoded = c_its_parser::de::decode(&message, Headers::None).ok()?;
+        // It does not pass over extensions that it does not know, and so misreads what follows them.
+        let again = decoded.clone().encode(EncodingRules::UPER).ok()?;
+        message.starts_with(&again[..again.len() - 1]).then_some(())?;
         let fields = serde_json::from_slice(&decoded.encode(EncodingRules::JER).ok()?).ok()?;
         Some((message, fields))
     };
@@ -155,6 +158,31 @@ fn intersections_agree_with_c_its_parser() {
         assert_eq!(ours.station.map(u64::from), first["id"]["id"].as_u64());
     }
     assert!(signals.len() >= 50 && maps.len() >= 50, "{} and {}", signals.len(), maps.len());
+}
+
+#[test]
+fn fields_of_later_editions_are_passed_over() {
+    // Three possible additions, of which the first and the last are present.
+    let additions = [(2, 7), (0b101, 3), (1, 8), (0xff, 8), (2, 8), (0xffff, 16)];
+    let basic = [(0x0202, 16), (7, 32), (0, 16), (0b0011, 4), (5, 8), (0, 63), (0, 60)];
+    let high_frequency_of_a_later_kind = [(1, 1), (0, 7), (1, 8), (0xff, 8)];
+    let rescue = [(4, 4), (0, 2)];
+    let cam = pack(&[&basic[..], &additions, &high_frequency_of_a_later_kind, &rescue].concat());
+    assert_eq!(read(&packet(2001, &cam)).unwrap().needs, Permissions::of(&[1, 0x04]));
+}
+
+#[test]
+fn a_psm_gives_its_person() {
+    for elevation in [&[(0, 0)], &[(0xffff, 16)]] {
+        let opening =
+            [(0, 19), (1, 4), (0xffff, 16), (127, 7), (9, 32), ((elevation[0].1 / 8) as u64, 3)];
+        let place = [(900_000_005, 31), (1_799_999_993, 32)];
+        let velocity = [(u32::MAX.into(), 32), (70, 13), (7200, 15)];
+        let psm = read(&frame(32, &pack(&[&opening[..], &place, elevation, &velocity].concat())))
+            .unwrap();
+        assert_eq!((psm.station, position_of(&psm)), (Some(9), Some((5, -6))));
+        assert_eq!((psm.metres_per_second(), psm.heading_degrees()), (Some(1.4), Some(90.0)));
+    }
 }
 
 /// pycrate 0.8.1 encoded these, from the modules of 2014.

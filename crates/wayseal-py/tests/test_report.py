@@ -29,6 +29,8 @@ def test_the_report_works_offline_and_keeps_text_as_text(cli, folder):
         assert page.locator(".failures td.number").count() == 16
         assert [chart.bounding_box()["height"] > 100 for chart in page.locator("svg").all()] == [
             True
-        ] * 3
+        ] * 4
+        assert page.locator(".map polyline").count() == 5
+        assert "bad_signature" in page.inner_text("#problems")
         page.set_viewport_size({"width": 400, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 400

@@ -145,3 +145,12 @@ def test_the_examples_in_the_docs_run(python_page):
 
 def test_a_row_has_the_fields_that_rust_defines():
     assert list(wayseal.Row._fields) == wayseal._native.row_fields()
+
+
+def test_csv_loads_with_the_right_types(cli, folder):
+    cli("simulate", "--out", "s", "--vehicles", "2", "--seconds", "1")
+    csv = cli("verify", "--format", "csv", "s/traffic.pcap")
+    frame = pandas.read_csv(io.StringIO(csv), parse_dates=["time", "received"])
+    kinds = {name: frame[name].dtype.kind for name in ["time", "received", "station", "longitude"]}
+    assert kinds == {"time": "M", "received": "M", "station": "i", "longitude": "f"}
+    assert frame["longitude"].between(-83.8, -83.7).all()

@@ -18,7 +18,7 @@ fn a_report_has_the_failures_the_chains_and_the_advice() {
         .filter(|row| row["verdict"] == "bad_signature" || row["verdict"] == "replay")
     {
         assert!(html.contains(&format!(
-            "<tr><td class=\"number\">{}</td><td><code>{}",
+            "<tr><td class=\"number\">{}</td><td class=\"whole\">2026-06-01 12:00:01.000</td><td><code>{}",
             row["item"],
             row["signer"].as_str().unwrap()
         )));
@@ -26,7 +26,7 @@ fn a_report_has_the_failures_the_chains_and_the_advice() {
     assert!(
         html.contains("(self-signed)")
             && html.contains("changed after signing")
-            && html.matches("<svg").count() == 3
+            && html.matches("<svg").count() == 4
     );
 
     folder.verify("--report faults.pcap traffic.pcap").assert(2, "is an input, not a report");
@@ -35,6 +35,24 @@ fn a_report_has_the_failures_the_chains_and_the_advice() {
     folder.write("empty", "");
     folder.verify("--report out.html empty absent").assert(2, "");
     assert!(page(&folder).contains("could not be read to its end"));
+}
+
+#[test]
+fn a_report_leads_with_each_units_problems_also_without_an_issuer() {
+    let folder = Folder::new();
+    folder.run("verify --report out.html drive.pcap").assert(1, "unknown_issuer");
+    let html = page(&folder);
+    let problems = html.split("<h2>").nth(1).unwrap();
+    assert!(problems.starts_with("What is wrong"));
+    for says in
+        ["station 2002", "45.0 s behind the clock", "Sign the message under the PSID", "4 of 4"]
+    {
+        assert!(problems.contains(says), "{says}");
+    }
+    assert_eq!(
+        [html.matches("<polyline").count(), html.matches(r#"class="fault""#).count()],
+        [4, 14]
+    );
 }
 
 #[test]

@@ -34,28 +34,58 @@ fn a_row_has_the_promised_fields() {
     let rows = folder.verify("--format jsonl --payload a.hex").rows();
     let first = json!({
         "item": 1, "verdict": "valid", "signature": "valid", "file": "a.hex", "signer": signer, "psid": 37, "ssp": "01fe",
-        "time": "2026-06-01T12:00:00.25Z", "location": { "latitude": -33.5, "longitude": 151.25 }, "reason": null,
+        "time": "2026-06-01T12:00:00.250000Z", "location": { "latitude": -33.5, "longitude": 151.25 }, "reason": null,
         "warnings": ["no_clock"], "payload": "cafe",
+        "received": null, "source": null, "interface": 0, "issuer": hex::encode(pki.ca.id()), "message": null,
+        "station": null, "latitude": null, "longitude": null, "speed": null, "heading": null, "findings": [],
     });
     let second = json!({
         "item": 2, "verdict": "malformed", "signature": "unchecked", "file": "a.hex", "signer": null, "psid": null,
         "ssp": null, "time": null, "location": null, "reason": "cut short at byte 2 of the SPDU", "warnings": [], "payload": null,
+        "received": null, "source": null, "interface": 0, "issuer": null, "message": null,
+        "station": null, "latitude": null, "longitude": null, "speed": null, "heading": null, "findings": [],
     });
     assert_eq!(rows, [first, second]);
     assert_eq!(folder.verify("--format jsonl a.hex").rows()[0].get("payload"), None);
 
     let csv = folder.verify("--format csv a.hex a.hex").out;
     let line = format!(
-        "1,valid,valid,a.hex,{signer},37,01fe,2026-06-01T12:00:00.25Z,33.5S 151.25E,,no_clock"
+        "1,valid,valid,a.hex,{signer},37,0x01fe,2026-06-01T12:00:00.250000Z,33.5S 151.25E,,no_clock,,,0,{},,,,,,,",
+        hex::encode(pki.ca.id())
     );
     assert_eq!(
         csv.lines().take(2).collect::<Vec<_>>(),
-        ["item,verdict,signature,file,signer,psid,ssp,time,location,reason,warnings", &line]
+        [
+            "item,verdict,signature,file,signer,psid,ssp,time,location,reason,warnings,received,source,\
+ interface,issuer,message,station,latitude,longitude,speed,heading,findings",
+            &line
+        ]
     );
     assert_eq!(csv.lines().count(), 5);
     folder
         .verify("--format table a.hex")
         .assert(1, &format!("1  valid             valid      DENM    {signer}"));
+}
+
+#[test]
+fn a_row_says_what_the_frame_and_its_payload_hold() {
+    let rows = Folder::new().run("verify --format jsonl drive.pcap").rows();
+    let fields = "received source message station latitude longitude speed heading findings";
+    let expected = json!([
+        "2026-06-01T12:00:00.001000Z",
+        "02:00:00:00:00:01",
+        "BSM",
+        2002,
+        42.27998,
+        -83.7406075,
+        10.0,
+        90.0,
+        ["stale"]
+    ]);
+    assert_eq!(
+        fields.split(' ').map(|name| rows[1][name].clone()).collect::<serde_json::Value>(),
+        expected
+    );
 }
 
 #[test]
@@ -74,7 +104,8 @@ fn exit_statuses() {
     cut.assert(1, "cut.pcap: cut off in the record that starts at offset");
     assert_eq!(cut.column("verdict"), ["valid"; 29]);
     folder.verify("missing.pcap traffic.pcap").assert(2, "missing.pcap");
-    folder.verify(".").assert(2, "directory");
+    std::fs::create_dir(folder.path().join("bare")).unwrap();
+    folder.verify("bare").assert(2, "the folder holds no file");
     folder.verify("root.oer").assert(2, "a file of certificates");
     folder.verify("--at yesterday traffic.pcap").assert(2, "such as 2026");
     folder.verify("--threads 0 traffic.pcap").assert(2, "--threads");
@@ -116,7 +147,7 @@ fn the_summary_explains_clocks() {
         .map(|(time, spdu)| (time + 3600 * SECOND, spdu))
         .collect();
     folder.write("late.pcap", framing::bsm_pcap(&late));
-    folder.verify("late.pcap").assert(1, "senders are 3600.0 s behind the clock");
+    folder.verify("late.pcap").assert(1, "senders are 1 h behind the clock");
     folder.verify("--at message late.pcap").assert(0, "Freshness was not checked");
     folder.verify("--at 2026-06-01T14:00:00+02:00 late.pcap").assert(0, "valid");
     assert!(!folder.verify("faults.pcap").out.contains("clock offset"));

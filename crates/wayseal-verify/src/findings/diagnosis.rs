@@ -42,7 +42,7 @@ impl fmt::Display for Diagnosis {
             }
             Self::ClockOffset { seconds } => {
                 f.write_str("A clock offset explains the freshness failures: ")?;
-                write!(f, "senders are {}", clock_offset(seconds))
+                write!(f, "their senders are {}", clock_offset(seconds))
             }
             Self::SenderClock { id, seconds, others } => {
                 write!(f, "Sender {id} is {}", clock_offset(seconds))?;

@@ -58,7 +58,9 @@ impl Watch {
         };
         let is_valid = report.verdict() == Verdict::Valid;
         if !is_valid && policy.rule(claims.psid).repeat == Repeat::Replay {
-            let identity = (channel, signer, claims.psid, claims.time, claims.payload.bytes());
+            let place = claims.location.map(|it| (it.position.latitude, it.position.longitude));
+            let identity =
+                (channel, signer, claims.psid, claims.time, place, claims.payload.bytes());
             let was_heard = self.refused.entry(self.hasher.hash_one(identity), false);
             findings.add_if(std::mem::replace(was_heard, true), Finding::Replay);
         }

@@ -50,8 +50,6 @@ fn a_psid_carries_only_its_own_messages() {
 #[test]
 fn content_needs_its_ssp_bit() {
     let ambulance = Cam { has_emergency_container: true, ..Cam::CAR }.packet();
-    let mut under_the_first_version = ambulance.clone();
-    under_the_first_version[40] = 1;
     let by_role = Cam { role: Some(6), ..Cam::CAR }.packet();
     let taxi = Cam { role: Some(12), ..Cam::CAR }.packet();
     for (psid, ssp, payload, lacking) in [
@@ -60,7 +58,6 @@ fn content_needs_its_ssp_bit() {
         (36, Some(&[1, 0x02, 0][..]), ambulance.clone(), None),
         (36, Some(&[1, 0xfd, 0xff]), ambulance.clone(), Some("`emergency`")),
         (36, None, ambulance, Some("`emergency`")),
-        (36, Some(&[1]), under_the_first_version, Some("`emergency`")),
         (36, Some(&[1, 0, 0]), by_role, Some("`emergency`")),
         (37, Some(&[1, 0, 0, 0x20]), denm(94), None),
         (37, Some(&[1, 0, 0, 0x20]), denm(95), Some("`emergency vehicle approaching` (cause 95)")),
@@ -70,6 +67,20 @@ fn content_needs_its_ssp_bit() {
         let ours = judged(psid, ssp, &payload).err().map(|it| (it.verdict(), it.to_string()));
         let text = |name| format!("the certificate's SSP lacks the bit for {name}");
         assert_eq!(ours, lacking.map(|name| (Verdict::NotPermitted, text(name))));
+    }
+}
+
+#[test]
+fn no_version_number_hides_a_special_container() {
+    for (version, last_byte) in
+        [0, 1, 3].into_iter().flat_map(|it| (0..=255).map(move |last| (it, last)))
+    {
+        let mut ambulance = Cam { has_emergency_container: true, ..Cam::CAR }.packet();
+        ambulance[40] = version;
+        *ambulance.last_mut().unwrap() |= last_byte & 0x3f;
+        ambulance.push(last_byte);
+        let contents = wayseal::payload::read(&ambulance).unwrap();
+        assert!(contents.lacking_in(&[1, 0, 0]).is_some(), "{ambulance:02x?}");
     }
 }
 
