@@ -715,7 +715,7 @@ wayseal_status wayseal_report_warnings(const struct wayseal_report *report,
 
 /**
  * The permissions, of at most 255 bytes, by which the application must judge the payload of a
- * valid message. For any other message it is an error.
+ * valid message other than a CAM or a DENM. For a message that is not valid it is an error.
  */
 wayseal_status wayseal_report_ssp(const struct wayseal_report *report,
                                   wayseal_ssp *form,

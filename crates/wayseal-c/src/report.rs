@@ -180,7 +180,7 @@ pub unsafe extern "C" fn wayseal_report_warnings(
 }
 
 /// The permissions, of at most 255 bytes, by which the application must judge the payload of a
-/// valid message. For any other message it is an error.
+/// valid message other than a CAM or a DENM. For a message that is not valid it is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wayseal_report_ssp(
     report: *const wayseal_report,

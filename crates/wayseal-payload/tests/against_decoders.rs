@@ -11,7 +11,7 @@ use wayseal_payload::{Contents, MessageType, read};
 use wayseal_testkit::payload::{Bsm, frame, pack, packet};
 use wayseal_testkit::seeded;
 
-/// Random bodies behind an ETSI header, each with its fields, if `c-its-parser` can decode it.
+/// Messages that `c-its-parser` has made from random bits, each with its fields.
 /// Few bits are set, since most ranges and extension bits forbid many.
 fn decodable(id: u8, tries: usize, shape: fn(&mut [u8], usize)) -> Vec<(Vec<u8>, Value)> {
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[id; 32]);
@@ -20,9 +20,8 @@ fn decodable(id: u8, tries: usize, shape: fn(&mut [u8], usize)) -> Vec<(Vec<u8>,
         let mut message: Vec<u8> = [2, id].into_iter().chain((0..600).map(|_| sparse())).collect();
         shape(&mut message[6..], number);
         let decoded = c_its_parser::de::decode(&message, Headers::None).ok()?;
-        // It does not pass over extensions that it does not know, and so misreads what follows them.
-        let again = decoded.clone().encode(EncodingRules::UPER).ok()?;
-        message.starts_with(&again[..again.len() - 1]).then_some(())?;
+        // It misreads what follows an extension that it does not know, so its own encoding counts.
+        let message = decoded.clone().encode(EncodingRules::UPER).ok()?;
         let fields = serde_json::from_slice(&decoded.encode(EncodingRules::JER).ok()?).ok()?;
         Some((message, fields))
     };

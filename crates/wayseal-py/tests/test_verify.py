@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pickle
@@ -148,9 +149,8 @@ def test_a_row_has_the_fields_that_rust_defines():
 
 
 def test_csv_loads_with_the_right_types(cli, folder):
-    cli("simulate", "--out", "s", "--vehicles", "2", "--seconds", "1")
-    csv = cli("verify", "--format", "csv", "s/traffic.pcap")
-    frame = pandas.read_csv(io.StringIO(csv), parse_dates=["time", "received"])
+    csv = cli("verify", "--format", "csv", "samples/traffic.pcap")
+    frame = pd.read_csv(io.StringIO(csv), parse_dates=["time", "received"])
     kinds = {name: frame[name].dtype.kind for name in ["time", "received", "station", "longitude"]}
     assert kinds == {"time": "M", "received": "M", "station": "i", "longitude": "f"}
     assert frame["longitude"].between(-83.8, -83.7).all()

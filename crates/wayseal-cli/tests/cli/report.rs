@@ -50,7 +50,7 @@ fn a_report_leads_with_each_units_problems_also_without_an_issuer() {
         assert!(problems.contains(says), "{says}");
     }
     assert_eq!(
-        [html.matches("<polyline").count(), html.matches(r#"class="fault""#).count()],
+        [html.matches("<g class=").count(), html.matches(r#"class="fault""#).count()],
         [4, 14]
     );
 }
