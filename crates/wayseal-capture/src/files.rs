@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use data_encoding::BASE64;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
 use crate::MAX_RECORD_LEN;
+use crate::source::Source;
 
 /// A file, or standard input for `-`.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
@@ -65,4 +67,24 @@ pub fn from_toml<T: DeserializeOwned>(text: &str) -> io::Result<T> {
         let reason = error.message().replace('\n', "; ");
         io::Error::new(io::ErrorKind::InvalidData, format!("line {line}: {reason}"))
     })
+}
+
+/// The bytes that a whole file stands for: with gzip undone, and then hex or base64 if it is nothing
+/// but that. Unlike a [`Reader`](crate::Reader), it passes over no byte.
+pub fn decoded(file: &[u8]) -> io::Result<Vec<u8>> {
+    let bytes = read_whole(Source::unpacked(Box::new(file)))?;
+    let mut text = String::new();
+    if DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(&bytes[..])
+        .read_to_string(&mut text)
+        .is_err()
+    {
+        return Ok(bytes);
+    }
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+    let digits: String = lines.flat_map(str::split_whitespace).collect();
+    let from_text =
+        hex::decode(digits.replace(':', "")).or_else(|_| BASE64.decode(digits.as_bytes()));
+    Ok(from_text.unwrap_or(bytes))
 }

@@ -21,7 +21,7 @@ pub(crate) fn check_place(path: &Path) -> Result<()> {
 }
 
 /// Any text may pass for hex, an earlier report too, so text counts only if it has a message.
-pub(crate) fn holds_traffic(path: &Path) -> bool {
+fn holds_traffic(path: &Path) -> bool {
     let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
     let file = has_content.then(|| std::fs::File::open(path).ok()).flatten();
     let Some(mut reader) = file.and_then(|file| Reader::new(file).ok()) else { return false };

@@ -48,6 +48,6 @@ pub(crate) fn read(packet: &[u8]) -> Option<Contents> {
         }
         bits.is_whole().then_some(contents)
     };
-    // Not every decoder heeds the version, so a wrong one must not hide the content.
+    // What is no message of version 1 may still be one to a decoder that knows only version 2.
     (version == 1).then(|| read_as(true)).flatten().or_else(|| read_as(false))
 }

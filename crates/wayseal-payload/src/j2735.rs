@@ -10,11 +10,12 @@ const NO_ACCELERATION: i16 = 2001;
 /// No message has a body of less.
 const MIN_BODY_LEN: usize = 2;
 
-/// Bytes after the frame are passed over, as other decoders pass over them.
+/// The first byte holds only the extension bit. Whatever follows the body is passed over, as other
+/// decoders pass over it.
 pub(crate) fn read(frame: &[u8]) -> Option<Contents> {
     let (id, len, rest) = match *frame {
-        [0, id, len @ ..0x80, ref rest @ ..] => (id, len.into(), rest),
-        [0, id, high @ ..0xc0, low, ref rest @ ..] => {
+        [_, id, len @ ..0x80, ref rest @ ..] => (id, len.into(), rest),
+        [_, id, high @ ..0xc0, low, ref rest @ ..] => {
             (id, u16::from_be_bytes([high & 0x3f, low]).into(), rest)
         }
         _ => return None,

@@ -33,7 +33,7 @@ pub use message_type::MessageType;
 /// signed data of an SPDU. `None` is anything else, or a message that is cut short.
 pub fn read(payload: &[u8]) -> Option<Contents> {
     match payload {
-        [0, ..] => j2735::read(payload),
+        [0 | 0x80, ..] => j2735::read(payload),
         _ => etsi::read(payload),
     }
 }

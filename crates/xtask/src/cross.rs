@@ -29,7 +29,8 @@ pub(crate) fn cargo_for(target: &str, arguments: &str) -> Result<Command> {
         flags.push(format!("--sysroot={}", std::path::absolute(SYSROOT)?.display()));
     }
     if target.starts_with("thumb") {
-        // SHA-2 with its rounds in a loop saves 30 KiB of flash.
+        // With their rounds in a loop, SHA-2 and AES save 31 KiB of flash.
+        flags.push(r#"--cfg=aes_backend_soft="compact""#.into());
         flags.push(r#"--cfg=sha2_backend_soft="compact""#.into());
     }
     command.arg("--config").arg(format!("target.{target}.rustflags = {flags:?}"));

@@ -24,7 +24,19 @@ pub(crate) fn check(path: &Path) -> Result<()> {
     Ok(OutputFile::check(path)?)
 }
 
-/// The same for a file from [`save`], which replaces another only with `force`.
+/// Whether two outputs would be one file, which need not exist yet.
+pub(crate) fn is_same_place(first: &Path, second: &Path) -> bool {
+    let resolved = |path: &Path| {
+        let whole = std::path::absolute(path).ok()?;
+        whole
+            .canonicalize()
+            .ok()
+            .or_else(|| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)))
+    };
+    resolved(first).is_some_and(|first| Some(first) == resolved(second))
+}
+
+/// As [`check`], for a file from [`save`], which replaces another only with `force`.
 pub(crate) fn check_free(path: &Path, force: bool) -> Result<()> {
     protect_inputs(path)?;
     Ok(files::check_free(path, force)?)

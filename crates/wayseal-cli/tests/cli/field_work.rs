@@ -79,6 +79,9 @@ fn an_annotated_copy_verifies_alike_and_replaces_no_capture() {
     let before = folder.read("traffic.pcap");
     folder.verify("--annotate traffic.pcap drive.pcap").assert(2, "choose another name");
     folder.verify("--annotate traffic.pcap traffic.pcap").assert(2, "is an input");
+    folder.verify("--annotate z --report ./z drive.pcap").assert(2, "different files");
+    folder.write("can.log", "(1.0) can0 123#01");
+    folder.verify("--annotate can.log drive.pcap").assert(2, "choose another name");
     folder.verify("--annotate x.pcapng -").assert(2, "reads each input twice");
     assert_eq!(folder.read("traffic.pcap"), before);
 }

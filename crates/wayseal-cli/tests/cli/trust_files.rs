@@ -47,7 +47,8 @@ fn a_composite_file_revokes_in_each_form_and_never_in_part() {
     let empty = revocation_list(&root, &[]);
     let lists = [&[0, 1, 2][..], &empty, &revocation_list(&root, &[unit.id()]), &[1, 0]].concat();
     let of_ieee = [&[2, 0x84, 0x80][..], &lists].concat();
-    for file in [lists.clone(), as_unsecured_spdu(&of_ieee), of_ieee] {
+    let as_hex = format!("# today\r\n{}\r\n", hex::encode_upper(&lists)).into_bytes();
+    for file in [lists.clone(), as_hex, as_unsecured_spdu(&of_ieee), of_ieee] {
         folder.write("crl", &file);
         folder.run("verify --trust own.oer --crl crl cam").assert(1, "is revoked");
         let second = &folder.inspect("crl", "composite_crl", false)["items"][1];
@@ -56,8 +57,25 @@ fn a_composite_file_revokes_in_each_form_and_never_in_part() {
             json!([{ "hashed_id8": hex::encode(unit.id()) }])
         );
     }
-    folder.write("crl", &lists[..3 + empty.len()]);
-    folder.run("verify --trust own.oer --crl crl cam").assert(2, "cut short");
+    let counting_one = [&[0, 1, 1][..], &lists[3..]].concat();
+    let joined =
+        [as_unsecured_spdu(&[&[0, 1, 1][..], &empty, &[1, 0]].concat()), lists.clone()].concat();
+    let cut = &lists[..3 + empty.len()];
+    for (file, status, says) in [
+        (counting_one, 1, "is revoked"),
+        (joined, 1, "is revoked"),
+        (cut.to_vec(), 2, "cut short"),
+        (hex::encode(cut).into_bytes(), 2, "cut short"),
+        ([&[0x55][..], &lists[1..]].concat(), 2, "it holds a list"),
+    ] {
+        folder.write("lists/sound", &empty);
+        folder.write("lists/other", file);
+        folder.run("verify --trust own.oer --crl lists cam").assert(status, says);
+    }
+    folder.write("plain", &lists);
+    folder
+        .shell("gzip <plain >lists/other; wayseal verify --trust own.oer --crl lists cam")
+        .assert(1, "is revoked");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use wayseal::Verdict;
 use wayseal::wire::{Certificate, Crl, Signer, Spdu, chain_file};
+use wayseal_capture::files::decoded;
 use wayseal_capture::{Body, Error, Frame, Frames, Reader, Skipped};
 
 use super::lists::trust_list_in;
@@ -23,7 +24,7 @@ enum ItemSource<'r> {
 impl<'r> Items<'r> {
     /// `start` is the first 16 MiB of the file, which is more than any SCMS's file has.
     pub fn new(start: &'r [u8], rest: impl Read + Send + 'r) -> Result<Self, Error> {
-        if let Some(items) = Self::of_scms(start) {
+        if let Some(items) = decoded(start).ok().and_then(|file| Self::of_scms(&file)) {
             return Ok(items);
         }
         let reader = Reader::new(start.chain(rest))?;

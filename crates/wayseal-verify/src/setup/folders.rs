@@ -11,7 +11,7 @@ use wayseal::{Verdict, psid};
 use super::Note;
 use super::error::SetupError;
 use super::trust_lists::ListFile;
-use wayseal_capture::files::{open, read_whole};
+use wayseal_capture::files::{decoded, open, read_whole};
 use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
 
 /// The most certificates that one list of paths may hold.
@@ -95,20 +95,37 @@ pub(super) fn crl_files(
 
 /// The contents of a CRL file, as the receiver takes them.
 fn crl_file(path: &Path) -> Result<Vec<u8>> {
-    let bytes = read_whole(open(path)?)?;
+    let file = read_whole(open(path)?)?;
+    let bytes = decoded(&file)?;
     if Crl::split_composite(&bytes).is_some() {
         return Ok(bytes);
     }
     ensure!(chain_file(&bytes).is_none(), Error::WrongKind("a certificate chain file".into()));
-    let mut reader = Reader::new(&bytes[..])?;
+    let mut reader = match Reader::new(&file[..]) {
+        // A folder would skip a file of another kind.
+        Err(Error::WrongKind(_)) if holds_list(&bytes) => {
+            bail!("it holds a list, but does not start as a file of revocation lists does")
+        }
+        other => other?,
+    };
     let mut spdus = Vec::new();
     while let Some(frame) = reader.next_frame()? {
+        let item = frame.item;
         let Body::Spdu { bytes, .. } = frame.body else {
-            bail!("item {} is not a revocation list", frame.item)
+            bail!("item {item} is not a revocation list")
         };
-        spdus.extend(Spdu::parse(bytes)?.bytes);
+        let spdu = Spdu::parse(bytes)?.bytes;
+        ensure!(
+            !holds_list(&bytes[spdu.len()..]),
+            "item {item} is followed by another list; put each on its own line"
+        );
+        spdus.extend(spdu);
     }
     Ok(spdus)
+}
+
+fn holds_list(bytes: &[u8]) -> bool {
+    (0..bytes.len()).any(|start| Crl::may_open(&bytes[start..]))
 }
 
 /// The certificates in files, binary or hex, and in folders of those. With `lists`, ETSI trust
@@ -123,12 +140,13 @@ pub(super) fn certificates(
         let mut file = open(path)?;
         let mut start = Vec::new();
         file.by_ref().take(MAX_RECORD_LEN as u64).read_to_end(&mut start)?;
-        if let Some(chain) = chain_file(&start) {
+        let whole = decoded(&start).unwrap_or_default();
+        if let Some(chain) = chain_file(&whole) {
             ensure!(lists.is_some(), SetupError::ChainAmongAnchors(path.into()));
             return take_chain(chain, &mut all, &|it| note(format!("in {}: {it}", path.display())));
         }
         ensure!(
-            Crl::split_composite(&start).is_none(),
+            Crl::split_composite(&whole).is_none(),
             Error::WrongKind("a file of revocation lists".into())
         );
         let mut reader = Reader::new(start[..].chain(file))?;

@@ -13,6 +13,7 @@ use crate::wire::SignedData;
 use crate::{Claims, Reason, Report, SignatureStatus, Time, Warning, Warnings, signed};
 
 impl Receiver<'_> {
+    #[cfg_attr(target_os = "none", inline(never))] // Smaller frames save a controller flash.
     pub(super) fn commit<'m>(
         &mut self,
         pending: &Pending<'m>,
@@ -56,6 +57,7 @@ impl Receiver<'_> {
         report
     }
 
+    #[cfg_attr(target_os = "none", inline(never))] // Smaller frames save a controller flash.
     fn judge(
         &mut self,
         pending: &Pending,

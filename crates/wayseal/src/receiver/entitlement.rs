@@ -19,6 +19,7 @@ pub(super) struct Entitlement<'a, 's> {
 
 /// Calls `object` for each check that fails, in the order of the verdicts. Without an `entitlement`
 /// it makes those that need no certificate. Returns whether every region was checked.
+#[cfg_attr(target_os = "none", inline(never))] // Smaller frames save a controller flash.
 pub(super) fn check(
     entitlement: Option<&Entitlement>,
     signed: &SignedData,

@@ -7,6 +7,7 @@ use crate::trust::signature::SignatureOutcome;
 use crate::trust::{AuthorityHandle, Claimant, Judgement, Trust};
 
 /// Fails if the message's signature does. Otherwise it judges the certificate in `slot`.
+#[cfg_attr(target_os = "none", inline(never))] // Smaller frames save a controller flash.
 pub(super) fn judge_sender(
     senders: &mut Senders,
     trust: &mut Trust,

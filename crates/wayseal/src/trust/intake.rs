@@ -20,18 +20,20 @@ const MAY_LIST_AUTHORISATION: u8 = 0x10;
 
 /// The SPDUs of a CRL file, and whether the file is a composite one.
 fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
-    let (mut rest, count) =
-        Crl::split_composite(file).map_or((file, None), |(count, rest)| (rest, Some(count)));
-    let mut must_follow = true;
+    let composite = Crl::split_composite(file);
+    let (mut promised, mut rest) = composite.unwrap_or((1, file));
     let spdus = core::iter::from_fn(move || {
-        // A composite file that has fewer lists than it counts was cut short.
-        let has_more = must_follow || !rest.is_empty();
-        must_follow = count.is_some();
-        let spdu = has_more.then(|| Spdu::parse(rest).map(|spdu| spdu.bytes))?;
+        // Nobody signs the count, and files get joined, so lists past it count too.
+        while promised == 0 && composite.is_some() && !Crl::may_open(rest) {
+            rest = rest.get(1..)?;
+        }
+        let spdu =
+            (promised > 0 || !rest.is_empty()).then(|| Spdu::parse(rest).map(|it| it.bytes))?;
+        promised = spdu.map_or(0, |_| promised.saturating_sub(1));
         rest = spdu.map_or(&[], |bytes| &rest[bytes.len()..]);
         Some(spdu)
     });
-    (spdus.take(count.unwrap_or(usize::MAX)), count.is_some())
+    (spdus, composite.is_some())
 }
 
 fn ssp_of<'c>(certificate: &Certificate<'c>, psid: u32) -> Option<Option<Ssp<'c>>> {
@@ -57,6 +59,7 @@ impl Trust<'_> {
         if self.revocations.lacks_current_list() { Err(ListError::NoRoom) } else { Ok(()) }
     }
 
+    #[inline(never)] // A smaller frame for its caller saves a controller flash.
     fn add_one_crl(&mut self, spdu: &[u8], is_composite: bool) -> Result<(), ListError> {
         // One vendor's composite files label their lists as security management.
         let psids = [psid::CRL, psid::ETSI_CRL, psid::SECURITY_MANAGEMENT];

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::flaw::Flaw;
 use super::keys::decode_enumerated;
 use super::reader::{Decode, Decoded, Reader};
 use super::{
@@ -45,7 +46,7 @@ impl Decode<'_> for Issuer {
             0 => Self::Digest(HashAlgorithm::Sha256, reader.get()?),
             1 => Self::SelfSigned(reader.get()?),
             2 => Self::Digest(HashAlgorithm::Sha384, reader.wrapped(Reader::get)?),
-            _ => return reader.unsupported("an unknown kind of issuer"),
+            _ => return reader.unsupported(Flaw::UnknownIssuerKind),
         })
     }
 }
@@ -71,7 +72,7 @@ impl Decode<'_> for Validity {
     fn decode(reader: &mut Reader) -> Decoded<Self> {
         let start = Time::from_time32(reader.get()?);
         let Some(unit) = DURATION_UNITS.get(usize::from(reader.choice()?)) else {
-            return reader.malformed("an unknown unit of duration");
+            return reader.malformed(Flaw::UnknownDurationUnit);
         };
         Ok(Self {
             start,
@@ -110,15 +111,15 @@ impl<'a> Decode<'a> for CertificateId<'a> {
             }
             1 => match str::from_utf8(reader.get()?) {
                 Ok(name) if name.chars().count() <= 255 => Self::Name(name),
-                _ => return reader.malformed("a name that is not up to 255 characters of UTF-8"),
+                _ => return reader.malformed(Flaw::BadName),
             },
             2 => {
                 let id: &[u8] = reader.get()?;
-                reader.require((1..=64).contains(&id.len()), "a binary id of a wrong size")?;
+                reader.require((1..=64).contains(&id.len()), Flaw::BinaryIdSize)?;
                 Self::Binary(id)
             }
             3 => Self::None,
-            _ => return reader.unsupported("an unknown kind of certificate id"),
+            _ => return reader.unsupported(Flaw::UnknownIdKind),
         })
     }
 }
@@ -197,11 +198,11 @@ impl<'a> Decode<'a> for Certificate<'a> {
 
         let is_signed = reader.preamble(1)?.next();
         if reader.get::<u8>()? != 3 {
-            return reader.unsupported("a certificate version other than 3");
+            return reader.unsupported(Flaw::CertificateVersion);
         }
         layout.implicit = match decode_enumerated(reader)? {
             kind @ (0 | 1) => kind == 1,
-            _ => return reader.unsupported("an unknown certificate type"),
+            _ => return reader.unsupported(Flaw::UnknownCertificateType),
         };
         layout.issuer = reader.get()?;
 
@@ -216,10 +217,7 @@ impl<'a> Decode<'a> for Certificate<'a> {
         layout.app = mark::<List<PsidSsp>>(reader, start, present.next())?;
         layout.issue = mark::<List<PermissionGroup>>(reader, start, present.next())?;
         layout.request = mark::<List<PermissionGroup>>(reader, start, present.next())?;
-        reader.require(
-            layout.app | layout.issue | layout.request != 0,
-            "a certificate without permissions",
-        )?;
+        reader.require(layout.app | layout.issue | layout.request != 0, Flaw::NoPermissions)?;
         let _can_request_rollover = present.next();
         layout.encryption_key = mark::<Option<EncryptionKey>>(reader, start, present.next())?;
         layout.key = mark::<KeyIndicator>(reader, start, true)?;
@@ -230,7 +228,7 @@ impl<'a> Decode<'a> for Certificate<'a> {
 
         let bytes = reader.since(start);
         if bytes.len() > MAX_CERTIFICATE_LEN {
-            return reader.unsupported("a certificate of more than 8192 bytes");
+            return reader.unsupported(Flaw::CertificateTooLong);
         }
         layout.len = here(reader);
         let mut certificate = Self { bytes, layout };

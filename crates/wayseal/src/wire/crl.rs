@@ -1,6 +1,7 @@
 //! The payload of a revocation list: IEEE 1609.2's CrlContents, or ETSI TS 102 941's ToBeSignedCrl.
 
 use super::DecodeError;
+use super::flaw::Flaw;
 use super::reader::{Decoded, Reader};
 use super::{etsi, scms};
 use crate::linkage::LinkageSeed;
@@ -68,6 +69,12 @@ impl<'a> Crl<'a> {
         }
     }
 
+    /// Whether `bytes` start as a signed list does, whole or not. The data of a list has version 1,
+    /// and that of the electors' signatures in a composite file has version 2.
+    pub fn may_open(bytes: &[u8]) -> bool {
+        matches!(bytes, [3, 0x81, _, 0x40, data @ ..] if matches!(scms::unwrapped(data), [1, ..]))
+    }
+
     /// Parses the payload of signed data for `psid`, which tells the two standards apart.
     pub fn parse(psid: u32, payload: &'a [u8]) -> Result<Self, DecodeError> {
         let mut entries = 0;
@@ -120,13 +127,13 @@ impl<'a> Crl<'a> {
     fn read_times(&mut self, reader: &mut Reader) -> Decoded<()> {
         self.issued = Time::from_time32(reader.get()?);
         self.next = Time::from_time32(reader.get()?);
-        reader.require(self.next > self.issued, "a next list that is due no later than this one")
+        reader.require(self.next > self.issued, Flaw::NextListNotLater)
     }
 
     /// Reads a CrlContents.
     fn read_contents(&mut self, reader: &mut Reader, visit: Option<Visit>) -> Decoded<()> {
         if reader.get::<u8>()? != 1 {
-            return reader.unsupported("a CRL version other than 1");
+            return reader.unsupported(Flaw::CrlVersion);
         }
         let series = reader.get()?;
         let craca = reader.get()?;
@@ -145,10 +152,10 @@ impl<'a> Crl<'a> {
                 // It is an extension, and the last field, so its length is all that remains.
                 let len = { *reader }.get::<&[u8]>()?.len();
                 reader.length()?;
-                reader.require(len == reader.remaining(), "bytes follow the end")?;
+                reader.require(len == reader.remaining(), Flaw::BytesAfterEnd)?;
                 linkage(linkage_list(reader, true, visit)?)
             }
-            _ => return reader.unsupported("an unknown kind of CRL"),
+            _ => return reader.unsupported(Flaw::UnknownCrlKind),
         };
         Ok(())
     }
@@ -178,7 +185,7 @@ fn hash_list(reader: &mut Reader, visit: Option<Visit>) -> Decoded<u32> {
 
 /// Skipping revocations by a single seed would lose them.
 fn refuse_single_seeds(reader: &Reader, are_present: bool) -> Decoded<()> {
-    if are_present { reader.unsupported("revocation by a single linkage seed") } else { Ok(()) }
+    if are_present { reader.unsupported(Flaw::SingleSeed) } else { Ok(()) }
 }
 
 /// Reads a ToBeSignedLinkageValueCrl, or its form that names the algorithms. Returns the period

@@ -2,6 +2,7 @@
 
 use wayseal_ec::Curve;
 
+use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
 use super::{CurvePoint, List};
 use crate::HashedId8;
@@ -75,7 +76,7 @@ impl<'a> Decode<'a> for Recipient<'a> {
             2 => Self::Certificate(reader.get()?, reader.get()?),
             3 => Self::SignedData(reader.get()?, reader.get()?),
             4 => Self::ResponseKey(reader.get()?, reader.get()?),
-            _ => return reader.malformed("an unknown kind of recipient"),
+            _ => return reader.malformed(Flaw::UnknownRecipientKind),
         })
     }
 }

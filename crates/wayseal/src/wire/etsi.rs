@@ -1,5 +1,6 @@
 //! The certificate trust lists of ETSI TS 102 941.
 
+use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
 use super::{Certificate, DecodeError, List};
 use crate::{HashedId8, Time};
@@ -20,11 +21,11 @@ pub(super) struct Opening {
 pub(super) fn open_content(reader: &mut Reader, kinds: &[u8]) -> Decoded<Opening> {
     let outer_version: u8 = reader.get()?;
     let kind = reader.choice()?;
-    reader.require(kinds.contains(&kind), "another kind of TS 102 941 content")?;
+    reader.require(kinds.contains(&kind), Flaw::OtherEtsiContent)?;
     let is_extended = reader.preamble(1)?.next();
     match (outer_version, reader.get::<i64>()?) {
         (1, 1) => Ok(Opening { kind, is_extended }),
-        _ => reader.unsupported("a TS 102 941 version other than 1"),
+        _ => reader.unsupported(Flaw::EtsiVersion),
     }
 }
 
@@ -77,7 +78,7 @@ impl<'a> TrustEntry<'a> {
             self.serves = Some(reader.get()?);
             return Ok(());
         } else if kind > 4 {
-            return reader.unsupported("an unknown kind of trust list entry");
+            return reader.unsupported(Flaw::UnknownListEntry);
         }
         // A link certificate, or an enrolment authority's second address.
         let has_option = kind != 2 && reader.preamble(1)?.next();
@@ -110,9 +111,9 @@ impl<'a> Decode<'a> for TrustEntry<'a> {
             1 => match reader.choice()? {
                 0 => entry.command = TrustCommand::Delete(reader.get()?),
                 1 => entry.address = Some(reader.get()?),
-                _ => return reader.unsupported("an unknown kind of trust list deletion"),
+                _ => return reader.unsupported(Flaw::UnknownListDeletion),
             },
-            _ => return reader.unsupported("an unknown trust list command"),
+            _ => return reader.unsupported(Flaw::UnknownListCommand),
         }
         Ok(entry)
     }
@@ -146,7 +147,7 @@ impl<'a> TrustList<'a> {
         let Opening { kind, is_extended } = open_content(reader, &[TLM_LIST, ROOT_LIST])?;
         let next_update = Time::from_time32(reader.get()?);
         let is_full: u8 = reader.get()?;
-        reader.require(matches!(is_full, 0 | 0xff), "a boolean that is not canonical")?;
+        reader.require(matches!(is_full, 0 | 0xff), Flaw::BadBoolean)?;
         let list = Self {
             is_from_manager: kind == TLM_LIST,
             next_update,
@@ -159,7 +160,7 @@ impl<'a> TrustList<'a> {
         reader.finish()?;
         reader.require(
             list.commands.iter().all(|command| list.may_hold(command)),
-            "an entry that this kind of trust list may not have",
+            Flaw::ForbiddenListEntry,
         )?;
         Ok(list)
     }

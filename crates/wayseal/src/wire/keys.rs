@@ -3,6 +3,7 @@
 use wayseal_ec::{Curve, EncodedPoint, NoncePoint, PublicKey, Signature};
 
 use super::Sink;
+use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
 use crate::HashAlgorithm;
 
@@ -35,7 +36,7 @@ impl<'a> CurvePoint<'a> {
                 x: reader.take(len)?,
                 y: reader.take(len)?,
             }),
-            _ => return reader.malformed("an unknown form of point"),
+            _ => return reader.malformed(Flaw::UnknownPointForm),
         })
     }
 
@@ -96,7 +97,7 @@ fn decode_on_curve<'a, T>(
     match CURVES.get(usize::from(reader.choice()?)) {
         Some(&curve) if curve.field_len() == 32 => read(reader, curve),
         Some(&curve) => reader.wrapped(|reader| read(reader, curve)),
-        None => reader.unsupported("an unknown signature algorithm"),
+        None => reader.unsupported(Flaw::UnknownSignatureAlgorithm),
     }
 }
 
@@ -116,7 +117,7 @@ impl<'a> Decode<'a> for CurveSignature<'a> {
                 CurvePoint::Whole(point) => {
                     NoncePoint::Whole { x: point.x(), y_is_odd: point.y_is_odd() }
                 }
-                CurvePoint::Fill => return reader.malformed("a signature without r"),
+                CurvePoint::Fill => return reader.malformed(Flaw::NoR),
             };
             Ok(Self { curve, value: Signature { r, s: reader.take(curve.field_len())? } })
         })
@@ -156,7 +157,7 @@ impl<'a> Decode<'a> for KeyIndicator<'a> {
                 Ok(Self::Key(curve, CurvePoint::decode(reader, curve.field_len())?))
             }),
             1 => CurvePoint::decode(reader, 32).map(Self::Reconstruction),
-            _ => reader.unsupported("an unknown kind of verification key"),
+            _ => reader.unsupported(Flaw::UnknownVerificationKey),
         }
     }
 }
@@ -223,7 +224,7 @@ impl EncryptionKey<'_> {
 
 pub(super) fn decode_enumerated(reader: &mut Reader) -> Decoded<u8> {
     let value = reader.get()?;
-    reader.require(value < 0x80, "an enumerated value out of range")?;
+    reader.require(value < 0x80, Flaw::EnumerationRange)?;
     Ok(value)
 }
 
@@ -233,7 +234,7 @@ impl Decode<'_> for HashAlgorithm {
         match decode_enumerated(reader)? {
             0 => Ok(Self::Sha256),
             1 => Ok(Self::Sha384),
-            _ => reader.unsupported("an unknown hash algorithm"),
+            _ => reader.unsupported(Flaw::UnknownHash),
         }
     }
 }

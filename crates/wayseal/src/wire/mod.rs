@@ -10,6 +10,7 @@ mod certificate;
 mod crl;
 mod encrypted;
 mod etsi;
+mod flaw;
 mod keys;
 mod permissions;
 mod reader;
@@ -27,6 +28,7 @@ pub use encrypted::{Ciphertext, EncryptedData, EncryptedKey, Recipient};
 #[cfg(feature = "alloc")]
 pub(crate) use etsi::CRL as ETSI_CRL_CONTENT;
 pub use etsi::{TrustCommand, TrustEntry, TrustList};
+pub use flaw::Flaw;
 pub(crate) use keys::is_standard;
 pub use keys::{CurvePoint, CurveSignature, EncryptionKey, KeyIndicator};
 pub(crate) use permissions::CrlSsp;

@@ -1,11 +1,12 @@
 //! What a certificate may sign, and what it may issue.
 
 use super::List;
+use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
 
 #[inline]
 pub(super) fn decode_psid(reader: &mut Reader) -> Decoded<u32> {
-    reader.unsigned()?.try_into().or_else(|_| reader.unsupported("a PSID of more than 32 bits"))
+    reader.unsigned()?.try_into().or_else(|_| reader.unsupported(Flaw::PsidTooLarge))
 }
 
 /// Service-specific permissions. Their meaning is the application's.
@@ -29,10 +30,10 @@ impl<'a> Decode<'a> for Ssp<'a> {
             0 => reader.get().map(Self::Opaque),
             1 => {
                 let bitmap: &[u8] = reader.wrapped(Reader::get)?;
-                reader.require(bitmap.len() <= 31, "a bitmap SSP of more than 31 bytes")?;
+                reader.require(bitmap.len() <= 31, Flaw::SspTooLong)?;
                 Ok(Self::Bitmap(bitmap))
             }
-            _ => reader.unsupported("an unknown kind of SSP"),
+            _ => reader.unsupported(Flaw::UnknownSspKind),
         }
     }
 }
@@ -67,13 +68,10 @@ impl<'a> Decode<'a> for SspRange<'a> {
             2 => reader.wrapped(|reader| {
                 let (value, mask): (&[u8], &[u8]) = (reader.get()?, reader.get()?);
                 let in_range = |bytes: &[u8]| (1..=32).contains(&bytes.len());
-                reader.require(
-                    in_range(value) && in_range(mask),
-                    "a bitmap SSP range of a wrong size",
-                )?;
+                reader.require(in_range(value) && in_range(mask), Flaw::SspRangeSize)?;
                 Ok(Self::Bitmap { value, mask })
             }),
-            _ => reader.unsupported("an unknown kind of SSP range"),
+            _ => reader.unsupported(Flaw::UnknownSspRangeKind),
         }
     }
 }
@@ -137,7 +135,7 @@ impl<'a> Decode<'a> for PermissionGroup<'a> {
         let listed = match reader.choice()? {
             0 => Some(reader.get()?),
             1 => None,
-            _ => return reader.unsupported("an unknown kind of subject permissions"),
+            _ => return reader.unsupported(Flaw::UnknownPermissionsKind),
         };
         let min_chain_length: Option<i64> = reader.optional(present.next())?;
         let chain_length_range: Option<i64> = reader.optional(present.next())?;

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::flaw::Flaw;
+
 /// Why bytes are not the structure that was expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{fault} at byte {offset}")]
@@ -19,10 +21,10 @@ pub enum DecodeFault {
     CutShort,
     /// Not canonical OER, or a value out of range.
     #[error("{0}")]
-    Malformed(&'static str),
+    Malformed(Flaw),
     /// Another version, an unknown critical choice, or past a limit.
     #[error("{0}")]
-    Unsupported(&'static str),
+    Unsupported(Flaw),
 }
 
 pub(super) type Decoded<T> = Result<T, DecodeError>;
@@ -71,15 +73,15 @@ impl<'a> Reader<'a> {
         Err(DecodeError { fault, offset: self.offset() })
     }
 
-    pub(super) fn malformed<T>(&self, what: &'static str) -> Decoded<T> {
+    pub(super) fn malformed<T>(&self, what: Flaw) -> Decoded<T> {
         self.fail(DecodeFault::Malformed(what))
     }
 
-    pub(super) fn unsupported<T>(&self, what: &'static str) -> Decoded<T> {
+    pub(super) fn unsupported<T>(&self, what: Flaw) -> Decoded<T> {
         self.fail(DecodeFault::Unsupported(what))
     }
 
-    pub(super) fn require(&self, holds: bool, otherwise: &'static str) -> Decoded<()> {
+    pub(super) fn require(&self, holds: bool, otherwise: Flaw) -> Decoded<()> {
         if holds { Ok(()) } else { self.malformed(otherwise) }
     }
 
@@ -105,10 +107,7 @@ impl<'a> Reader<'a> {
             return Ok(first.into());
         }
         let digits = self.take(usize::from(first & 0x7f))?;
-        self.require(
-            matches!(digits, [0x80..=0xff] | [1..=0xff, _, ..]),
-            "a length not in its shortest form",
-        )?;
+        self.require(matches!(digits, [0x80..=0xff] | [1..=0xff, _, ..]), Flaw::LengthNotShortest)?;
         Ok(saturating_integer(digits).try_into().unwrap_or(usize::MAX))
     }
 
@@ -116,10 +115,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn unsigned(&mut self) -> Decoded<u64> {
         let digits: &[u8] = self.get()?;
-        self.require(
-            matches!(digits, [_] | [1..=0xff, _, ..]),
-            "an integer not in its shortest form",
-        )?;
+        self.require(matches!(digits, [_] | [1..=0xff, _, ..]), Flaw::IntegerNotShortest)?;
         Ok(saturating_integer(digits))
     }
 
@@ -127,7 +123,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn preamble(&mut self, bits: u32) -> Decoded<Preamble> {
         let byte: u8 = self.get()?;
-        self.require(u32::from(byte) & (0xff >> bits) == 0, "an unused preamble bit is set")?;
+        self.require(u32::from(byte) & (0xff >> bits) == 0, Flaw::UnusedPreambleBit)?;
         Ok(Preamble(byte))
     }
 
@@ -135,7 +131,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn choice(&mut self) -> Decoded<u8> {
         let tag: u8 = self.get()?;
-        self.require(tag >> 6 == 2, "a choice tag of the wrong class")?;
+        self.require(tag >> 6 == 2, Flaw::TagClass)?;
         Ok(tag & 0x3f)
     }
 
@@ -143,10 +139,10 @@ impl<'a> Reader<'a> {
     pub(super) fn wrapped<T>(&mut self, read: impl FnOnce(&mut Self) -> Decoded<T>) -> Decoded<T> {
         let mut inner = Self { rest: self.get()?, end: self.offset() };
         let value = read(&mut inner).or_else(|error| match error.fault {
-            DecodeFault::CutShort => inner.malformed("an extension longer than its length"),
+            DecodeFault::CutShort => inner.malformed(Flaw::ExtensionTooLong),
             _ => Err(error),
         })?;
-        inner.require(inner.rest.is_empty(), "an extension shorter than its length")?;
+        inner.require(inner.rest.is_empty(), Flaw::ExtensionTooShort)?;
         Ok(value)
     }
 
@@ -167,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn finish(&self) -> Decoded<()> {
-        self.require(self.rest.is_empty(), "bytes follow the end")
+        self.require(self.rest.is_empty(), Flaw::BytesAfterEnd)
     }
 
     pub(super) fn skip_wrapped(&mut self) -> Decoded<()> {
@@ -181,13 +177,13 @@ impl<'a> Reader<'a> {
         mut read: impl FnMut(usize, &mut Self) -> Decoded<()>,
     ) -> Decoded<()> {
         let [unused @ 0..8, bitmap @ ..] = self.get::<&[u8]>()? else {
-            return self.malformed("a bad extension bitmap");
+            return self.malformed(Flaw::BadExtensionBitmap);
         };
         let padding_is_clear =
             bitmap.last().is_some_and(|last| last.trailing_zeros() >= u32::from(*unused));
         self.require(
             padding_is_clear && bitmap.iter().any(|&byte| byte != 0),
-            "a bad extension bitmap",
+            Flaw::BadExtensionBitmap,
         )?;
         (0..bitmap.len() * 8)
             .filter(|i| bitmap[i / 8] << (i % 8) & 0x80 != 0)
@@ -233,12 +229,12 @@ impl Decode<'_> for i64 {
     fn decode(reader: &mut Reader) -> Decoded<Self> {
         match reader.get::<&[u8]>()? {
             [] | [0, 0..0x80, ..] | [0xff, 0x80..=0xff, ..] => {
-                reader.malformed("an integer not in its shortest form")
+                reader.malformed(Flaw::IntegerNotShortest)
             }
             [first, rest @ ..] if rest.len() < 8 => Ok(rest
                 .iter()
                 .fold(i64::from(*first as i8), |value, &digit| value << 8 | i64::from(digit))),
-            _ => reader.unsupported("an integer of more than 64 bits"),
+            _ => reader.unsupported(Flaw::IntegerTooLarge),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Places and regions.
 
 use super::List;
+use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
 
 const UNKNOWN_LATITUDE: i32 = 900_000_001;
@@ -42,7 +43,7 @@ impl Position {
 impl Decode<'_> for Position {
     fn decode(reader: &mut Reader) -> Decoded<Self> {
         let position = Self { latitude: reader.get()?, longitude: reader.get()? };
-        reader.require(position.is_in_range(), "a latitude or longitude out of range")?;
+        reader.require(position.is_in_range(), Flaw::PositionRange)?;
         Ok(position)
     }
 }
@@ -102,7 +103,7 @@ impl<'a> Decode<'a> for IdentifiedRegion<'a> {
             0 => Self::Country(reader.get()?),
             1 => Self::Regions(reader.get()?, reader.get()?),
             2 => Self::Subregions(reader.get()?, reader.get()?),
-            _ => return reader.unsupported("an unknown kind of identified region"),
+            _ => return reader.unsupported(Flaw::UnknownIdentifiedRegion),
         })
     }
 }
@@ -124,11 +125,11 @@ impl<'a> Decode<'a> for Region<'a> {
             1 => Self::Rectangles(reader.get()?),
             2 => {
                 let corners: List<Position> = reader.get()?;
-                reader.require(corners.len() >= 3, "a polygon of fewer than three corners")?;
+                reader.require(corners.len() >= 3, Flaw::TooFewCorners)?;
                 Self::Polygon(corners)
             }
             3 => Self::Identified(reader.get()?),
-            _ => return reader.unsupported("an unknown kind of region"),
+            _ => return reader.unsupported(Flaw::UnknownRegionKind),
         })
     }
 }

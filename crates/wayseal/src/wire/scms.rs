@@ -3,10 +3,11 @@
 use super::reader::Reader;
 use super::{Certificate, DecodeError};
 
-/// Such a file may come as the unsecured data of an SPDU.
+/// Such a file may come as the unsecured data of an SPDU. Whatever follows that is kept.
 pub(super) fn unwrapped(file: &[u8]) -> &[u8] {
     let [3, 0x80, rest @ ..] = file else { return file };
-    Reader::new(rest).get().unwrap_or(file)
+    let mut reader = Reader::new(rest);
+    reader.length().map_or(file, |_| &rest[reader.offset()..])
 }
 
 /// If `file` is a certificate chain file, global or local: each certificate in it, or the offset of

@@ -1,5 +1,6 @@
 //! Secured protocol data units: Ieee1609Dot2Data and what it holds.
 
+use super::flaw::Flaw;
 use super::permissions::decode_psid;
 use super::reader::{Decode, Decoded, Reader};
 use super::{
@@ -118,17 +119,17 @@ impl<'a> Spdu<'a> {
     fn decode(reader: &mut Reader<'a>, depth: usize) -> Decoded<Self> {
         let start = *reader;
         if reader.get::<u8>()? != 3 {
-            return reader.unsupported("a protocol version other than 3");
+            return reader.unsupported(Flaw::ProtocolVersion);
         }
         let content = match reader.choice()? {
             0 => Content::Unsecured(reader.get()?),
             1 if depth == MAX_NESTING => {
-                return reader.unsupported("signed data nested more than 4 deep");
+                return reader.unsupported(Flaw::NestedTooDeep);
             }
             1 => Content::Signed(SignedData::decode(reader, depth + 1)?),
             2 => Content::Encrypted(reader.get()?),
             3 => Content::CertificateRequest(reader.get()?),
-            _ => return reader.unsupported("an unknown kind of content"),
+            _ => return reader.unsupported(Flaw::UnknownContentKind),
         };
         Ok(Self { bytes: reader.since(&start), content })
     }
@@ -157,10 +158,7 @@ impl<'a> SignedData<'a> {
         let to_be_signed = reader.since(&start);
         let signer = reader.get()?;
         let signature: CurveSignature = reader.get()?;
-        reader.require(
-            hash == HashAlgorithm::of(signature.curve),
-            "a hashId that does not match the signature's curve",
-        )?;
+        reader.require(hash == HashAlgorithm::of(signature.curve), Flaw::HashOfOtherCurve)?;
         Ok(Self {
             to_be_signed,
             payload,
@@ -248,7 +246,7 @@ impl<'a> SignedPayload<'a> {
             let hash = match reader.choice()? {
                 0 => reader.take(32)?,
                 1 => reader.wrapped(|reader| reader.take(48))?,
-                _ => return reader.unsupported("an unknown hash of external data"),
+                _ => return reader.unsupported(Flaw::UnknownExternalHash),
             };
             payload.get_or_insert(Payload::ExternalHash(hash));
         }
@@ -259,7 +257,7 @@ impl<'a> SignedPayload<'a> {
                 reader.skip_wrapped()
             })?;
         }
-        reader.require(payload.is_some() || is_extended, "signed data without a payload")?;
+        reader.require(payload.is_some() || is_extended, Flaw::NoPayload)?;
         Ok(Self { payload: payload.unwrap_or(Payload::Omitted), has_external_hash, omits_payload })
     }
 }
@@ -317,7 +315,7 @@ fn skip_encryption_key(reader: &mut Reader) -> Decoded<Option<usize>> {
             0 => reader.take(16).map(|_| None),
             _ => reader.skip_wrapped().map(|()| None),
         },
-        _ => reader.malformed("an unknown kind of encryption key"),
+        _ => reader.malformed(Flaw::UnknownEncryptionKey),
     }
 }
 
@@ -329,14 +327,14 @@ impl<'a> Decode<'a> for Signer<'a> {
             1 => {
                 // Look at the count first, so that a huge list costs nothing.
                 if { *reader }.unsigned()? > MAX_CHAIN_LEN as u64 {
-                    return reader.unsupported("a chain of more than 8 certificates");
+                    return reader.unsupported(Flaw::ChainTooLong);
                 }
                 let chain: List<Certificate> = reader.get()?;
-                reader.require(!chain.is_empty(), "a signer with no certificate")?;
+                reader.require(!chain.is_empty(), Flaw::NoCertificate)?;
                 Ok(Self::Certificates(chain))
             }
             2 => Ok(Self::SelfSigned),
-            _ => reader.unsupported("an unknown kind of signer"),
+            _ => reader.unsupported(Flaw::UnknownSignerKind),
         }
     }
 }

@@ -30,6 +30,7 @@ fn a_psid_carries_only_its_own_messages() {
     for (psid, payload, foreign) in [
         (32, spat(1), Some(MessageType::Spat)),
         (32, [spat(1), vec![0xff]].concat(), Some(MessageType::Spat)),
+        (32, [&[0x80][..], &spat(1)[1..]].concat(), Some(MessageType::Spat)),
         (32, frame(22, &[0; 9]), Some(MessageType::Eva)),
         (32, Cam::CAR.packet(), Some(MessageType::Cam)),
         (131, bsm.clone(), Some(MessageType::Bsm)),

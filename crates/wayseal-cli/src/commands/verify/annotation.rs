@@ -9,8 +9,8 @@ use wayseal_store::files::{OutputFile, make_folder_for};
 use wayseal_verify::Record;
 
 use super::arguments::InputFile;
+use crate::input;
 use crate::output::file::{self, Readers};
-use crate::{input, report};
 
 pub(super) struct Annotation {
     annotator: Annotator<BufWriter<OutputFile>>,
@@ -30,8 +30,8 @@ impl Annotation {
         file::check(path)?;
         // `--annotate a.pcap b.pcap` is an easy slip, and must not cost the first capture.
         ensure!(
-            !report::holds_traffic(path) || is_annotated(path)?,
-            "{} is a capture that --annotate did not write; choose another name",
+            !path.is_file() || is_empty_or_annotated(path)?,
+            "{} holds something that --annotate did not write; choose another name",
             path.display()
         );
         let out = BufWriter::new(OutputFile::create(path, Readers::Anyone)?);
@@ -54,9 +54,10 @@ impl Annotation {
     }
 }
 
-/// Whether one of the first frames has a verdict as its comment.
-fn is_annotated(path: &Path) -> io::Result<bool> {
+/// In an earlier copy, one of the first frames has a verdict as its comment.
+fn is_empty_or_annotated(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     fs_err::File::open(path)?.take(1 << 20).read_to_end(&mut start)?;
-    Ok(String::from_utf8_lossy(&start).contains("wayseal: "))
+    let is_pcapng = start.starts_with(b"\n\r\r\n");
+    Ok(start.is_empty() || is_pcapng && String::from_utf8_lossy(&start).contains("wayseal: "))
 }

@@ -13,6 +13,7 @@ use wayseal_verify::{Record, Selection, Summary, Tally};
 
 use super::annotation::Annotation;
 use super::arguments::{Arguments, Grouping, InputFile};
+use crate::output::file;
 use crate::output::rows::RowPrinter;
 use crate::udp::Outlet;
 use crate::{Status, advice, input, report};
@@ -41,10 +42,12 @@ impl Sinks {
             .chain(files.iter().map(|it| &it.path))
             .for_each(|it| _ = input::note(it));
         arguments.report.as_deref().map(report::check_place).transpose()?;
-        ensure!(
-            arguments.report.is_none() || arguments.report != arguments.annotate,
-            "--report and --annotate need different files"
-        );
+        if let (Some(report), Some(copy)) = (&arguments.report, &arguments.annotate) {
+            ensure!(
+                !file::is_same_place(report, copy),
+                "--report and --annotate need different files"
+            );
+        }
         let is_by_sender = arguments.by == Grouping::Sender;
         let format = arguments.style().map(|style| match is_by_sender {
             true => SenderActivity::format(style),
