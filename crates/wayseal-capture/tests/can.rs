@@ -168,6 +168,58 @@ fn a_symbolic_name_is_never_an_id() {
 }
 
 #[test]
+fn a_stated_id_wins_over_a_name_that_looks_like_a_number() {
+    let log = "base hex
+0.1 1 2A Rx d 1 01 Length = 0 BitCount = 0 ID = 7
+0.2 1 4WD Rx d 1 01 Length = 0 BitCount = 0 ID = 8";
+    assert_eq!(read(log.as_bytes()).unwrap(), ["(0.100000) can0 007#01", "(0.200000) can0 008#01"]);
+}
+
+#[test]
+fn a_damaged_asc_frame_is_no_other_event() {
+    const CUT: &str = "is cut short, or has a field that is no number";
+    const LACKS: &str = "lacks its CAN ID or its direction, Rx or Tx";
+    for (line, fault) in [
+        ("1.1 1 124 Rz d 2 01 02", LACKS),
+        ("1.1 1 Rx d 2 01 02", LACKS),
+        ("1.1 CANFD 1 Rz 123 1 0 1 1 01", LACKS),
+        ("1.2 CANFD 1 Rx", CUT),
+        ("1.2 1 125", CUT),
+        ("1.2 1", CUT),
+        ("1.3x 1 126 Rx d 1 01", "has a time that is no number"),
+        ("1.4 1 127 Rx d 2 01 02 03", "has more bytes than its length says"),
+    ] {
+        let log = format!("base hex\n{line}\n");
+        assert_eq!(read(log.as_bytes()).unwrap(), [format!("line 2 {fault}")], "{line}");
+    }
+    let events = "base hex
+1.0 1 123 TxRq d 1 01
+1.1 CANFD 1 TxRq 123 1 0 1 1 01
+1.2 1 Statistic: D 0 R 0
+1.3 CAN 1 Status:chip status error active
+1.4 1 OverloadFrame
+1.5 L1 12 Rx 2 01 02";
+    assert_eq!(read(events.as_bytes()).unwrap(), [""; 0]);
+}
+
+#[test]
+fn a_damaged_candump_frame_is_no_remark_and_no_shorter_frame() {
+    const TOO_MANY: &str = "has more bytes than its length says";
+    for (line, fault) in [
+        ("can0 12G#DEAD", "has no CAN ID in hex"),
+        ("can0 124 (2] 01 02", "is no frame, such as (1700000000.000000) can0 123#0102"),
+        ("can0 124 [2] 01 02 03 04", TOO_MANY),
+        ("can0 124 [0] 01", TOO_MANY),
+        ("can0 124 [1] 00000001 11111111", TOO_MANY),
+        ("can0 124 [2] 03`02`01", TOO_MANY),
+    ] {
+        let log = format!("Logger build#12\n{line}\ncan0 123#01\n");
+        let expected = [&format!("line 2 {fault}"), "(0.000000) can0 123#01"];
+        assert_eq!(read(log.as_bytes()).unwrap(), expected, "{line}");
+    }
+}
+
+#[test]
 fn captures_give_their_frames() {
     use wayseal_testkit::framing::pcap_header;
     let capture = |link_type, packets: &[Vec<u8>]| {

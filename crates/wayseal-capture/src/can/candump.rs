@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
-use super::frame::{ERROR_FLAG, Frame, FrameType, Parsed, parse_id, parse_seconds};
+use super::frame::{ERROR_FLAG, Frame, FrameType, Parsed, TOO_MANY_BYTES, parse_id, parse_seconds};
 
 const NO_FRAME: &str = "is no frame, such as (1700000000.000000) can0 123#0102";
 const TOO_FEW_BYTES: &str = "has fewer bytes than its length says";
@@ -18,12 +18,25 @@ pub(super) fn is_meant_as_frame(words: &[&str]) -> bool {
     };
     let is_length =
         |word: &str| matches!(word.as_bytes(), [b'[' | b'{'] | [b'[' | b'{', b'0'..=b'9', ..]);
+    let ends_as_length = |word: &str| matches!(word.as_bytes(), [.., b'0'..=b'9', b']']);
     let is_stamp = |word: &&str| matches!(word.as_bytes(), [b'('] | [b'(', b'0'..=b'9', ..]);
     let is_logged = |word: &&str| word.split_once('#').is_some_and(|(id, _)| is_id(id));
     words.first().is_some_and(is_stamp)
         || words.iter().any(is_logged)
-        || words.windows(2).any(|pair| is_id(pair[0]) && is_length(pair[1]))
+        || words
+            .get(1)
+            .and_then(|word| word.split_once('#'))
+            .is_some_and(|(id, _)| resembles_id(id))
+        || words
+            .windows(2)
+            .any(|pair| is_id(pair[0]) && (is_length(pair[1]) || ends_as_length(pair[1])))
         || words.get(2).is_some_and(|word| is_length(word))
+}
+
+/// A damaged ID still has more hex digits than other characters, unlike a word of a banner.
+fn resembles_id(word: &str) -> bool {
+    let digits = word.chars().filter(char::is_ascii_hexdigit).count();
+    digits >= 2 && 2 * digits > word.chars().count()
 }
 
 /// On a screen, a CAN XL frame shows only its first 64 bytes.
@@ -151,11 +164,14 @@ fn printed_data(words: &[&str], len: usize) -> Parsed<Vec<u8>> {
         8 => u8::from_str_radix(word, 2).or(Err(TOO_FEW_BYTES)),
         _ => Err(TOO_FEW_BYTES),
     };
-    let data: Vec<u8> = match words.first() {
+    let (data, next): (Vec<u8>, _) = match words.first() {
         Some(swapped) if len > 1 && swapped.contains('`') => {
-            swapped.rsplit('`').map(byte).collect::<Parsed<_>>()?
+            (swapped.rsplit('`').map(byte).collect::<Parsed<_>>()?, words.get(1))
         }
-        _ => words.iter().copied().take(len).map(byte).collect::<Parsed<_>>()?,
+        _ => (words.iter().copied().take(len).map(byte).collect::<Parsed<_>>()?, words.get(len)),
     };
+    if data.len() > len || next.is_some_and(|word| byte(word).is_ok()) {
+        return Err(TOO_MANY_BYTES);
+    }
     if data.len() == len { Ok(data) } else { Err(TOO_FEW_BYTES) }
 }

@@ -54,6 +54,8 @@ pub enum FrameType {
 /// What was read, or what is wrong with its line.
 pub(super) type Parsed<T> = Result<T, &'static str>;
 
+pub(super) const TOO_MANY_BYTES: &str = "has more bytes than its length says";
+
 impl Frame {
     /// Whether it is a data frame of classic CAN or CAN FD, which are those that can be signed.
     pub fn has_payload(&self) -> bool {

@@ -28,6 +28,9 @@ pub(super) fn meaning(line: &str, settings: &mut asc::Settings) -> Meaning {
         Some(Some(frame)) => frame,
         Some(None) if settings.has_header && !asc::is_extra_long(rest) => return Meaning::Event,
         Some(None) => return Meaning::Remark,
+        None if settings.has_header && asc::is_directed(rest) => {
+            Err("has a time that is no number")
+        }
         None => match candump::parse(&words) {
             Err(_) if candump::is_cropped(&words) || !candump::is_meant_as_frame(&words) => {
                 return Meaning::Remark;
