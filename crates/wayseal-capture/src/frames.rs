@@ -140,7 +140,7 @@ impl Frames {
         (0..self.len()).filter_map(|position| self.get(position))
     }
 
-    /// The datagram that the frame at `position` came in, if that was kept.
+    /// The datagram that the frame at `position` came in, up to its message's end, if that was kept.
     #[inline]
     pub fn datagram(&self, position: usize) -> Option<&[u8]> {
         Some(&self.bytes[self.frames.get(position)?.datagram.clone()]).filter(|it| !it.is_empty())

@@ -6,7 +6,7 @@ use etherparse::{IpNumber, LaxIpSlice};
 use wayseal::Verdict;
 
 use super::content::message_end;
-use super::{evidence, search};
+use super::{datagram, search};
 use crate::{Address, Body, Frame};
 
 const UDP_HEADER_LEN: usize = 8;
@@ -21,11 +21,10 @@ fn message(packet: &[u8]) -> Option<Frame<'_>> {
     let payload = ip.payload();
     let frame = match payload.ip_number {
         IpNumber::UDP => {
-            let (&[high, low, ..], datagram) =
+            let (&[high, low, ..], bytes) =
                 payload.payload.split_first_chunk::<UDP_HEADER_LEN>()?;
             let sender = SocketAddr::new(ip.source_addr(), u16::from_be_bytes([high, low]));
-            let frame = evidence::packet(datagram).or_else(|| search::only_message(datagram))?;
-            frame.sent_by(Some(Address::Ip(sender)))
+            datagram::read(bytes)?.frame.sent_by(Some(Address::Ip(sender)))
         }
         // An error report quotes a datagram that the capture already has.
         IpNumber::ICMP | IpNumber::IPV6_ICMP => return None,

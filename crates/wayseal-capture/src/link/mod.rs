@@ -2,6 +2,7 @@
 
 pub(crate) mod content;
 pub(crate) mod cooked;
+pub(crate) mod datagram;
 mod ethernet;
 pub(crate) mod evidence;
 pub(crate) mod geonetworking;
@@ -50,16 +51,8 @@ pub(crate) fn frame<'a>(packet: &Packet<'a>) -> Frame<'a> {
     let mut frame = frame.unwrap_or_else(|| {
         Frame::skipped(Verdict::Malformed, "cut short in the link-layer header")
     });
-    if data.len() < packet.original_len as usize
-        && !packet.has_bad_checksum
-        && lacks_its_end(&frame, packet)
-    {
-        let reason = format!(
-            "the capture's snap length cut the frame from {} bytes to {}",
-            packet.original_len,
-            data.len()
-        );
-        frame = Frame::skipped(Verdict::Malformed, reason);
+    if data.len() < packet.original_len as usize && !packet.has_bad_checksum {
+        frame = after_snap(frame, packet);
     }
     frame.time = packet.time;
     frame.interface = u64::from(packet.interface_key) << 32 | u64::from(device);
@@ -67,8 +60,23 @@ pub(crate) fn frame<'a>(packet: &Packet<'a>) -> Frame<'a> {
     frame
 }
 
-/// Whether the bytes that the capture left out belong to a message.
+/// Names the snap length where it has, or may have, cost a message.
 #[cold]
+fn after_snap<'a>(frame: Frame<'a>, packet: &Packet) -> Frame<'a> {
+    let cut = || {
+        let (original, kept) = (packet.original_len, packet.data.len());
+        format!("the capture's snap length cut the frame from {original} bytes to {kept}")
+    };
+    match &frame.body {
+        Body::Skipped(why) if why.verdict() == Verdict::NotV2x => {
+            Frame::skipped(Verdict::NotV2x, format!("{why}, but {}", cut())).sent_by(frame.source)
+        }
+        _ if lacks_its_end(&frame, packet) => Frame::skipped(Verdict::Malformed, cut()),
+        _ => frame,
+    }
+}
+
+/// Whether the bytes that the capture left out belong to a message.
 fn lacks_its_end(frame: &Frame, packet: &Packet) -> bool {
     let end = content::message_end(frame, packet.data);
     match &frame.body {

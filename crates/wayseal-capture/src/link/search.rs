@@ -18,19 +18,28 @@ const MAX_PARSED_LEN: usize = 8 << 10;
 const MAX_HEADERS_LEN: usize = 128;
 const MAX_WSMP_EXTENSIONS: u8 = 8;
 
-/// The message of a frame, without what follows it. A frame has one row, so several messages get
-/// no verdict.
+/// The message of a frame, without what follows it.
 pub(crate) fn only_message(bytes: &[u8]) -> Option<Frame<'_>> {
-    let mut frame = first_message(bytes)?;
-    let Some(end) = message_end(&frame, bytes) else { return Some(frame) };
-    if signed_start(&bytes[end..]).is_some() {
+    first_message(bytes).map(|frame| alone(frame, bytes).0)
+}
+
+/// `frame` without what follows its message in `bytes`, and where that message ends if it is whole.
+/// A frame has one row, so several messages get no verdict.
+pub(super) fn alone<'a>(mut frame: Frame<'a>, bytes: &'a [u8]) -> (Frame<'a>, Option<usize>) {
+    let Some(end) = message_end(&frame, bytes) else { return (frame, None) };
+    if end < bytes.len() && holds_signed(&bytes[end..]) {
         let several = Frame::skipped(Verdict::Unsupported, "several messages in one frame");
-        return Some(several.sent_by(frame.source));
+        return (several.sent_by(frame.source), None);
     }
     if let Body::Spdu { bytes: spdu, .. } = &mut frame.body {
         *spdu = &bytes[spdu.as_ptr().addr() - bytes.as_ptr().addr()..end];
     }
-    Some(frame)
+    (frame, Some(end))
+}
+
+/// Whether a signed SPDU, whole or not, begins anywhere in `bytes`.
+pub(crate) fn holds_signed(bytes: &[u8]) -> bool {
+    signed_start(bytes).is_some()
 }
 
 pub(super) fn first_message(bytes: &[u8]) -> Option<Frame<'_>> {
@@ -102,6 +111,10 @@ fn wsm<'a>(before: &[u8], packet: &'a [u8], signed: Option<usize>) -> Option<Fra
                 || is_announced
                 || is_last
                 || wsm.data.get(..wsm.len).is_some_and(holds_it)
+        }
+        // An unsigned message before the signed one is no radio's header.
+        Some(at) if at >= data_start + wsm.len => {
+            before.is_empty() && wsm.data.get(..wsm.len).and_then(evidence::j2735).is_some()
         }
         Some(at) => {
             (data_start..data_start + wsm.len).contains(&at)

@@ -11,7 +11,8 @@ use wayseal::Verdict;
 
 use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
 use crate::Frames;
-use crate::{Address, Body, Frame, link};
+use crate::link::datagram::{self, Datagram};
+use crate::{Address, Frame};
 
 /// The system may grant less.
 const SOCKET_BUFFER: usize = 16 << 20;
@@ -159,19 +160,16 @@ impl Listener {
             Err(error) => return Err(error),
         };
         self.items += 1;
-        let datagram = &self.buffer[..len];
-        let known = link::evidence::packet(datagram);
-        // Around a message that had to be searched for lie bytes that nothing has checked.
-        let is_kept = matches!(known, Some(Frame { body: Body::Spdu { .. }, .. }));
-        let kept = if is_kept { datagram } else { &[] };
-        let frame = known
-            .or_else(|| link::search::only_message(datagram))
-            .unwrap_or_else(|| Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message"));
+        let Datagram { frame, forwardable } =
+            datagram::read(&self.buffer[..len]).unwrap_or_else(|| {
+                let frame = Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message");
+                Datagram { frame, forwardable: &[] }
+            });
         // A socket for both families shows an IPv4 sender as an IPv6 address.
         let sender = Address::Ip(SocketAddr::new(sender.ip().to_canonical(), sender.port()));
         let frame = Frame { item: self.items, time: Some(now()), ..frame.sent_by(Some(sender)) };
-        self.batch.push_received(frame, kept);
-        Ok(Some(datagram.len()))
+        self.batch.push_received(frame, forwardable);
+        Ok(Some(len))
     }
 
     fn count_kernel_drops(&mut self) {

@@ -11,6 +11,7 @@ use crate::build::*;
 use crate::{DAMAGED, content, contents, each, messages, signed};
 
 const RAW_IP: u32 = 101;
+const SEVERAL: &str = "unsupported: several messages in one frame";
 const VENDOR: [u8; 9] = [0x77, 3, 0, 0, 0, 0x0b, 1, 0x12, 0x55];
 
 fn psid(frame: &Frame) -> Option<u32> {
@@ -19,6 +20,27 @@ fn psid(frame: &Frame) -> Option<u32> {
 
 fn source(frame: &Frame) -> String {
     frame.source.map(|it| it.to_string()).unwrap_or_default()
+}
+
+/// What a listener makes of each datagram, and the bytes that it offers for forwarding.
+fn received(datagrams: &[Vec<u8>]) -> Vec<(String, Option<Vec<u8>>)> {
+    let [socket, radio] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+    for datagram in datagrams {
+        radio.send_to(datagram, socket.local_addr().unwrap()).unwrap();
+    }
+    let control = Control::default();
+    let live = Live::socket(socket, Duration::from_millis(1), &control).unwrap();
+    let mut seen = Vec::new();
+    for arrival in Arrivals::start(vec![live]) {
+        for (position, frame) in arrival.frames.iter().enumerate() {
+            let spdu = if let Body::Spdu { bytes, .. } = frame.body { Some(bytes) } else { None };
+            seen.push((content(&frame), arrival.frames.datagram(position).or(spdu).map(Vec::from)));
+        }
+        if seen.len() == datagrams.len() {
+            control.stop();
+        }
+    }
+    seen
 }
 
 #[test]
@@ -114,6 +136,45 @@ fn messages_that_share_a_frame_or_span_two_are_not_lost_in_silence() {
             "unsupported: several messages in one frame",
             "unsupported: a message that is not whole in its TCP segment"
         ]
+    );
+}
+
+#[test]
+fn a_second_message_in_a_known_datagram_is_not_ignored() {
+    let [a, b, _] = messages();
+    let both = [&a[..], &b].concat();
+    let datagrams = [
+        [wsmp(32, &a), wsmp(32, &b)].concat(),
+        wsmp(32, &both),
+        geonetworking(&both),
+        [&a[..], &b[..20]].concat(),
+        both,
+    ];
+    assert_eq!(contents(pcap(RAW_IP, &datagrams.each_ref().map(|it| udp(it)))), [SEVERAL; 5]);
+    assert_eq!(received(&datagrams), vec![(SEVERAL.into(), None); 5]);
+    assert_eq!(contents(pcap(RAW_IP, &[udp(&[&a[..], &[9; 4]].concat())])), [hex::encode(a)]);
+}
+
+#[test]
+fn a_datagram_is_kept_only_up_to_the_end_of_its_message() {
+    let spdu = signed(b"live");
+    let packets = [spdu.clone(), wsmp(32, &spdu), geonetworking(&spdu)];
+    let padded = packets.each_ref().map(|packet| [&packet[..], b"unchecked"].concat());
+    assert_eq!(received(&padded), packets.map(|packet| (hex::encode(&spdu), Some(packet))));
+    // This header's length would be wrong after the cut.
+    assert_eq!(received(&[wsmp(32, &padded[0])]), [(hex::encode(&spdu), Some(spdu))]);
+}
+
+#[test]
+fn a_frame_that_was_cut_before_any_message_names_the_snap_length() {
+    let frame = udp(&[&[0x78; 60], &signed(b"unseen")[..]].concat());
+    let len = frame.len();
+    let file = [section(), interface(RAW_IP, "eth0"), packet(0, &frame, len - 80, &[])];
+    assert_eq!(
+        contents(file.concat()),
+        [format!(
+            "not_v2x: IP traffic without a V2X message, but the capture's snap length cut the frame from {len} bytes to 80"
+        )]
     );
 }
 

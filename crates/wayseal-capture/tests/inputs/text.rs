@@ -184,6 +184,49 @@ fn a_damaged_message_in_a_log_gets_a_row() {
 }
 
 #[test]
+fn each_message_of_a_plain_line_is_an_item() {
+    let [a, b, c] = messages().map(hex::encode);
+    for line in [
+        format!(r#"["{a}","{b}"]"#),
+        format!("{a},{b}"),
+        format!("{a} {b}"),
+        format!("{a}{b}"),
+        format!("aabbccdd{a}aabbccdd{b}"),
+    ] {
+        assert_eq!(contents(format!("{line}\n{c}\n")), [&*a, &b, &c], "{line}");
+        assert_eq!(contents(format!("{c}\n{line}")), [&*c, &a, &b], "{line}");
+    }
+    let text = format!("{a}deadbeef\n{a} {}\n{a}aabbccdd{}\n", &b[..80], &b[..20]);
+    assert_eq!(contents(text), [&a, &a, DAMAGED, &a, DAMAGED]);
+}
+
+#[test]
+fn an_unsigned_message_on_a_plain_line_may_have_a_long_trailer() {
+    const UNSIGNED: &str = "unsigned: a WSM without an SPDU";
+    let [a, b, _] = messages().map(hex::encode);
+    let spat = hex::encode(wsmp(130, &[0, 0x13, 2, 7, 7]));
+    let text = format!("{a}\n{spat}{}\n{spat} {b}\n", "5e".repeat(40));
+    assert_eq!(contents(text), [&a, UNSIGNED, UNSIGNED, &b]);
+}
+
+#[test]
+fn a_long_word_beside_a_message_gets_a_row_unless_it_is_a_piece_of_it() {
+    const SUSPECT: &str = "malformed: line 1 starts with no SPDU, WSMP or GeoNetworking header, and holds no signed message";
+    let [a, b, c] = messages().map(hex::encode);
+    let line = format!(r#"{{"m":["{a}","ffff{}","ffff{}"]}}"#, &b[4..], &c[4..]);
+    assert_eq!(contents(line), [&a, SUSPECT, SUSPECT]);
+    let long = hex::encode(signed(&[0x77; 100]));
+    assert_eq!(contents(format!("rx {long} payload {}", "77".repeat(100))), [long]);
+}
+
+#[test]
+fn a_log_may_group_its_digits_in_fours() {
+    let even_and_odd = [signed(b"four"), signed(b"fours")];
+    let log = lines(&even_and_odd, |it| format!("May 28 2026 rx {} (done)", grouped(it, 2)));
+    assert_eq!(contents(log), even_and_odd.map(hex::encode));
+}
+
+#[test]
 fn a_lost_row_spoils_only_its_own_message() {
     let [a, b, _] = messages();
     let without = |text: String, lost: usize| {

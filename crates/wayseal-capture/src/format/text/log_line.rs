@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use wayseal::{Time, Verdict};
 
+use super::NO_MESSAGE;
 use super::encoding::{Encoding, decode_base64, push_hex_word};
 use crate::Body;
 use crate::link::unframed;
@@ -12,6 +13,8 @@ use crate::link::unframed;
 const MIN_MESSAGE_LEN: usize = 12;
 /// Longer than any hash, and shorter than any signed message.
 const MIN_SUSPECT_LEN: usize = 72;
+/// A long word is sought in so many bytes of its line's messages, which keeps the time linear.
+const MAX_QUOTED_LEN: usize = 8 << 10;
 
 /// The bytes of a word, or what is wrong with it.
 pub(super) type Decoded = Result<Vec<u8>, String>;
@@ -61,9 +64,10 @@ pub(super) fn messages(line: &str, usually: Option<Encoding>) -> Vec<(Encoding, 
     let mut consider = |encoding, bytes: Vec<u8>, fault: Option<String>| {
         let rank = rank(&bytes, encoding)
             .filter(|&rank| rank > Rank::Suspect || usually == Some(encoding));
-        found.extend(rank.map(|rank| (rank, encoding, fault.map_or(Ok(bytes), Err))));
+        found.extend(rank.map(|rank| (rank, encoding, bytes, fault)));
     };
     hex_words(line, |bytes, fault| consider(Encoding::Hex, bytes, fault));
+    hex_groups(line, |bytes| consider(Encoding::Hex, bytes, None));
     // JSON may escape slashes.
     let unescaped = line.replace("\\/", "/");
     let words = unescaped.split(|c: char| !c.is_ascii_alphanumeric() && !"+/-_".contains(c));
@@ -73,13 +77,26 @@ pub(super) fn messages(line: &str, usually: Option<Encoding>) -> Vec<(Encoding, 
         consider(Encoding::Base64, bytes, None);
     }
     let best = found.iter().map(|&(rank, ..)| rank).max();
-    let limit = if best == Some(Rank::Suspect) { 1 } else { usize::MAX };
+    let of_best = found.iter().filter(|&&(rank, ..)| rank > Rank::Suspect && Some(rank) == best);
+    let quotable: Vec<u8> =
+        of_best.flat_map(|(_, _, bytes, _)| bytes).copied().take(MAX_QUOTED_LEN).collect();
     let mut seen = HashSet::new();
     found
         .into_iter()
-        .filter(|(rank, _, decoded)| Some(*rank) == best && seen.insert(decoded.clone()))
-        .map(|(_, encoding, decoded)| (encoding, decoded))
-        .take(limit)
+        .filter(|(rank, _, bytes, fault)| {
+            let is_item = match rank {
+                // Logs show pieces of a message, such as its payload, beside it.
+                Rank::Suspect => memchr::memmem::find(&quotable, bytes).is_none(),
+                _ => Some(*rank) == best,
+            };
+            is_item && seen.insert((bytes.clone(), fault.clone()))
+        })
+        .map(|(rank, encoding, bytes, fault)| {
+            // It may be the rest of the message beside it, so a faint likeness proves nothing.
+            let is_rest = rank == Rank::Suspect && best == Some(Rank::Message);
+            let fault = fault.or_else(|| is_rest.then(|| NO_MESSAGE.into()));
+            (encoding, fault.map_or(Ok(bytes), Err))
+        })
         .collect()
 }
 
@@ -109,12 +126,31 @@ fn is_mostly_hex(word: &str) -> bool {
             >= 9 * word.bytes().filter(|byte| !is_hex(byte)).count()
 }
 
+fn unprefixed_words(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| ["0x", "0X", "x"].iter().find_map(|it| word.strip_prefix(it)).unwrap_or(word))
+}
+
+/// Each run of groups of four digits. One of an odd length ends in a single byte.
+fn hex_groups(line: &str, mut each: impl FnMut(Vec<u8>)) {
+    let mut run = Vec::new();
+    for digits in unprefixed_words(line) {
+        if digits.len() == 4
+            && let Ok(group) = u16::from_str_radix(digits, 16)
+        {
+            run.extend(group.to_be_bytes());
+        } else if !run.is_empty() {
+            run.extend(u8::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 2));
+            each(std::mem::take(&mut run));
+        }
+    }
+    each(run);
+}
+
 /// Each word of hex, and each run of single bytes, with its fault if it has one.
 fn hex_words(line: &str, mut each: impl FnMut(Vec<u8>, Option<String>)) {
     let mut run = Vec::new();
-    for word in line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
-        let prefixed = ["0x", "0X", "x"].iter().find_map(|prefix| word.strip_prefix(prefix));
-        let digits = prefixed.unwrap_or(word);
+    for digits in unprefixed_words(line) {
         if digits.len() <= 2
             && let Ok(byte) = u8::from_str_radix(digits, 16)
         {

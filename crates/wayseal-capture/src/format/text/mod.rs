@@ -10,7 +10,7 @@ use wayseal::Verdict;
 
 use crate::lines::{Lines, without_colours};
 use crate::link::content::{is_certificate, is_spdu, message_end};
-use crate::link::unframed;
+use crate::link::{search, unframed};
 use crate::source::Source;
 use crate::{Body, Error, Frame, MAX_RECORD_LEN};
 use encoding::Encoding;
@@ -44,8 +44,6 @@ pub(crate) fn is_text(source: &mut Source) -> bool {
 pub(crate) struct Text {
     form: Form,
     lines: Lines,
-    /// Those of a plain line.
-    bytes: Vec<u8>,
     passages: Passages,
     current: Passage,
     /// Where the next item of the current passage starts, if it has one.
@@ -56,12 +54,17 @@ fn malformed(line: u64, fault: &str) -> Frame<'static> {
     Frame::skipped(Verdict::Malformed, format!("line {line} {fault}"))
 }
 
+fn is_another_item(rest: &[u8]) -> bool {
+    rest.len() > MAX_PADDING_LEN
+        || is_certificate(rest)
+        || (rest.len() > 4 && (is_spdu(rest) || search::holds_signed(rest)))
+}
+
 impl Text {
     pub(crate) fn open(source: &mut Source) -> Result<Self, Error> {
         Ok(Self {
             form: Form::of(source)?,
             lines: Lines::default(),
-            bytes: Vec::new(),
             passages: Passages::default(),
             current: Passage::starting(0, None),
             next_item: None,
@@ -69,11 +72,12 @@ impl Text {
     }
 
     pub(crate) fn next<'s>(&'s mut self, source: &mut Source) -> Result<Option<Frame<'s>>, Error> {
-        if let Form::Plain(encoding) = self.form {
-            return self.next_line(source, encoding);
-        }
         if self.next_item.is_none() {
-            let Some(passage) = self.next_passage(source)? else { return Ok(None) };
+            let passage = match self.form {
+                Form::Plain(encoding) => self.next_line(source, encoding)?,
+                _ => self.next_passage(source)?,
+            };
+            let Some(passage) = passage else { return Ok(None) };
             self.current = passage;
         }
         let time = self.current.time;
@@ -84,17 +88,15 @@ impl Text {
         &mut self,
         source: &mut Source,
         encoding: Encoding,
-    ) -> Result<Option<Frame<'_>>, Error> {
+    ) -> Result<Option<Passage>, Error> {
+        // The buffer of the line before saves an allocation for each message.
+        let mut bytes = self.current.content.as_mut().map(std::mem::take).unwrap_or_default();
         while !source.is_finished()? {
-            let line = self.lines.next(source)?;
-            let number = self.lines.number;
-            return Ok(Some(match encoding.decode(&line, &mut self.bytes) {
-                Ok(()) if self.bytes.is_empty() => continue,
-                Ok(()) => {
-                    unframed::pasted(&self.bytes).unwrap_or_else(|| malformed(number, NO_MESSAGE))
-                }
-                Err(fault) => malformed(number, &fault),
-            }));
+            let decoded = encoding.decode(&self.lines.next(source)?, &mut bytes);
+            if decoded.is_err() || !bytes.is_empty() {
+                let content = decoded.map(|()| bytes);
+                return Ok(Some(Passage { content, ..Passage::starting(self.lines.number, None) }));
+            }
         }
         Ok(None)
     }
@@ -130,9 +132,10 @@ impl Text {
         Ok(self.passages.ready.pop_front())
     }
 
-    /// Nothing marks the end of a message that fills its last line, so a passage may hold several.
+    /// A line may list several messages, and nothing marks the end of one that fills its last line.
     fn next_in_passage(&mut self) -> Frame<'_> {
         let Passage { line, is_word, ref content, .. } = self.current;
+        let is_plain = matches!(self.form, Form::Plain(_));
         let start = self.next_item.take().unwrap_or(0);
         let bytes = match content {
             Ok(bytes) => &bytes[start..],
@@ -146,9 +149,9 @@ impl Text {
         let Some(mut frame) = frame else { return malformed(line, NO_MESSAGE) };
         if let Some(end) = message_end(&frame, bytes)
             && let (message, rest) = bytes.split_at(end)
-            && (rest.len() > MAX_PADDING_LEN
-                || is_certificate(rest)
-                || (rest.len() > 4 && is_spdu(rest)))
+            && is_another_item(rest)
+            // What follows an unsigned message on a plain line counts only if it shows one.
+            && !(is_plain && !frame.unsigned.is_empty() && unframed::following(rest).is_none())
         {
             self.next_item = Some(start + end);
             if let Body::Certificate(certificate) = &mut frame.body {
