@@ -9,7 +9,7 @@ use wayseal_testkit::{Draft, NOW, Pki, permission};
 use crate::Folder;
 
 fn as_unsecured_spdu(data: &[u8]) -> Vec<u8> {
-    [&[3, 0x80, 0x82][..], &(data.len() as u16).to_be_bytes(), data].concat()
+    [vec![3, 0x80], wayseal_testkit::encode(&rasn::types::OctetString::from(data))].concat()
 }
 
 #[test]
