@@ -18,17 +18,31 @@ pub(super) fn message(data: &[u8]) -> Option<Value> {
     }))
 }
 
+/// The library's own `decode` would link every one of its codecs.
 #[cfg(feature = "etsi-in-full")]
 fn in_full(kind: MessageType, message: &[u8]) -> Option<Value> {
-    use c_its_parser::{EncodingRules, Headers};
+    use c_its_parser::standards::*;
 
-    // The decoder would take the first version of these for the second, and shift their fields.
-    let has_other_layout = matches!(kind, MessageType::Cam | MessageType::Denm);
-    if !matches!((message.first()?, has_other_layout), (2, _) | (1, false)) {
-        return None;
+    fn fields<T: etsi_rasn::Decode + etsi_rasn::Encode>(message: &[u8]) -> Option<Value> {
+        let decoded: T = etsi_rasn::uper::decode(message).ok()?;
+        serde_json::from_str(&etsi_rasn::jer::encode(&decoded).ok()?).ok()
     }
-    let decoded = c_its_parser::de::decode(message, Headers::None).ok()?;
-    serde_json::from_slice(&decoded.encode(EncodingRules::JER).ok()?).ok()
+
+    // Version 1 of some has another layout, which would be shown with shifted fields.
+    let decode = match (kind, message.first()?) {
+        (MessageType::Cam, 2) => fields::<cam_1_4_1::cam_pdu_descriptions::CAM>,
+        (MessageType::Denm, 2) => fields::<denm_2_2_1::denm_pdu_description::DENM>,
+        (MessageType::Cpm, 2) => {
+            fields::<cpm_2_1_1::cpm_pdu_descriptions::CollectivePerceptionMessage>
+        }
+        (MessageType::Ivim, 2) => fields::<ivim_2_2_1::ivim_pdu_descriptions::IVIM>,
+        (MessageType::Spatem, 1 | 2) => fields::<spatem_2_2_1::spatem_pdu_descriptions::SPATEM>,
+        (MessageType::Mapem, 1 | 2) => fields::<mapem_2_2_1::mapem_pdu_descriptions::MAPEM>,
+        (MessageType::Srem, 1 | 2) => fields::<srem_2_2_1::srem_pdu_descriptions::SREM>,
+        (MessageType::Ssem, 1 | 2) => fields::<ssem_2_2_1::ssem_pdu_descriptions::SSEM>,
+        _ => return None,
+    };
+    decode(message)
 }
 
 #[cfg(not(feature = "etsi-in-full"))]
