@@ -34,6 +34,10 @@ impl Cell {
             Value::Flag(flag) => Self::Flag(flag),
             Value::Integer(number) => Self::Integer(number),
             Value::Real(number) => Self::Real(number),
+            Value::Decimal(units, places) => {
+                Self::Real(f64::from(units) / 10f64.powi(places as i32))
+            }
+            Value::Address(address) => Self::Text(address.to_string()),
             Value::Name(name) => Self::Name(name),
             Value::Own(words) => Self::Text(words.to_string()),
             Value::Text(text) => Self::Text(text.into()),

@@ -172,15 +172,16 @@ crate::fields! {
         warnings: Value::Words(record.warnings().iter().map(|it| it.name().into()).collect()),
         payload: record.claims().and_then(|it| it.payload.data()).map(Value::Hex),
         received: record.captured,
-        source: record.source.as_ref().map(Value::own),
+        source: record.source.map(Value::Address),
         interface: record.interface.map(u64::from),
         issuer: record.claims().and_then(|it| it.issuer.as_ref()).map(|id| Value::Hex(&id.0)),
         message: record.contents.map(|it| it.kind.name()),
         station: record.contents.and_then(|it| it.station).map(u64::from),
-        latitude: record.position().map(|(latitude, _)| latitude),
-        longitude: record.position().map(|(_, longitude)| longitude),
-        speed: record.contents.and_then(|it| it.metres_per_second()),
-        heading: record.contents.and_then(|it| it.heading_degrees()),
+        latitude: record.contents.and_then(|it| it.position).map(|it| Value::Decimal(it.latitude, 7)),
+        longitude: record.contents.and_then(|it| it.position).map(|it| Value::Decimal(it.longitude, 7)),
+        speed: record.contents.and_then(|it| it.speed).map(|it| Value::Decimal(it.into(), 2)),
+        // An eightieth of a degree is 0.0125.
+        heading: record.contents.and_then(|it| it.heading).map(|it| Value::Decimal(125 * i32::from(it), 4)),
         findings: Value::Words(record.findings.iter().map(|it| it.name().into()).collect()),
     }
 

@@ -56,6 +56,8 @@ impl Channels {
 pub struct Verifier<'s> {
     receiver: Receiver<'s>,
     watch: Watch,
+    /// The memory of the last batch's records.
+    spare: Vec<Record<'static>>,
     clock: Clock,
     parallel: bool,
     last_channel: u32,
@@ -69,6 +71,7 @@ impl<'s> Verifier<'s> {
         Self {
             receiver,
             watch: Watch::default(),
+            spare: Vec::new(),
             clock,
             parallel: false,
             last_channel: 0,
@@ -132,7 +135,7 @@ impl<'s> Verifier<'s> {
     ) -> io::Result<()> {
         let records = self.records(name, *clock, window, channels);
         let result = if records.is_empty() { Ok(()) } else { output(&records) };
-        drop(records);
+        self.spare = emptied(records);
         // Even if the output failed, since verifying them again would make replays of them.
         window.pop();
         result
@@ -162,7 +165,7 @@ impl<'s> Verifier<'s> {
             let (records, next) =
                 if parallel { rayon::join(verify, read) } else { (verify(), read()) };
             output(&records).map_err(Error::Output)?;
-            drop(records);
+            self.spare = emptied(records);
             spare = window.pop().unwrap_or_default();
             next.into_iter().for_each(|frames| window.push(frames));
             window.fill(&mut feed);
@@ -226,7 +229,8 @@ impl<'s> Verifier<'s> {
         channels: &mut Channels,
     ) -> Vec<Record<'w>> {
         let Some(frames) = window.first() else { return Vec::new() };
-        let mut records = Vec::with_capacity(frames.len());
+        let mut records = std::mem::take(&mut self.spare);
+        records.reserve(frames.len());
         let mut messages = Vec::with_capacity(frames.len());
         // For each message, the position of its record and the number of its frame.
         let mut places = Vec::with_capacity(frames.len());
@@ -284,6 +288,11 @@ impl<'s> Verifier<'s> {
         }
         records
     }
+}
+
+/// Collecting keeps the memory. Giving it back after each batch would cost many page faults.
+fn emptied(records: Vec<Record>) -> Vec<Record<'static>> {
+    records.into_iter().map_while(|_| None).collect()
 }
 
 /// What a frame's record says unless the receiver gives it a report.

@@ -6,7 +6,7 @@ use std::io;
 use rayon::prelude::*;
 use wayseal_verify::{Judged, Row, RowFormat, Style, Tally};
 
-use super::spool::Spool;
+use super::spool::{self, Spool};
 
 const ROWS_PER_TASK: usize = 128;
 
@@ -75,7 +75,8 @@ impl RowPrinter {
         if last_input != Some(input) {
             self.spool.write(vec![format.heading::<R>(name, last_input.is_none())?])?;
         }
-        let parts = rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render(rows));
+        let parts =
+            rows.par_chunks(ROWS_PER_TASK).map(|rows| format.render_in(spool::buffer(), rows));
         let parts: Vec<_> = parts.collect::<io::Result<_>>()?;
         let separated = parts.into_iter().filter(|part| !part.is_empty()).flat_map(|part| {
             let is_later = std::mem::replace(&mut self.has_written_rows, true);

@@ -2,9 +2,25 @@
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 type Parts = Vec<Vec<u8>>;
+
+/// Buffers that have been written. New ones would each cost their page faults again.
+static SPARE: Mutex<Parts> = Mutex::new(Vec::new());
+const MAX_SPARE: usize = 96;
+/// Smaller ones hold a heading or a separator, and no rows.
+const MIN_SPARE_LEN: usize = 4096;
+
+fn spare() -> MutexGuard<'static, Parts> {
+    SPARE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Memory for one part.
+pub(crate) fn buffer() -> Vec<u8> {
+    spare().pop().unwrap_or_default()
+}
 
 /// Without a thread of its own, it writes at once.
 pub(crate) struct Spool(Option<(SyncSender<Parts>, JoinHandle<io::Result<()>>)>);
@@ -12,6 +28,10 @@ pub(crate) struct Spool(Option<(SyncSender<Parts>, JoinHandle<io::Result<()>>)>)
 fn write_now(parts: Parts) -> io::Result<()> {
     let mut out = io::stdout().lock();
     parts.iter().try_for_each(|part| out.write_all(part))?;
+    let mut spare = spare();
+    spare.extend(parts.into_iter().filter(|part| part.capacity() >= MIN_SPARE_LEN));
+    spare.truncate(MAX_SPARE);
+    drop(spare);
     out.flush()
 }
 

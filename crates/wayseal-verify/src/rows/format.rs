@@ -107,7 +107,13 @@ impl RowFormat {
 
     /// The lines of `rows`.
     pub fn render<R: Row>(&self, rows: &[R]) -> io::Result<Vec<u8>> {
-        let mut out = Vec::with_capacity(rows.len() * LINE_LEN);
+        self.render_in(Vec::new(), rows)
+    }
+
+    /// The same in the memory of `out`, which spares a long run from asking the system for more.
+    pub fn render_in<R: Row>(&self, mut out: Vec<u8>, rows: &[R]) -> io::Result<Vec<u8>> {
+        out.clear();
+        out.reserve(rows.len() * LINE_LEN);
         match self.style {
             Style::Jsonl => rows.iter().try_for_each(|row| {
                 self.write_json(&mut out, row)?;

@@ -1,5 +1,6 @@
 //! Rows: records of any kind, seen as named values, and written in one way.
 
+mod digits;
 mod format;
 mod value;
 

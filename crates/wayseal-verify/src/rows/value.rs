@@ -7,7 +7,9 @@ use std::io::{self, Write};
 use serde::Serializer;
 use serde_json::to_writer;
 use wayseal::Time;
+use wayseal_capture::Address;
 
+use super::digits::{write_decimal, write_time};
 use crate::text::{ascii_json, printable, spreadsheet_text};
 
 /// The value of one field of a [`Row`](super::Row). It displays as in a table.
@@ -20,6 +22,10 @@ pub enum Value<'a> {
     Integer(u64),
     /// Any other number.
     Real(f64),
+    /// A whole number of units, and how many of its digits, from 1 to 9, lie behind the point.
+    Decimal(i32, usize),
+    /// Where a frame came from.
+    Address(Address),
     /// One of Wayseal's own names, such as a verdict: ASCII letters, digits and underscores.
     Name(&'static str),
     /// Wayseal's own words, which hold no text from an input.
@@ -56,7 +62,21 @@ impl<'a> Value<'a> {
             Self::Own(words) => serde_json::Serializer::new(out).collect_str(words)?,
             Self::Text(text) if text.bytes().all(is_plain) => quote(out, text.as_bytes()),
             Self::Text(text) => out.extend(ascii_json(&text.into()).as_bytes()),
-            Self::Time(time) => write!(out, "\"{time:.6}\"")?,
+            Self::Time(time) => {
+                out.push(b'"');
+                write_time(out, time)?;
+                out.push(b'"');
+            }
+            Self::Decimal(units, places) => write_decimal(out, units, places),
+            Self::Address(Address::Mac(bytes)) => {
+                let mut text = [b':'; 17];
+                for (byte, digits) in bytes.into_iter().zip(text.chunks_mut(3)) {
+                    hex::encode_to_slice([byte], &mut digits[..2]).map_err(io::Error::other)?;
+                }
+                quote(out, &text);
+            }
+            Self::Address(address) => write!(out, "\"{address}\"")?,
+            Self::Words(ref words) if words.is_empty() => out.extend(b"[]"),
             Self::Hex(bytes) | Self::Bits(bytes) => {
                 let start = out.len() + 1;
                 out.resize(start + 2 * bytes.len() + 1, b'"');
@@ -97,6 +117,12 @@ impl Display for Value<'_> {
             Self::Flag(flag) => flag.fmt(f),
             Self::Integer(number) => number.fmt(f),
             Self::Real(number) => serde_json::Value::from(number).fmt(f),
+            Self::Decimal(units, places) => {
+                let mut text = Vec::new();
+                write_decimal(&mut text, units, places);
+                f.write_str(&String::from_utf8_lossy(&text))
+            }
+            Self::Address(address) => address.fmt(f),
             Self::Name(name) => f.write_str(name),
             Self::Own(words) => words.fmt(f),
             Self::Text(text) => printable(text).fmt(f),

@@ -212,7 +212,7 @@ crate::fields! {
         signer: sender.id.certificate().map(|id| Value::Hex(&id.0)),
         issuer: sender.issuer.as_ref().map(|id| Value::Hex(&id.0)),
         name: sender.certificate.as_ref().and_then(|it| it.name.as_deref()).map(Value::Text),
-        source: sender.source.as_ref().map(Value::own),
+        source: sender.source.map(Value::Address),
         station: sender.station.map(u64::from),
         types: Value::Words(sender.kinds().map(|it| it.replace(' ', "_").into()).collect()),
         messages: sender.messages,
