@@ -72,8 +72,8 @@ fn ssp_of(cam: &Value) -> [u8; 3] {
 fn cams_agree_with_c_its_parser() {
     // Most get a special container. Every fourth has it right behind a roadside unit's few bits.
     let shape = |body: &mut [u8], number: usize| {
-        body[2] |= if number % 5 == 0 { 0 } else { 0x20 };
-        if number % 4 == 0 {
+        body[2] |= if number.is_multiple_of(5) { 0 } else { 0x20 };
+        if number.is_multiple_of(4) {
             body[2] &= 0x2f;
             body[18] &= 0xfe;
             body[19] = 0x80 | (number / 4 % 16) as u8;

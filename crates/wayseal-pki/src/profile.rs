@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use wayseal::Time;
 use wayseal::ec::Curve;
+use wayseal::wire::Ssp;
+use wayseal::{Time, psid};
 
 use crate::{Error, Kind, Result};
 
@@ -55,6 +56,11 @@ impl Profile {
             (_, Kind::Application) => &[137, 138, 139, 37],
         }
     }
+}
+
+/// A DENM needs a bit for its cause, so a certificate gets every bit of version 1.
+pub(crate) fn ssp_for(psid: u32) -> Option<Ssp<'static>> {
+    (psid == psid::DENM).then_some(Ssp::Bitmap(&[1, 0xff, 0xff, 0xff]))
 }
 
 /// The number `i` of the week that holds `time`. Weeks count from the epoch of IEEE 1609.2.

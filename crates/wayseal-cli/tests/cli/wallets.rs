@@ -101,3 +101,13 @@ fn sign_keeps_its_pseudonym_between_runs_and_repeats_none() {
     let signers: Vec<_> = (0..26).map(|step| signer(start + 5 * step)).collect();
     assert_eq!(BTreeSet::from_iter(&signers).len(), 26);
 }
+
+#[test]
+fn our_own_tickets_may_sign_a_real_denm() {
+    let folder = Folder::new();
+    folder.write("denm", wayseal_testkit::payload::denm(94));
+    let steps = "wayseal pki init p --profile eu && wayseal pki provision p --vehicle car \
+        && wayseal sign --wallet p/wallets/car.wallet --psid 0x25 --location 48.14,11.58 --out m denm \
+        && wayseal verify --trust p/root.oer --certs p/certs m";
+    folder.shell(steps).assert(0, "1 DENM");
+}

@@ -11,7 +11,7 @@ use zeroize::Zeroizing;
 use super::linkage::{LinkageAuthority, SealedShare};
 use super::{Identity, certificate_of};
 use crate::download::{EXPLICIT, IMPLICIT, PREAMBLE};
-use crate::profile::{HASH_SERIES, LIFETIME, LINKAGE_SERIES, week_start};
+use crate::profile::{HASH_SERIES, LIFETIME, LINKAGE_SERIES, ssp_for, week_start};
 use crate::{Error, Kind, Profile, Result, Rng, random};
 use wayseal_store::database;
 
@@ -108,7 +108,7 @@ impl<'a> PseudonymCa<'a> {
             .profile
             .psids(request.kind)
             .iter()
-            .map(|&psid| PsidSsp { psid, ssp: None })
+            .map(|&psid| PsidSsp { psid, ssp: ssp_for(psid) })
             .collect();
         let mut draft = CertificateDraft::new(subject, week_start(request.i), LIFETIME);
         draft.revocation = revocation;

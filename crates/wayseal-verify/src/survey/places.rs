@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use wayseal::payload::MessageType;
 use wayseal::{SignatureStatus, Verdict};
 
 use super::activity::SenderId;
@@ -62,6 +63,10 @@ impl Places {
         }
         let is_forged = record.signature() == SignatureStatus::Invalid;
         let Some(sender) = SenderId::of(record).filter(|_| !is_forged) else { return };
+        // The places of a unit's events make no track.
+        let is_event = record.contents.is_some_and(|it| it.kind == MessageType::Denm);
+        let in_header = || record.claims()?.location?.position.degrees();
+        let Some(place) = (if is_event { in_header() } else { Some(place) }) else { return };
         let is_valid = verdict == Verdict::Valid;
         if let Some(track) = self.by_sender.get(&sender).map(|&it| &mut self.tracks[it]) {
             track.earlier.add(std::mem::replace(&mut track.last, place));
