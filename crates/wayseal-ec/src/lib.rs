@@ -1,6 +1,7 @@
-//! Elliptic curves for V2X: ECDSA and ECQV implicit certificates, singly and in batches, without a heap.
+//! Elliptic curves for V2X: ECDSA and ECQV implicit certificates, singly and in batches. Only sums of
+//! thousands of signatures need a heap, and they come with the feature `alloc`.
 //!
-//! P-256 runs on this crate's own engine, eight signatures at a time where the processor has
+//! P-256 runs on this crate's own engine: four signatures at a time with AVX2, and eight with
 //! AVX-512 IFMA. The other curves come from the RustCrypto crates. Nothing here knows a message
 //! format or hashes a message: callers pass digests.
 //!
@@ -8,6 +9,9 @@
 //!
 //! Functions whose time depends on their input end in `_vartime` and are for public values only.
 #![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
 
 mod backend;
 pub mod butterfly;
@@ -34,6 +38,8 @@ pub use rand_core;
 pub use secret::{SecretKey, SharedSecret};
 pub use signature::{NoncePoint, Outcome, OwnedSignature, Signature};
 pub use verify::{BatchEffort, Check};
+#[cfg(feature = "alloc")]
+pub use verify::{PreparedKey, Summand};
 
 /// Whether this build trades the speed of many signatures at once for a stack of a few KiB: on
 /// bare metal, or with the feature `small-stack`.

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{backends, outcomes};
+use common::{accepted_by_sum, backends, outcomes};
 use p256::elliptic_curve::ops::Reduce;
 use p256::elliptic_curve::point::AffineCoordinates;
 use p256::elliptic_curve::sec1::ToSec1Point;
@@ -80,21 +80,23 @@ impl Item {
         )
     }
 
-    fn check(&self) -> Check<'_> {
+    fn key(&self) -> Key<'_> {
         let reconstruction = EncodedPoint::from_sec1(&self.value).unwrap();
-        let key = Key::Implicit {
-            reconstruction,
-            hash: self.hash,
-            issuer: &self.issuer,
-            issuer_table: None,
-        };
+        Key::Implicit { reconstruction, hash: self.hash, issuer: &self.issuer, issuer_table: None }
+    }
+
+    fn signature(&self) -> Signature<'_> {
         let x = &self.nonce[1..];
         let r = if self.nonce[0] == 0 {
             NoncePoint::XOnly(x)
         } else {
             NoncePoint::Whole { x, y_is_odd: self.nonce[0] == 3 }
         };
-        Check::new(key, &self.digest, Signature { r, s: &self.s })
+        Signature { r, s: &self.s }
+    }
+
+    fn check(&self) -> Check<'_> {
+        Check::new(self.key(), &self.digest, self.signature())
     }
 
     /// `s·R − e·G − r·Q`: what the item adds to the published, unweighted sum.
@@ -117,10 +119,49 @@ fn batch(backend: Backend, items: &[Item]) -> (Vec<bool>, BatchEffort) {
     (checks.iter().map(|check| check.outcome().unwrap() == Outcome::Valid).collect(), effort)
 }
 
+/// What a large sum accepts. Items under one certificate share their key.
+fn summed(backend: Backend, items: &[Item]) -> Vec<bool> {
+    let mut keys = Vec::new();
+    let mut positions = std::collections::HashMap::new();
+    let signed: Vec<_> = (items.iter())
+        .map(|item| {
+            let key = *positions.entry((&item.value, item.hash)).or_insert_with(|| {
+                keys.push(item.key());
+                keys.len() - 1
+            });
+            (key, &item.digest[..], item.signature())
+        })
+        .collect();
+    accepted_by_sum(backend, &keys, &signed)
+}
+
+/// The longer lists repeat messages, so equal and opposite points meet in the buckets.
+#[test]
+fn honest_large_sums_of_every_size_accept_all() {
+    for backend in backends() {
+        for count in (0..20).chain([100, 300, 1000, 9000]) {
+            let items: Vec<_> = HONEST.iter().cycle().take(count).cloned().collect();
+            assert_eq!(summed(backend, &items), vec![true; count], "{backend:?}");
+        }
+        assert_eq!(summed(backend, &vec![HONEST[0].clone(); 500]), [true; 500]);
+    }
+}
+
+#[test]
+fn a_large_sum_leaves_over_only_the_neighbours_of_a_bad_item() {
+    for (backend, position) in backends().into_iter().zip([0, 155, 299]) {
+        let mut items = HONEST.clone();
+        items[position].s[31] ^= 1;
+        let accepted = summed(backend, &items);
+        assert!(!accepted[position]);
+        assert_eq!(accepted.iter().filter(|&&it| it).count(), 225);
+    }
+}
+
 #[test]
 fn honest_batches_of_every_size_need_no_single_verification() {
     for backend in backends() {
-        for count in (if backend == Backend::PORTABLE { 3 } else { 16 }..70).chain([256, 300]) {
+        for count in ((2 * backend.lanes()).max(3)..70).chain([256, 300]) {
             let (valid, effort) = batch(backend, &HONEST[..count]);
             assert_eq!((valid, effort.accepted), (vec![true; count], count), "{backend:?}");
         }
@@ -139,7 +180,7 @@ fn one_bad_item_is_isolated_wherever_it_is() {
         items[position].s[31] ^= 1;
         let (valid, effort) = batch(backend, &items);
         assert_eq!(valid, (0..64).map(|i| i != position).collect::<Vec<_>>());
-        assert_eq!(effort.accepted, if backend == Backend::PORTABLE { 62 } else { 56 });
+        assert_eq!(effort.accepted, 64 - backend.lanes().max(2));
     }
 }
 
@@ -148,6 +189,7 @@ fn assert_refused_though_the_plain_sum_holds(pair: [Item; 2]) {
     for backend in backends() {
         let valid = batch(backend, &[&HONEST[..9], &pair, &HONEST[9..30]].concat()).0;
         assert_eq!(valid, (0..32).map(|i| i != 9 && i != 10).collect::<Vec<_>>());
+        assert_eq!(summed(backend, &pair), [false; 2]);
     }
 }
 
@@ -199,6 +241,11 @@ proptest! {
             checks = items.iter().map(Item::check).collect();
             backend.verify_batch_vartime(&mut checks, &mut common::rng());
             prop_assert_eq!(&checks.iter().map(|check| check.outcome().unwrap()).collect::<Vec<_>>(), &singly);
+            // Honest items make the sum large enough to be halved.
+            let accepted = summed(backend, &[&items[..], &HONEST].concat());
+            for (is_accepted, outcome) in accepted.iter().zip(&singly) {
+                prop_assert!(!is_accepted || *outcome == Outcome::Valid);
+            }
         }
     }
 }
@@ -242,6 +289,8 @@ fn assert_ecdsa_case(case: &Value, issuer: PublicKey, single: &[bool]) {
         assert_eq!(batch(backend, &items).0, single, "{}", case["id"]);
         // Honest items, which add nothing to the sum, make the batch worth trying on any back end.
         let padded = [&HONEST[..40], &items].concat();
+        let is_all_accepted = summed(backend, &padded).iter().all(|&it| it);
+        assert_eq!(is_all_accepted, case["expect"]["sound_equation"] == true, "{}", case["id"]);
         let (valid, effort) = batch(backend, &padded);
         assert_eq!(&valid[40..], single, "{}", case["id"]);
         assert_eq!(

@@ -81,7 +81,7 @@ impl Download {
             result.map(|()| keys).map_err(|refused| refused.first_bad)
         };
         let result = on(Backend::PORTABLE);
-        assert_eq!(on(Backend::detect()), result);
+        Backend::all().skip(1).for_each(|backend| assert_eq!(on(backend), result));
         result
     }
 }

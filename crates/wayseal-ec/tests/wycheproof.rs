@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{backends, outcomes, tables};
+use common::{accepted_by_sum, backends, outcomes, tables};
 use p256::elliptic_curve::sec1::ToSec1Point;
 use sha2::{Digest, Sha256, Sha384};
 use wayseal_ec::{
@@ -107,9 +107,10 @@ impl Suite {
         let mut rng = common::rng();
         let secret = SecretKey::generate(self.curve, &mut rng);
         let key = secret.public_key();
-        let count = if backend == Backend::PORTABLE { 2 } else { 15 };
+        let count = (2 * backend.lanes() - 1).max(2);
         let good: Vec<_> = (0..count).map(|_| secret.sign(&[1; 32], &mut rng)).collect();
         let mut accepted_whole = 0;
+        let mut summed = 0;
         for vector in &self.vectors {
             let (x, s) = vector.signature.split_at(vector.signature.len() / 2);
             // As a point, an x past the order is a way to write r, which it is not for Wycheproof.
@@ -117,11 +118,14 @@ impl Suite {
                 "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551",
             )
             .unwrap()[..];
+            let mut is_summed = false;
             for y_is_odd in [false, true].into_iter().filter(|_| !is_past_order) {
                 let mut checks: Vec<_> =
                     good.iter().map(|it| Check::new((&key).into(), &[1; 32], it.whole())).collect();
                 let position = vector.id % checks.len();
                 let signature = Signature { r: NoncePoint::Whole { x, y_is_odd }, s };
+                let alone = [(0, &vector.digest[..], signature)];
+                is_summed |= accepted_by_sum(backend, &[keys[vector.group]], &alone)[0];
                 checks.insert(position, Check::new(keys[vector.group], &vector.digest, signature));
                 accepted_whole += usize::from(
                     backend.verify_batch_vartime(&mut checks, &mut rng).accepted == checks.len(),
@@ -135,8 +139,10 @@ impl Suite {
                     );
                 }
             }
+            assert!(vector.valid || !is_summed, "test {}", vector.id);
+            summed += usize::from(is_summed);
         }
-        assert!(accepted_whole > 100, "{accepted_whole}");
+        assert!(accepted_whole > 100 && summed >= accepted_whole, "{accepted_whole} {summed}");
     }
 }
 
@@ -170,10 +176,8 @@ fn p256_uncompressed_and_compressed_keys() {
 fn tables_of_every_size() {
     let suite = Suite::load(Curve::NistP256);
     for (i, kib) in [2, 4, 8, 16, 32, 64, 128, 256, 512].into_iter().enumerate() {
-        // A table filled by one back end must serve the other.
-        for filler in
-            backends().into_iter().skip(if kib > 32 { i % backends().len() } else { 0 }).take(2)
-        {
+        // A table filled by one back end must serve the others.
+        for filler in backends().into_iter().skip(if kib > 32 { i % backends().len() } else { 0 }) {
             let storage = tables(filler, &suite.encoded_keys(), kib);
             let keys = suite.table_keys(&storage);
             suite.assert_passes_everywhere(&keys);
@@ -184,8 +188,8 @@ fn tables_of_every_size() {
 #[test]
 fn brainpool_tables() {
     let suite = Suite::load(Curve::BrainpoolP256r1);
-    for kib in [2, 32, 128] {
-        let storage = tables(Backend::detect(), &suite.encoded_keys(), kib);
+    for (filler, kib) in backends().into_iter().cycle().zip([2, 32, 128]) {
+        let storage = tables(filler, &suite.encoded_keys(), kib);
         let keys = suite.table_keys(&storage);
         suite.assert_passes_everywhere(&keys);
     }

@@ -139,9 +139,9 @@ pub(crate) fn halve(a: &Limbs, top: bool) -> Limbs {
 
 /// A loop that is spelled out even where the compiler optimises for size, as firmware has it do.
 macro_rules! unrolled {
-    ($index:ident in [$($value:literal),*] $body:block) => {$({
+    ($index:ident in [$($value:literal),*] $body:block) => {{$({
         let $index: usize = $value;
         $body
-    })*};
+    })*}};
 }
 pub(crate) use unrolled;

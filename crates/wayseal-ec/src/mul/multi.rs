@@ -27,6 +27,19 @@ impl Weight {
         Self(u128::from(rng.next_u64()) << 64 | u128::from(rng.next_u64()))
     }
 
+    pub(crate) fn bits(self) -> SignedBits {
+        SignedBits::from_bits(self.0)
+    }
+
+    /// Its negative, reduced.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn negated_integer(self, order: &Limbs) -> Limbs {
+        use crate::field::limbs;
+        let widened = |bits: u128| [bits as u64, (bits >> 64) as u64, 0, 0];
+        let (difference, borrow) = limbs::sub(&widened(!self.0), &widened(self.0));
+        limbs::add(&difference, &limbs::and(order, limbs::mask(borrow))).0
+    }
+
     pub(crate) fn to_scalar<M: Modulus>(self) -> Residue<M> {
         // Σ ±2^i is twice the positive bits, minus 2^128 − 1.
         let all_ones = const {
@@ -50,7 +63,7 @@ impl Multiplier for Weight {
     const WINDOWS: usize = 128 / WIDTH;
 
     fn digits(self, _: &Limbs) -> Digits {
-        SignedBits::from_bits(self.0).windows(WIDTH, Self::WINDOWS)
+        self.bits().windows(WIDTH, Self::WINDOWS)
     }
 }
 

@@ -34,7 +34,7 @@ impl SignedBits {
 
     /// The 64 bits from position `start` up.
     #[inline(always)]
-    fn word_at(&self, start: usize) -> u64 {
+    pub(crate) fn word_at(&self, start: usize) -> u64 {
         let pair = u128::from(self.0[start / 64 + 1]) << 64 | u128::from(self.0[start / 64]);
         (pair >> (start % 64)) as u64
     }

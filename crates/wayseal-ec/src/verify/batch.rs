@@ -103,7 +103,7 @@ impl Backend {
 
     /// Below this, a batch's fixed chain of doublings costs more than it saves.
     fn smallest_batch(self) -> usize {
-        if self == Self::PORTABLE { 3 } else { 2 * MAX_LANES }
+        if self == Self::PORTABLE { 3 } else { 2 * self.lanes() }
     }
 
     /// Leaves out each signature that has a value out of range, or a point off the curve.
@@ -246,7 +246,7 @@ impl Backend {
         weighted: &[(TableEntry, Weight)],
     ) -> Result<heapless::Vec<Jacobian<Element>, MAX_LANES>, Exceptional> {
         let fills_lanes =
-            [full.len(), weighted.len()].iter().all(|&len| len == 0 || len >= MAX_LANES);
+            [full.len(), weighted.len()].iter().all(|&len| len == 0 || len >= self.lanes());
         if fills_lanes { self } else { Self::PORTABLE }.run(MultiSum {
             full,
             weighted,

@@ -4,12 +4,19 @@ mod batch;
 mod brainpool;
 mod equation;
 mod keys;
+#[cfg(feature = "alloc")]
+mod large_sum;
 pub(crate) mod p256;
+#[cfg(feature = "alloc")]
+mod prepared;
+#[cfg(feature = "alloc")]
+mod quotients;
 mod tabled;
 
 pub use batch::BatchEffort;
+#[cfg(feature = "alloc")]
+pub use {large_sum::Summand, prepared::PreparedKey};
 
-use crate::backend::run_portable;
 use crate::curves::{BrainpoolTwist, P256Prime};
 use crate::field::{MAX_LANES, TableEntry};
 use crate::foreign::with_foreign_curve;
@@ -91,7 +98,9 @@ impl Backend {
             if let (Curve::BrainpoolP256r1, Path::Table { .. }) = kind
                 && Curve::BrainpoolP256r1.is_built()
             {
-                run_portable(tabled::Verify::<BrainpoolTwist>::new(&mut run));
+                for (backend, checks) in self.share_out(&mut run) {
+                    backend.run(tabled::Verify::<BrainpoolTwist>::new(checks));
+                }
                 continue;
             }
             with_foreign_curve!(kind.0, C => for check in run {
@@ -130,9 +139,9 @@ impl Backend {
                 (Curve::NistP256, _) => self
                     .share_out(group)
                     .for_each(|(backend, group)| backend.run(p256::FillTables(group))),
-                (Curve::BrainpoolP256r1, _) if Curve::BrainpoolP256r1.is_built() => group
-                    .iter_mut()
-                    .for_each(|(key, table)| brainpool::fill_table_vartime(key, table)),
+                (Curve::BrainpoolP256r1, _) if Curve::BrainpoolP256r1.is_built() => self
+                    .share_out(group)
+                    .for_each(|(backend, group)| backend.run(brainpool::FillTables(group))),
                 _ => {}
             }
         }

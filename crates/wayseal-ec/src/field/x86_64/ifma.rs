@@ -1,4 +1,4 @@
-//! The AVX-512 IFMA back end: eight P-256 field elements in five vectors of 52-bit limbs.
+//! The AVX-512 IFMA back end: eight field elements in five vectors of 52-bit limbs.
 //!
 //! Montgomery form with R = 2^260. Test builds check these bounds:
 //!
@@ -11,53 +11,42 @@
 #![allow(unsafe_code)]
 
 use core::arch::x86_64::*;
+use core::marker::PhantomData;
 use core::ops::{Add, Mul, Sub};
 
-use crate::field::{Field, Kernel, LaneMask, MAX_TERMS, P256Prime, PerLane, Residue, TableEntry};
+use super::vector::{self, Radix, simd};
+use crate::field::limbs::unrolled;
+use crate::field::{Field, Kernel, LaneMask, MAX_TERMS, Modulus, PerLane, Residue, TableEntry};
 
-cpufeatures::new!(cpu, "avx512f", "avx512ifma");
+cpufeatures::new!(cpu, "avx512f", "avx512dq", "avx512ifma");
 
 /// Proof that the processor and the operating system support AVX-512 IFMA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Ifma(());
 
 impl Ifma {
+    pub(crate) const LANES: usize = 8;
+
     pub(crate) fn detect() -> Option<Self> {
         cpu::get().then_some(Self(()))
     }
 
-    pub(crate) fn run<K: Kernel<P256Prime>>(self, kernel: K) -> K::Output {
-        kernel.run::<Lanes, 64>()
+    pub(crate) fn run<M: Modulus, K: Kernel<M>>(self, kernel: K) -> K::Output {
+        kernel.run::<Lanes<M>, 64>()
     }
 }
 
 type Vectors = [__m512i; 5];
-type Element = Residue<P256Prime>;
+type Constants<M> = Radix<M, 5, 52>;
 
 const LIMB: i64 = (1 << 52) - 1;
-const PRIME: [i64; 5] = [LIMB, (1 << 44) - 1, 0, 1 << 36, (1 << 48) - (1 << 16)];
-/// 2^256 mod p. A product with it leaves the portable back end's Montgomery form.
-const PORTABLE_ONE: [i64; 5] = [1, 0xff << 44, LIMB, LIMB - (1 << 36), 0xffff];
 
 #[derive(Clone, Copy)]
-struct Lanes(Vectors);
+struct Lanes<M>(Vectors, PhantomData<M>);
 
 /// Signed limbs with their carries still to be propagated.
 #[derive(Clone, Copy)]
 struct Unreduced(Vectors);
-
-/// Runs intrinsics on behalf of a [`Lanes`] value.
-macro_rules! simd {
-    ($body:expr) => {
-        // SAFETY: this code is reached only through `Ifma::run`, so the instructions exist.
-        unsafe { $body }
-    };
-}
-
-/// Unrolls a loop over limb indices, so that the vectors stay in registers.
-macro_rules! each {
-    ($i:ident in [$($index:expr),*] $body:block) => {{ $({ let $i: usize = $index; $body })* }};
-}
 
 #[inline(always)]
 fn broadcast(word: i64) -> __m512i {
@@ -82,13 +71,13 @@ fn are_below(limbs: &[__m512i], bound: i64) -> bool {
 
 #[inline(always)]
 fn sizes(mut v: Vectors) -> Vectors {
-    simd!(each!(i in [0, 1, 2, 3, 4] { v[i] = _mm512_abs_epi64(v[i]); }));
+    simd!(unrolled!(i in [0, 1, 2, 3, 4] { v[i] = _mm512_abs_epi64(v[i]); }));
     v
 }
 
 #[inline(always)]
 fn propagate_carries(mut v: Vectors) -> Vectors {
-    simd!(each!(i in [0, 1, 2, 3] {
+    simd!(unrolled!(i in [0, 1, 2, 3] {
         v[i + 1] = _mm512_add_epi64(v[i + 1], _mm512_srai_epi64::<52>(v[i]));
         v[i] = _mm512_and_si512(v[i], broadcast(LIMB));
     }));
@@ -104,16 +93,25 @@ fn add_product(columns: &mut [__m512i; 10], at: usize, a: __m512i, b: __m512i) {
     });
 }
 
-/// Divides by R. As p ≡ −1 mod 2^52, the multiple of p that clears a column is the column
-/// itself, and p + 1 has only three non-zero limbs: 30 multiplier operations in all.
+/// Divides by R. As P-256's prime is −1 mod 2^52, the multiple of it that clears a column is the
+/// column itself, and p + 1 has only three limbs that are not zero: 30 multiplier operations in all.
 #[inline(always)]
-fn montgomery_reduce(mut columns: [__m512i; 10]) -> Lanes {
-    simd!(each!(i in [0, 1, 2, 3, 4] {
-        let factor = columns[i];
-        columns[i + 1] = _mm512_add_epi64(columns[i + 1], _mm512_srli_epi64::<52>(factor));
-        add_product(&mut columns, i + 1, factor, broadcast(PRIME[1] + 1));
-        add_product(&mut columns, i + 3, factor, broadcast(PRIME[3]));
-        add_product(&mut columns, i + 4, factor, broadcast(PRIME[4]));
+fn montgomery_reduce<M: Modulus>(mut columns: [__m512i; 10]) -> Lanes<M> {
+    let prime =
+        if M::IS_P256_PRIME { Constants::<M>::PRIME_PLUS_ONE } else { Constants::<M>::PRIME };
+    simd!(unrolled!(i in [0, 1, 2, 3, 4] {
+        let mut factor = columns[i];
+        if !M::IS_P256_PRIME {
+            let inverse = broadcast(Constants::<M>::NEGATED_INVERSE);
+            factor = _mm512_madd52lo_epu64(broadcast(0), factor, inverse);
+            add_product(&mut columns, i, factor, broadcast(prime[0]));
+        }
+        columns[i + 1] = _mm512_add_epi64(columns[i + 1], _mm512_srli_epi64::<52>(columns[i]));
+        unrolled!(j in [1, 2, 3, 4] {
+            if prime[j] != 0 {
+                add_product(&mut columns, i + j, factor, broadcast(prime[j]));
+            }
+        });
     }));
     let [_, _, _, _, _, high @ ..] = columns;
     Lanes::checked(propagate_carries(high))
@@ -125,15 +123,15 @@ fn transpose(rows: [__m512i; 8]) -> [__m512i; 8] {
     let mut quads = rows;
     let mut columns = rows;
     simd!({
-        each!(i in [0, 2, 4, 6] {
+        unrolled!(i in [0, 2, 4, 6] {
             pairs[i] = _mm512_unpacklo_epi64(rows[i], rows[i + 1]);
             pairs[i + 1] = _mm512_unpackhi_epi64(rows[i], rows[i + 1]);
         });
-        each!(i in [0, 1, 4, 5] {
+        unrolled!(i in [0, 1, 4, 5] {
             quads[i] = _mm512_shuffle_i64x2::<0x88>(pairs[i], pairs[i + 2]);
             quads[i + 2] = _mm512_shuffle_i64x2::<0xdd>(pairs[i], pairs[i + 2]);
         });
-        each!(i in [0, 1, 2, 3] {
+        unrolled!(i in [0, 1, 2, 3] {
             columns[i] = _mm512_shuffle_i64x2::<0x88>(quads[i], quads[i + 4]);
             columns[i + 4] = _mm512_shuffle_i64x2::<0xdd>(quads[i], quads[i + 4]);
         });
@@ -152,47 +150,52 @@ impl Unreduced {
             _mm512_or_si512(_mm512_srli_epi64::<24>(c), _mm512_slli_epi64::<40>(d)),
             _mm512_srli_epi64::<12>(d),
         ]);
-        simd!(each!(i in [0, 1, 2, 3] { v[i] = _mm512_and_si512(v[i], broadcast(LIMB)); }));
+        simd!(unrolled!(i in [0, 1, 2, 3] { v[i] = _mm512_and_si512(v[i], broadcast(LIMB)); }));
         Self(v)
     }
 
     #[inline(always)]
     fn negate(mut self, lanes: LaneMask) -> Self {
-        simd!(each!(i in [0, 1, 2, 3, 4] {
+        simd!(unrolled!(i in [0, 1, 2, 3, 4] {
             self.0[i] = _mm512_mask_sub_epi64(self.0[i], lanes, broadcast(0), self.0[i]);
         }));
         self
     }
 }
 
-impl From<Lanes> for Unreduced {
+impl<M> From<Lanes<M>> for Unreduced {
     #[inline(always)]
-    fn from(value: Lanes) -> Self {
+    fn from(value: Lanes<M>) -> Self {
         Self(value.0)
     }
 }
 
-impl Lanes {
+impl<M: Modulus> Lanes<M> {
+    #[inline(always)]
+    fn raw(v: Vectors) -> Self {
+        Self(v, PhantomData)
+    }
+
     #[inline(always)]
     fn checked(v: Vectors) -> Self {
         debug_assert!(are_below(&v[..4], 1 << 52) && are_below(&v[4..], 1 << 50));
-        Self(v)
+        Self::raw(v)
     }
 
     /// The product with a constant below p, fully reduced.
     #[inline(always)]
     fn times_constant(self, factor: [i64; 5]) -> Vectors {
         // The product is below 2p, so one subtraction is enough.
-        let value = self * Self(constant(factor));
-        let less = propagate_carries((value - Self(constant(PRIME))).0);
+        let value = self * Self::raw(constant(factor));
+        let less = propagate_carries((value - Self::raw(constant(Constants::<M>::PRIME))).0);
         let negative = simd!(_mm512_cmplt_epi64_mask(less[4], broadcast(0)));
-        Self::select(negative, value, Self(less)).0
+        Self::select(negative, value, Self::raw(less)).0
     }
 
     /// The fully reduced words of the portable back end.
     #[inline(always)]
     fn to_words(self) -> [__m512i; 4] {
-        let [a, b, c, d, e] = self.times_constant(PORTABLE_ONE);
+        let [a, b, c, d, e] = self.times_constant(Constants::<M>::PORTABLE_ONE);
         simd!([
             _mm512_or_si512(a, _mm512_slli_epi64::<52>(b)),
             _mm512_or_si512(_mm512_srli_epi64::<12>(b), _mm512_slli_epi64::<40>(c)),
@@ -200,55 +203,46 @@ impl Lanes {
             _mm512_or_si512(_mm512_srli_epi64::<36>(d), _mm512_slli_epi64::<16>(e)),
         ])
     }
-
-    #[cold]
-    fn exact_zero_lanes(self) -> LaneMask {
-        let mut lanes = 0;
-        Self::scatter(self, self, |lane, entry| {
-            lanes |= entry.coordinates::<P256Prime>().0.zero_lanes() << lane;
-        });
-        lanes
-    }
 }
 
 macro_rules! limbwise {
     ($left:ty, $trait:ident, $method:ident, $intrinsic:ident) => {
-        impl $trait<Lanes> for $left {
+        impl<M> $trait<Lanes<M>> for $left {
             type Output = Unreduced;
             #[inline(always)]
-            fn $method(self, other: Lanes) -> Unreduced {
+            fn $method(self, other: Lanes<M>) -> Unreduced {
                 let mut v = self.0;
-                simd!(each!(i in [0, 1, 2, 3, 4] { v[i] = $intrinsic(v[i], other.0[i]); }));
+                simd!(unrolled!(i in [0, 1, 2, 3, 4] { v[i] = $intrinsic(v[i], other.0[i]); }));
                 Unreduced(v)
             }
         }
     };
 }
-limbwise!(Lanes, Add, add, _mm512_add_epi64);
-limbwise!(Lanes, Sub, sub, _mm512_sub_epi64);
+limbwise!(Lanes<M>, Add, add, _mm512_add_epi64);
+limbwise!(Lanes<M>, Sub, sub, _mm512_sub_epi64);
 limbwise!(Unreduced, Add, add, _mm512_add_epi64);
 limbwise!(Unreduced, Sub, sub, _mm512_sub_epi64);
 
-impl Mul for Lanes {
+impl<M: Modulus> Mul for Lanes<M> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         let mut columns = [broadcast(0); 10];
-        each!(i in [0, 1, 2, 3, 4] {
-            each!(j in [0, 1, 2, 3, 4] { add_product(&mut columns, i + j, self.0[i], other.0[j]); });
+        unrolled!(i in [0, 1, 2, 3, 4] {
+            unrolled!(j in [0, 1, 2, 3, 4] { add_product(&mut columns, i + j, self.0[i], other.0[j]); });
         });
         montgomery_reduce(columns)
     }
 }
 
-impl Field for Lanes {
-    type Modulus = P256Prime;
+impl<M: Modulus> Field for Lanes<M> {
+    type Modulus = M;
     type Sum = Unreduced;
-    const LANES: usize = 8;
+    const LANES: usize = Ifma::LANES;
 
     #[inline(always)]
     fn compiled<R>(work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx512f,avx512ifma")]
+        #[target_feature(enable = "avx512f,avx512dq,avx512ifma")]
         fn with_ifma<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -259,13 +253,21 @@ impl Field for Lanes {
     #[inline(always)]
     fn reduce(Unreduced(mut v): Unreduced) -> Self {
         debug_assert!(are_below(&sizes(v), (MAX_TERMS as i64) << 52));
-        simd!({
+        simd!(if M::IS_P256_PRIME {
             let multiple = _mm512_sub_epi64(_mm512_srai_epi64::<48>(v[4]), broadcast(1));
             v[0] = _mm512_add_epi64(v[0], multiple);
             v[1] = _mm512_sub_epi64(v[1], _mm512_slli_epi64::<44>(multiple));
             v[3] = _mm512_sub_epi64(v[3], _mm512_slli_epi64::<36>(multiple));
             v[4] = _mm512_sub_epi64(v[4], _mm512_slli_epi64::<48>(multiple));
             v[4] = _mm512_add_epi64(v[4], _mm512_slli_epi64::<16>(multiple));
+        } else {
+            let reciprocal = broadcast(const { (1 << 32) / (Constants::<M>::PRIME[4] >> 32) });
+            let scaled = _mm512_mul_epi32(_mm512_srai_epi64::<32>(v[4]), reciprocal);
+            let multiple = _mm512_sub_epi64(_mm512_srai_epi64::<32>(scaled), broadcast(1));
+            unrolled!(i in [0, 1, 2, 3, 4] {
+                let limb = broadcast(Constants::<M>::PRIME[i]);
+                v[i] = _mm512_sub_epi64(v[i], _mm512_mullo_epi64(multiple, limb));
+            });
         });
         Self::checked(propagate_carries(v))
     }
@@ -274,27 +276,31 @@ impl Field for Lanes {
     fn square(self) -> Self {
         let v = self.0;
         let mut columns = [broadcast(0); 10];
-        each!(i in [0, 1, 2, 3] {
-            each!(j in [1, 2, 3, 4] {
+        unrolled!(i in [0, 1, 2, 3] {
+            unrolled!(j in [1, 2, 3, 4] {
                 if i < j {
                     add_product(&mut columns, i + j, v[i], v[j]);
                 }
             });
         });
-        simd!(each!(i in [1, 2, 3, 4, 5, 6, 7, 8] {
+        simd!(unrolled!(i in [1, 2, 3, 4, 5, 6, 7, 8] {
             columns[i] = _mm512_add_epi64(columns[i], columns[i]);
         }));
-        each!(i in [0, 1, 2, 3, 4] { add_product(&mut columns, 2 * i, v[i], v[i]); });
+        unrolled!(i in [0, 1, 2, 3, 4] { add_product(&mut columns, 2 * i, v[i], v[i]); });
         montgomery_reduce(columns)
     }
 
     #[inline(always)]
     fn half(self) -> Self {
         let odd = simd!(_mm512_test_epi64_mask(self.0[0], broadcast(1)));
-        let even = Self::select(odd, Self((self + Self(constant(PRIME))).0), self);
+        let even = Self::select(
+            odd,
+            Self::raw((self + Self::raw(constant(Constants::<M>::PRIME))).0),
+            self,
+        );
         let mut v = propagate_carries(even.0);
         simd!({
-            each!(i in [0, 1, 2, 3] {
+            unrolled!(i in [0, 1, 2, 3] {
                 let from_above = _mm512_and_si512(_mm512_slli_epi64::<51>(v[i + 1]), broadcast(LIMB));
                 v[i] = _mm512_or_si512(_mm512_srli_epi64::<1>(v[i]), from_above);
             });
@@ -303,21 +309,13 @@ impl Field for Lanes {
         Self::checked(v)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn invert_vartime(self) -> Self {
-        let mut elements = heapless::Vec::<Element, 8>::from_array([Element::ZERO; 8]);
-        Self::scatter(self, self, |lane, entry| elements[lane] = entry.coordinates().0);
-        Element::invert_all_vartime(&mut elements);
-        let entries: PerLane<_> =
-            core::array::from_fn(|i| TableEntry::new(elements[i], elements[i]));
-        Self::compiled(
-            #[inline(always)]
-            || Self::gather(|lane| &entries[lane], 0).0,
-        )
+        vector::invert_vartime(self)
     }
 
     #[inline(always)]
-    fn splat(value: Element) -> Self {
+    fn splat(value: Residue<M>) -> Self {
         let [a, b, c, d] = value.0.map(|word| word as i64);
         Self::reduce(Unreduced::from_words([
             broadcast(a),
@@ -329,23 +327,26 @@ impl Field for Lanes {
 
     #[inline(always)]
     fn zero_lanes(self) -> LaneMask {
-        // Zero is k·p with k ≤ 4, whose lowest limb is −k. Almost nothing else comes close.
-        let suspects = simd!(_mm512_testn_epi64_mask(
-            _mm512_add_epi64(self.0[0], broadcast(7)),
-            broadcast(LIMB - 7)
-        ));
-        if suspects == 0 { 0 } else { self.exact_zero_lanes() }
+        // Zero is k·p with k < 8, so its lowest limb times −1/p is −k. Little else comes close.
+        let suspects = simd!({
+            let rest = match Constants::<M>::NEGATED_INVERSE {
+                1 => _mm512_add_epi64(broadcast(7), self.0[0]),
+                inverse => _mm512_madd52lo_epu64(broadcast(7), self.0[0], broadcast(inverse)),
+            };
+            _mm512_testn_epi64_mask(rest, broadcast(LIMB - 7))
+        });
+        if suspects == 0 { 0 } else { vector::exact_zero_lanes(self) }
     }
 
     #[inline(always)]
     fn odd_lanes(self) -> LaneMask {
-        let integer = self.times_constant([1, 0, 0, 0, 0]);
+        let integer = self.times_constant(Constants::<M>::INTEGER_ONE);
         simd!(_mm512_test_epi64_mask(integer[0], broadcast(1)))
     }
 
     #[inline(always)]
     fn select(lanes: LaneMask, if_set: Self, mut if_clear: Self) -> Self {
-        simd!(each!(i in [0, 1, 2, 3, 4] {
+        simd!(unrolled!(i in [0, 1, 2, 3, 4] {
             if_clear.0[i] = _mm512_mask_mov_epi64(if_clear.0[i], lanes, if_set.0[i]);
         }));
         if_clear
@@ -362,7 +363,7 @@ impl Field for Lanes {
         negate: LaneMask,
     ) -> (Unreduced, Unreduced) {
         let mut rows = [broadcast(0); 8];
-        each!(lane in [0, 1, 2, 3, 4, 5, 6, 7] {
+        unrolled!(lane in [0, 1, 2, 3, 4, 5, 6, 7] {
             // SAFETY: both types are 64 bytes of plain integers.
             rows[lane] = unsafe { core::mem::transmute::<TableEntry, __m512i>(*entry(lane)) };
         });
@@ -394,7 +395,7 @@ impl Field for Lanes {
         negate: LaneMask,
     ) -> (Unreduced, Unreduced) {
         let (mut x, mut y) = table[usize::from(index[0])];
-        each!(lane in [1, 2, 3, 4, 5, 6, 7] {
+        unrolled!(lane in [1, 2, 3, 4, 5, 6, 7] {
             let row = &table[usize::from(index[lane])];
             x = Self::select(1 << lane, row.0, x);
             y = Self::select(1 << lane, row.1, y);

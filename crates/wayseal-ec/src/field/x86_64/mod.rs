@@ -1,7 +1,13 @@
 //! What only x86-64 has.
 
 #[cfg(vector_backends)]
+pub(crate) mod avx2;
+#[cfg(vector_backends)]
+mod avx2_limbs;
+#[cfg(vector_backends)]
 pub(crate) mod ifma;
+#[cfg(vector_backends)]
+mod vector;
 
 use super::entry::TableEntry;
 
