@@ -27,15 +27,18 @@ impl<'a> Contender<'a> {
 }
 
 /// Ours, the peers whose times add up to its rival's, and the ratio aimed at.
-const TARGETS: [(&str, &[&str], f64); 20] = [
+const TARGETS: [(&str, &[&str], f64); 23] = [
     ("portable: warm", &["AWS-LC: verify"], 4.0),
+    ("avx2: warm", &["AWS-LC: verify"], 6.0),
     ("avx512-ifma: warm", &["crypto_mb: verify"], 6.0),
+    ("avx512-ifma: warm, 4000 a call", &["crypto_mb: verify"], 9.0),
+    ("avx512-ifma: cold, whole R, 1280 a call", &["crypto_mb: ECDH", "crypto_mb: verify"], 6.0),
     ("portable: cold, x-only", &["AWS-LC: extract and verify"], 1.8),
     ("avx512-ifma: cold, x-only", &["crypto_mb: ECDH", "crypto_mb: verify"], 2.3),
     ("portable: cold, whole R, 20 a call", &["AWS-LC: extract and verify"], 4.0),
     ("avx512-ifma: cold, whole R, 256 a call", &["crypto_mb: ECDH", "crypto_mb: verify"], 5.0),
     ("portable: validate 20", &["AWS-LC: validate"], 5.0),
-    ("avx512-ifma: validate 1000", &["AWS-LC: validate"], 24.0),
+    ("avx512-ifma: validate 1000", &["AWS-LC: validate"], 30.0),
     ("one a call: verify", &["AWS-LC: verify"], 0.95),
     ("one a call: sign", &["AWS-LC: sign"], 0.95),
     ("brainpoolP256r1: warm", &["OpenSSL: brainpoolP256r1 verify"], 5.0),
@@ -59,12 +62,10 @@ fn main() {
     let signed = inputs::Signed::many();
     let traffic = inputs::Traffic::new();
     let mut contenders = ours::one_a_call(&signed, &traffic);
-    let mut backends = vec![Backend::PORTABLE, Backend::detect()];
-    backends.dedup();
-    contenders.extend(backends.iter().flat_map(|&backend| ours::on(backend, &signed, &traffic)));
+    contenders.extend(Backend::all().flat_map(|backend| ours::on(backend, &signed, &traffic)));
     contenders.extend(aws_lc::contenders(&signed[..128]));
     contenders.extend(openssl_peer::contenders(&signed[..64]));
-    if Backend::detect() != Backend::PORTABLE {
+    if Backend::ifma().is_some() {
         contenders.extend(crypto_mb::contenders(&signed[..512]));
     }
     contenders.extend(pairing::contenders());

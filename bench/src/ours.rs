@@ -55,11 +55,13 @@ pub fn on<'a>(backend: Backend, signed: &'a [Signed], traffic: &'a Traffic) -> V
     let load = |spdus, per_call, calls| Load { spdus, per_call, calls, verdict: Verdict::Valid };
     let loads = [
         ("warm", load(&traffic.warm, 64, 128)),
+        ("warm, 4000 a call", load(&traffic.warm, 4000, 2)),
         ("one a call, warm", load(&traffic.warm, 1, 200)),
         ("cold, x-only", load(&traffic.x_only, 64, 8)),
         ("cold, whole R, 20 a call", load(&traffic.whole, 20, 16)),
         ("cold, whole R, 64 a call", load(&traffic.whole, 64, 8)),
         ("cold, whole R, 256 a call", load(&traffic.whole, 256, 4)),
+        ("cold, whole R, 1280 a call", load(&traffic.whole, 1280, 1)),
         ("all bad", Load { verdict: Verdict::BadSignature, ..load(&traffic.bad, 64, 8) }),
     ];
     let validating = [20, 1000].map(|count| {

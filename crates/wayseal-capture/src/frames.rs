@@ -6,8 +6,10 @@ use wayseal::Time;
 
 use crate::{Address, Body, Error, Frame, Reader, Skipped};
 
-/// A batch is full at this many bytes, however few frames it has.
-const FULL_BYTES: usize = 2 << 20;
+/// The bytes at which a batch is full, however few of its `limit` of frames it has.
+fn full_bytes(limit: usize) -> usize {
+    limit.saturating_mul(512).clamp(2 << 20, 32 << 20)
+}
 
 /// A [`Body`], with ranges of the batch's bytes.
 enum StoredBody {
@@ -72,7 +74,7 @@ impl Frames {
     /// goes on. After an error, the frames before it are here.
     pub fn refill(&mut self, reader: &mut Reader, limit: usize) -> Result<bool, Error> {
         self.bytes.clear();
-        self.bytes.shrink_to(FULL_BYTES);
+        self.bytes.shrink_to(full_bytes(limit));
         self.frames.clear();
         while !self.is_full(limit) {
             let Some(frame) = reader.next_frame()? else { return Ok(false) };
@@ -81,9 +83,15 @@ impl Frames {
         Ok(true)
     }
 
-    /// Whether it has `limit` frames, or 2 MiB.
+    /// Takes out the frames that are not to be kept.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Frame) -> bool) {
+        let mut kept = Vec::from_iter(self.iter().map(|frame| keep(&frame))).into_iter();
+        self.frames.retain(|_| kept.next() == Some(true));
+    }
+
+    /// Whether it has `limit` frames, or as many bytes as they may take: between 2 and 32 MiB.
     pub fn is_full(&self, limit: usize) -> bool {
-        self.len() >= limit || self.byte_len() >= FULL_BYTES
+        self.len() >= limit || self.byte_len() >= full_bytes(limit)
     }
 
     /// The number of frames.
@@ -101,9 +109,20 @@ impl Frames {
         self.bytes.len()
     }
 
+    /// The size of all that the frames before `position` carry.
+    pub fn byte_len_before(&self, position: usize) -> usize {
+        self.frames.get(position).map_or(self.byte_len(), |frame| frame.datagram.start)
+    }
+
     /// The frame at `position`.
     #[inline]
     pub fn get(&self, position: usize) -> Option<Frame<'_>> {
+        (position < self.len()).then(|| self.at(position))
+    }
+
+    /// The same for a `position` that must be below [`Self::len`].
+    #[inline]
+    pub fn at(&self, position: usize) -> Frame<'_> {
         let StoredFrame {
             item,
             time,
@@ -113,7 +132,7 @@ impl Frames {
             ref body,
             ref unsigned,
             ..
-        } = *self.frames.get(position)?;
+        } = self.frames[position];
         let stored = |range: &Range<usize>| &self.bytes[range.clone()];
         let body = match body {
             StoredBody::Spdu { bytes, wsmp_psid } => {
@@ -123,21 +142,13 @@ impl Frames {
             StoredBody::Certificate(bytes) => Body::Certificate(stored(bytes)),
             StoredBody::Skipped(skipped) => Body::Skipped(skipped.clone()),
         };
-        Some(Frame {
-            item,
-            time,
-            interface,
-            interface_number,
-            source,
-            body,
-            unsigned: stored(unsigned),
-        })
+        Frame { item, time, interface, interface_number, source, body, unsigned: stored(unsigned) }
     }
 
     /// Each frame.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Frame<'_>> {
-        (0..self.len()).filter_map(|position| self.get(position))
+        (0..self.len()).map(|position| self.at(position))
     }
 
     /// The datagram that the frame at `position` came in, up to its message's end, if that was kept.

@@ -100,9 +100,10 @@ pub fn packet(port: u16, message: &[u8]) -> Vec<u8> {
 
 const MUNICH: [(u64, usize); 3] = [(1_381_400_000, 31), (1_915_800_000, 32), (0, 60)];
 
-/// A CAM of station 7 in Munich. Without a role, it has neither optional container.
+/// A CAM from Munich. Without a role, it has neither optional container.
 #[derive(Clone, Copy)]
 pub struct Cam {
+    pub station: u32,
     pub station_type: u8,
     /// In centimetres a second.
     pub speed: u16,
@@ -115,6 +116,7 @@ pub struct Cam {
 
 impl Cam {
     pub const CAR: Self = Self {
+        station: 7,
         station_type: 5,
         speed: 1000,
         is_reversing: false,
@@ -126,8 +128,13 @@ impl Cam {
     pub fn packet(self) -> Vec<u8> {
         let flags =
             u64::from(self.role.is_some()) << 2 | u64::from(self.has_emergency_container) << 1;
-        let mut fields =
-            vec![(0x0202, 16), (7, 32), (0, 16), (flags, 4), (self.station_type.into(), 8)];
+        let mut fields = vec![
+            (0x0202, 16),
+            (self.station.into(), 32),
+            (0, 16),
+            (flags, 4),
+            (self.station_type.into(), 8),
+        ];
         fields.extend(MUNICH);
         fields.extend([
             (0, 28),

@@ -1,11 +1,11 @@
-//! Long captures of BSMs, for benchmarks and tests of memory.
+//! Long captures of BSMs or CAMs, for benchmarks and tests of memory.
 
 use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use crate::payload::Bsm;
-use crate::{Credential, NOW, Pki, RForm, SECOND, framing};
+use crate::payload::{Bsm, Cam};
+use crate::{Credential, Curve, Draft, NOW, Pki, RForm, SECOND, framing};
 
 const RATE_HZ: usize = 10;
 /// Every fifth BSM carries its certificate.
@@ -31,6 +31,8 @@ pub struct Traffic {
     pub every_sender_new: bool,
     pub every_signature_bad: bool,
     pub r_form: RForm,
+    /// With a curve, they send CAMs under explicit tickets on it, and otherwise BSMs.
+    pub tickets: Option<Curve>,
 }
 
 impl Traffic {
@@ -42,6 +44,7 @@ impl Traffic {
             every_sender_new: false,
             every_signature_bad: false,
             r_form: RForm::Compressed,
+            tickets: None,
         }
     }
 
@@ -52,7 +55,7 @@ impl Traffic {
     /// Each message's Time64 and SPDU, a second's worth at a time.
     pub fn seconds<'a>(&'a self, pki: &'a Pki) -> impl Iterator<Item = Vec<(u64, Vec<u8>)>> + 'a {
         let fleet: Vec<Credential> =
-            (0..self.vehicles).into_par_iter().map(|number| pki.vehicle(number)).collect();
+            (0..self.vehicles).into_par_iter().map(|number| self.credential(pki, number)).collect();
         let per_second = self.vehicles * RATE_HZ;
         (0..self.seconds).map(move |second| {
             let indices = (second * per_second..(second + 1) * per_second).into_par_iter();
@@ -60,17 +63,25 @@ impl Traffic {
         })
     }
 
+    fn credential(&self, pki: &Pki, number: usize) -> Credential {
+        let ticket = |curve| Draft::end_entity(&format!("ticket {number}"), &[36]).on(curve);
+        self.tickets.map_or_else(|| pki.vehicle(number), |curve| pki.ca.issue(ticket(curve)))
+    }
+
     fn message(&self, pki: &Pki, fleet: &[Credential], index: usize) -> (u64, Vec<u8>) {
         let tick = index / self.vehicles;
         let vehicle = index % self.vehicles;
         let time = NOW + index as u64 * SECOND / (self.vehicles * RATE_HZ) as u64;
-        let newcomer = self.every_sender_new.then(|| pki.vehicle(index));
+        let newcomer = self.every_sender_new.then(|| self.credential(pki, index));
         let id = if self.every_sender_new { index } else { vehicle };
-        let payload = bsm(id, tick).frame();
+        let (psid, payload) = match self.tickets {
+            Some(_) => (36, Cam { station: id as u32, ..Cam::CAR }.packet()),
+            None => (32, bsm(id, tick).frame()),
+        };
         let mut message = newcomer
             .as_ref()
             .unwrap_or(&fleet[vehicle])
-            .message(32, time)
+            .message(psid, time)
             .payload(&payload)
             .r(self.r_form);
         if newcomer.is_none() && tick > 0 && !(tick + vehicle).is_multiple_of(CERTIFICATE_EVERY) {
@@ -81,8 +92,13 @@ impl Traffic {
 
     pub fn write_pcap(&self, pki: &Pki, out: &mut impl Write) -> io::Result<()> {
         out.write_all(&framing::pcap_header(framing::ETHERNET_LINK))?;
-        self.seconds(pki)
-            .flatten()
-            .try_for_each(|(time, spdu)| out.write_all(&framing::bsm_record(time, &spdu)))
+        self.seconds(pki).flatten().try_for_each(|(time, spdu)| {
+            let packet =
+                |_| framing::ethernet(framing::GEONETWORKING, &framing::geonetworking(&spdu));
+            out.write_all(&match self.tickets.map(packet) {
+                Some(frame) => framing::pcap_record(time, &frame),
+                None => framing::bsm_record(time, &spdu),
+            })
+        })
     }
 }

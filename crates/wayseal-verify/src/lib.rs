@@ -31,6 +31,7 @@ mod counts;
 pub mod describe;
 mod error;
 pub mod findings;
+mod lone_certificates;
 mod record;
 mod rows;
 mod selection;

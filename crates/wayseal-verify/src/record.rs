@@ -5,8 +5,9 @@ use std::fmt;
 use wayseal::payload::{self, Contents};
 use wayseal::wire::{Content, Spdu};
 use wayseal::{Claims, Message, Report, SignatureStatus, Time, Verdict, Warning, Warnings};
-use wayseal_capture::{Address, Skipped};
+use wayseal_capture::{Address, Body, Frames, Skipped};
 
+use crate::Clock;
 use crate::findings::{self, Findings};
 use crate::rows::{Column, Row, RowFormat, Style, Value};
 use crate::tally::{Grade, Judged};
@@ -59,6 +60,35 @@ impl<'a> Record<'a> {
             findings: Findings::default(),
         };
         record.look_inside(&[]);
+        record
+    }
+
+    /// The record of a frame before the receiver has seen it. One without an SPDU is then complete.
+    #[inline]
+    pub(crate) fn unverified(
+        file: &'a str,
+        clock: Clock,
+        frames: &'a Frames,
+        position: usize,
+    ) -> Self {
+        let frame = frames.at(position);
+        let spdu = if let Body::Spdu { bytes, .. } = frame.body { Some(bytes) } else { None };
+        let mut record = Self {
+            file: Some(file),
+            item: frame.item,
+            captured: frame.time,
+            source: frame.source,
+            interface: Some(frame.interface_number()),
+            now: clock.now(frame.time),
+            spdu: spdu.unwrap_or_default(),
+            received: frames.datagram(position).or(spdu).unwrap_or_default(),
+            report: Err(why_unverified(frame.body)),
+            contents: None,
+            findings: Findings::default(),
+        };
+        if spdu.is_none() {
+            record.look_inside(frame.unsigned);
+        }
         record
     }
 
@@ -153,6 +183,19 @@ impl<'a> Record<'a> {
             findings.unwrap_or_default(),
             reason.unwrap_or_default()
         )
+    }
+}
+
+/// What a frame's record says unless the receiver gives it a report.
+fn why_unverified(body: Body) -> Skipped {
+    match body {
+        Body::Skipped(skipped) => skipped,
+        Body::Certificate(_) => Skipped::new(Verdict::Unsigned, "a certificate, not a message"),
+        Body::Ring(_) => Skipped::new(
+            Verdict::Unsigned,
+            "a WSM without an SPDU; `wayseal ring verify` checks ring signatures",
+        ),
+        _ => Skipped::new(Verdict::Unsupported, "not verified"),
     }
 }
 

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use wayseal::{Message, Receiver, Verdict};
+use rayon::prelude::*;
+use wayseal::{Message, Receiver};
 use wayseal_capture::live::{Arrivals, Live};
-use wayseal_capture::{Body, Frames, Reader, Skipped};
+use wayseal_capture::{Body, Frames, Reader};
 
 use crate::findings::Watch;
 use crate::window::{Feed, Window};
@@ -14,9 +15,11 @@ use crate::{Clock, Error, Record};
 
 /// Interfaces of one input past this many share a replay history.
 const MAX_INTERFACES: usize = 65_536;
-/// Enough for full batches, and few enough to stay in the cache.
-const FRAMES_PER_THREAD: usize = 1024;
-const MAX_BATCH_FRAMES: usize = 4096;
+/// Enough for a good sum, and few enough to stay in the cache.
+const FRAMES_PER_THREAD: usize = 4096;
+const MAX_BATCH_FRAMES: usize = 32 * FRAMES_PER_THREAD;
+/// Fewer frames than this are not worth a thread.
+const FRAMES_PER_TASK: usize = 512;
 
 /// One stream of frames, from [`Verifier::open`]. It holds those that wait for their verdicts.
 pub struct Input {
@@ -174,7 +177,8 @@ impl<'s> Verifier<'s> {
     }
 
     /// As [`Self::verify`], for several sources that are still arriving. A digest is resolved only
-    /// by the frames that have come by the time that its own must be judged.
+    /// by the frames that have come by the time that its own must be judged. When datagrams come
+    /// faster than they can be verified, those of proven senders are served first.
     ///
     /// `output` gets the position of the source with its records. Unless `output` fails, the result
     /// says how each source ended.
@@ -188,7 +192,10 @@ impl<'s> Verifier<'s> {
         // For each source that has begun: whether it began with the right kind of frames.
         let mut beginnings: Vec<_> = sources.iter().map(|_| None).collect();
         let mut arrivals = Arrivals::start(sources);
-        for arrival in arrivals.by_ref() {
+        for mut arrival in arrivals.by_ref() {
+            arrival.shed_if_overloaded(|frame| {
+                matches!(frame.body, Body::Spdu { bytes, .. } if self.receiver.names_proven_sender(bytes))
+            });
             let source = arrival.source;
             if beginnings[source]
                 .get_or_insert_with(|| refuse_certificates(&arrival.frames))
@@ -230,58 +237,43 @@ impl<'s> Verifier<'s> {
     ) -> Vec<Record<'w>> {
         let Some(frames) = window.first() else { return Vec::new() };
         let mut records = std::mem::take(&mut self.spare);
-        records.reserve(frames.len());
-        let mut messages = Vec::with_capacity(frames.len());
-        // For each message, the position of its record and the number of its frame.
-        let mut places = Vec::with_capacity(frames.len());
-        let mut latest = None;
-        for (position, frame) in frames.iter().enumerate() {
-            let now = clock.now(frame.time);
-            let mut spdu: &[u8] = &[];
-            if let Body::Spdu { bytes, wsmp_psid } = frame.body {
-                spdu = bytes;
-                let mut message = Message::new(bytes, now);
-                message.wsmp_psid = wsmp_psid;
-                message.channel = match latest {
-                    Some((interface, channel)) if interface == frame.interface => channel,
-                    _ => channels.of(frame.interface, &mut self.last_channel),
-                };
-                latest = Some((frame.interface, message.channel));
-                messages.push(message);
-                places.push((position, frame.item));
-            }
-            let is_message = matches!(frame.body, Body::Spdu { .. });
-            let mut record = Record {
-                file: Some(file),
-                item: frame.item,
-                captured: frame.time,
-                source: frame.source,
-                interface: Some(frame.interface_number()),
-                now,
-                spdu,
-                received: frames.datagram(position).unwrap_or(spdu),
-                report: Err(why_unverified(frame.body)),
-                contents: None,
-                findings: Default::default(),
-            };
-            if !is_message {
-                record.look_inside(frame.unsigned);
-            }
-            records.push(record);
+        let record_at = |position| Record::unverified(file, clock, frames, position);
+        if self.parallel {
+            let positions = (0..frames.len()).into_par_iter().with_min_len(FRAMES_PER_TASK);
+            records.par_extend(positions.map(record_at));
+        } else {
+            records.extend((0..frames.len()).map(record_at));
         }
-        let mut next = places.iter();
-        self.receiver.verify_many_with(
+
+        let mut messages = Vec::with_capacity(frames.len());
+        // For each message, the position of its frame and its record.
+        let mut places = Vec::with_capacity(frames.len());
+        let mut waiting = Vec::with_capacity(frames.len());
+        let mut latest = None;
+        for ((position, frame), record) in frames.iter().enumerate().zip(&mut records) {
+            let Body::Spdu { bytes, wsmp_psid } = frame.body else { continue };
+            let mut message = Message::new(bytes, record.now);
+            message.wsmp_psid = wsmp_psid;
+            message.channel = match latest {
+                Some((interface, channel)) if interface == frame.interface => channel,
+                _ => channels.of(frame.interface, &mut self.last_channel),
+            };
+            latest = Some((frame.interface, message.channel));
+            messages.push(message);
+            places.push(position);
+            waiting.push(record);
+        }
+        self.receiver.verify_into(
             &messages,
-            |message, id| window.find_certificate(places[message].1, id),
-            |report| {
-                if let Some(&(position, _)) = next.next() {
-                    records[position].report = Ok(report);
-                    records[position].look_inside(&[]);
-                }
+            waiting,
+            |message, id| window.find_certificate(places[message], id),
+            |record, report| {
+                record.report = Ok(report);
+                record.look_inside(&[]);
             },
         );
         let policy = self.receiver.policy();
-        for (message, &(position, _)) in messages.iter().zip(&places) {
+        for (message, &position) in messages.iter().zip(&places) {
             if let Record { report: Ok(report), contents, findings, .. } = &mut records[position] {
                 self.watch.observe(report, contents.as_ref(), message.channel, policy, findings);
             }
@@ -293,19 +285,6 @@ impl<'s> Verifier<'s> {
 /// Collecting keeps the memory. Giving it back after each batch would cost many page faults.
 fn emptied(records: Vec<Record>) -> Vec<Record<'static>> {
     records.into_iter().map_while(|_| None).collect()
-}
-
-/// What a frame's record says unless the receiver gives it a report.
-fn why_unverified(body: Body) -> Skipped {
-    match body {
-        Body::Skipped(skipped) => skipped,
-        Body::Certificate(_) => Skipped::new(Verdict::Unsigned, "a certificate, not a message"),
-        Body::Ring(_) => Skipped::new(
-            Verdict::Unsigned,
-            "a WSM without an SPDU; `wayseal ring verify` checks ring signatures",
-        ),
-        _ => Skipped::new(Verdict::Unsupported, "not verified"),
-    }
 }
 
 /// For an input's first frames.

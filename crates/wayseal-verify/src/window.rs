@@ -1,4 +1,6 @@
 //! The frames that have been read ahead, so that a digest can find a certificate that comes later.
+//!
+//! What a digest finds never depends on where the frames were cut into blocks.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -7,7 +9,9 @@ use wayseal::HashedId8;
 use wayseal::wire::{Certificate, Spdu};
 use wayseal_capture::{Body, Error, Frame, Frames, Reader};
 
-/// How many frames later a message's certificate may come.
+use crate::lone_certificates::LoneCertificates;
+
+/// How many frames later a message's certificate may come, or earlier if it stands alone.
 pub const LOOK_AHEAD_FRAMES: u64 = 16_384;
 /// Frames so large that they pass this in all are not read further ahead.
 const LOOK_AHEAD_BYTES: usize = 48 << 20;
@@ -15,6 +19,8 @@ const LOOK_AHEAD_BYTES: usize = 48 << 20;
 /// Frames that are verified together.
 struct Block {
     frames: Frames,
+    /// The bytes of all frames before it.
+    offset: u64,
     /// Each certificate's id and its frame's position, sorted. Most blocks are never asked.
     certificates: OnceLock<Vec<(HashedId8, usize)>>,
 }
@@ -28,16 +34,32 @@ fn certificate_in<'a>(frame: &Frame<'a>) -> Option<Certificate<'a>> {
 }
 
 impl Block {
-    fn find(&self, id: HashedId8, last_item: u64) -> Option<&[u8]> {
+    fn new(frames: Frames, offset: u64) -> Self {
+        Self { frames, offset, certificates: OnceLock::new() }
+    }
+
+    fn offset_of(&self, position: usize) -> u64 {
+        self.offset + self.frames.byte_len_before(position) as u64
+    }
+
+    /// The certificate `id`, if it is within the reach of the frame `item`, which lies at `offset`.
+    fn find(&self, id: HashedId8, item: u64, offset: u64) -> Option<&[u8]> {
         let sorted = self.certificates.get_or_init(|| {
             let with_id = |(position, frame)| Some((certificate_in(&frame)?.id(), position));
             let mut ids: Vec<_> = self.frames.iter().enumerate().filter_map(with_id).collect();
             ids.sort_unstable();
             ids
         });
-        let &(found, position) = sorted.get(sorted.partition_point(|&(other, _)| other < id))?;
-        let frame = self.frames.get(position).filter(|it| found == id && it.item <= last_item)?;
-        Some(certificate_in(&frame)?.as_bytes())
+        let first = sorted.partition_point(|&(other, _)| other < id);
+        let same = &sorted[first..sorted.partition_point(|&(other, _)| other <= id)];
+        let items = |&(_, position): &(_, usize)| self.frames.at(position).item;
+        let is_near = |it: &&(_, usize)| {
+            items(it) <= item.saturating_add(LOOK_AHEAD_FRAMES)
+                && self.offset_of(it.1) < offset + LOOK_AHEAD_BYTES as u64
+        };
+        let &(_, position) =
+            same.get(same.partition_point(|it| items(it) < item)).filter(is_near)?;
+        Some(certificate_in(&self.frames.at(position))?.as_bytes())
     }
 }
 
@@ -79,6 +101,9 @@ pub(crate) struct Window {
     /// The frames and the bytes of all blocks, which a caller may make as small as it likes.
     frames: usize,
     bytes: usize,
+    /// The bytes of the blocks that are gone.
+    offset: u64,
+    lone: LoneCertificates,
 }
 
 impl Window {
@@ -87,15 +112,21 @@ impl Window {
     }
 
     pub(crate) fn push(&mut self, frames: Frames) {
+        let offset = self.offset + self.bytes as u64;
         self.frames += frames.len();
         self.bytes += frames.byte_len();
-        self.blocks.push_back(Block { frames, certificates: OnceLock::new() });
+        self.lone.add_from(&frames);
+        self.blocks.push_back(Block::new(frames, offset));
     }
 
     pub(crate) fn pop(&mut self) -> Option<Frames> {
         let Block { frames, .. } = self.blocks.pop_front()?;
         self.frames -= frames.len();
         self.bytes -= frames.byte_len();
+        self.offset += frames.byte_len() as u64;
+        if let Some(last) = frames.len().checked_sub(1) {
+            self.lone.forget_before(frames.at(last).item.saturating_sub(LOOK_AHEAD_FRAMES));
+        }
         Some(frames)
     }
 
@@ -117,8 +148,12 @@ impl Window {
         }
     }
 
-    /// The certificate `id`, if a frame within the look-ahead of `item` has it.
-    pub(crate) fn find_certificate(&self, item: u64, id: HashedId8) -> Option<&[u8]> {
-        self.blocks.iter().find_map(|block| block.find(id, item.saturating_add(LOOK_AHEAD_FRAMES)))
+    /// The certificate `id`, if it is within the reach of the first batch's frame at `position`.
+    pub(crate) fn find_certificate(&self, position: usize, id: HashedId8) -> Option<&[u8]> {
+        let first = self.blocks.front()?;
+        let item = first.frames.get(position)?.item;
+        let earlier = self.lone.find(id, item.saturating_sub(LOOK_AHEAD_FRAMES)..item);
+        let offset = first.offset_of(position);
+        earlier.or_else(|| self.blocks.iter().find_map(|block| block.find(id, item, offset)))
     }
 }

@@ -98,3 +98,56 @@ fn json_and_csv_have_the_defined_fields_and_a_hostile_name_stays_text() {
     assert_eq!(csv.headers().unwrap(), Record::FIELDS);
     assert!(csv.records().next().unwrap().unwrap()[3].starts_with("'=1+1,\""));
 }
+
+/// The verdict on a digest at frame 20,000, when frames come `per_push` at a time.
+fn verdict_with_certificate_at(place: u64, filler_len: usize, per_push: usize) -> Verdict {
+    const ASKING: u64 = 20_000;
+    let pki = Pki::default();
+    let vehicle = pki.vehicle(0);
+    let message = vehicle.message(32, NOW).by_digest().sign();
+    let filler = vec![0; filler_len];
+    let mut verifier = verifier(&pki);
+    let mut input = verifier.open("log");
+    let mut verdict = None;
+    let mut note = |records: &[Record]| {
+        verdict = verdict.or(records.iter().find(|it| it.item == ASKING).map(Record::verdict));
+        Ok(())
+    };
+    for items in Vec::from_iter(place.min(ASKING)..=place.max(ASKING)).chunks(per_push) {
+        let mut frames = Frames::default();
+        for &item in items {
+            let body = match item {
+                ASKING => Body::Spdu { bytes: &message, wsmp_psid: None },
+                _ if item == place => Body::Certificate(&vehicle.bytes),
+                _ => Body::Ring(&filler),
+            };
+            let mut frame = Frame::new(Some(Time::from_time64(NOW)), body);
+            frame.item = item;
+            frames.push(frame);
+        }
+        verifier.push(&mut input, frames, &mut note).unwrap();
+    }
+    verifier.flush(&mut input, note).unwrap();
+    verdict.unwrap()
+}
+
+#[test]
+fn the_reach_of_a_digest_does_not_depend_on_how_frames_are_cut_up() {
+    const MIB: usize = 1 << 20;
+    for (place, filler_len, expected) in [
+        (20_000 - LOOK_AHEAD_FRAMES, 1, Verdict::Valid),
+        (20_000 - LOOK_AHEAD_FRAMES - 1, 1, Verdict::UnknownSigner),
+        (20_000 + LOOK_AHEAD_FRAMES, 1, Verdict::Valid),
+        (20_000 + LOOK_AHEAD_FRAMES + 1, 1, Verdict::UnknownSigner),
+        (20_048, MIB, Verdict::Valid),
+        (20_049, MIB, Verdict::UnknownSigner),
+    ] {
+        for per_push in [7, 4096, 100_000] {
+            assert_eq!(
+                verdict_with_certificate_at(place, filler_len, per_push),
+                expected,
+                "{place}"
+            );
+        }
+    }
+}

@@ -4,6 +4,9 @@
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
+#[cfg(feature = "alloc")]
+const LARGE_BYTES: usize = 128 << 10;
+
 pub(crate) enum Buffer<'s, T> {
     Borrowed(&'s mut [T]),
     /// Memory is touched only as it is needed.
@@ -21,14 +24,6 @@ impl<T: Copy> Buffer<'_, T> {
         Self::Owned { items: Vec::new(), capacity, blank }
     }
 
-    /// Takes all its addresses at once, so that growing never copies it.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn reserve(&mut self) {
-        if let Self::Owned { items, capacity, .. } = self {
-            items.reserve_exact(*capacity - items.len());
-        }
-    }
-
     pub(crate) fn capacity(&self) -> usize {
         match self {
             Self::Borrowed(items) => items.len(),
@@ -43,7 +38,9 @@ impl<T: Copy> Buffer<'_, T> {
             #[cfg(feature = "alloc")]
             Self::Owned { items, capacity, blank } => {
                 if len > items.capacity() {
-                    items.reserve_exact(len.saturating_mul(2).min(*capacity) - items.len());
+                    // Untouched addresses cost nothing, but each move leaves its old memory behind.
+                    let growth = if size_of_val(&items[..]) < LARGE_BYTES { 2 } else { 64 };
+                    items.reserve_exact(len.saturating_mul(growth).min(*capacity) - items.len());
                 }
                 items.resize(len.max(items.len()), *blank);
             }

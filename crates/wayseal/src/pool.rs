@@ -9,7 +9,7 @@ use crate::{HashAlgorithm, HashedId8, Time};
 
 const NONE: u32 = u32::MAX;
 /// A pool on the heap starts with this many slots, and doubles them as it needs.
-const FIRST_SLOTS: usize = 256;
+const FIRST_SLOTS: usize = 16;
 /// A sender that has not been heard for this long has left, or has changed its pseudonym.
 const SILENCE: Duration = Duration::from_secs(60);
 /// Up to this many entries cost too little memory to let any go for silence alone.
@@ -61,18 +61,26 @@ impl<T> Slot<T> {
 pub struct Store<'s, T, E> {
     pub(crate) slots: Buffer<'s, Slot<T>>,
     pub(crate) room: Buffer<'s, E>,
+    /// Takes the place of [`KEPT_ANYWAY`] in a store that is one of several.
+    #[cfg(feature = "alloc")]
+    pub(crate) kept_anyway: usize,
 }
 
 impl<'s, T: Copy, E: Copy> Store<'s, T, E> {
     /// What the slices hold does not matter.
     pub fn new(slots: &'s mut [Slot<T>], room: &'s mut [E]) -> Self {
-        Self { slots: Buffer::Borrowed(slots), room: Buffer::Borrowed(room) }
+        Self {
+            slots: Buffer::Borrowed(slots),
+            room: Buffer::Borrowed(room),
+            #[cfg(feature = "alloc")]
+            kept_anyway: KEPT_ANYWAY,
+        }
     }
 
     #[cfg(feature = "alloc")]
     pub(crate) fn owned(slots: usize, slot: Slot<T>, share: usize, blank: E) -> Self {
         let room = Buffer::owned(slots.saturating_mul(share), blank);
-        Self { slots: Buffer::owned(slots, slot), room }
+        Self { slots: Buffer::owned(slots, slot), room, kept_anyway: KEPT_ANYWAY }
     }
 }
 
@@ -139,14 +147,25 @@ pub(crate) struct Pool<'s, T: Copy, E: Copy> {
     used: usize,
     orders: [Order; 2],
     hash: BucketHash,
+    #[cfg(feature = "alloc")]
+    kept_anyway: usize,
 }
 
 impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     pub(crate) fn new(store: Store<'s, T, E>, hash: BucketHash) -> Self {
-        let Store { mut slots, room } = store;
+        let Store { mut slots, room, .. } = store;
         slots.grow_to(slots.capacity().min(FIRST_SLOTS));
         let share = room.capacity().checked_div(slots.capacity()).unwrap_or(0);
-        let mut pool = Self { slots, room, share, used: 0, orders: [Order::EMPTY; 2], hash };
+        let mut pool = Self {
+            slots,
+            room,
+            share,
+            used: 0,
+            orders: [Order::EMPTY; 2],
+            hash,
+            #[cfg(feature = "alloc")]
+            kept_anyway: store.kept_anyway,
+        };
         pool.clear();
         pool
     }
@@ -176,6 +195,17 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
 
     pub(crate) fn count(&self, standing: Standing) -> usize {
         self.orders[standing as usize].len
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(crate) fn bytes_taken(&self) -> usize {
+        size_of_val(&*self.slots) + size_of_val(&*self.room)
+    }
+
+    /// Takes the memory for the room of `slots` entries now.
+    #[cfg(feature = "std")]
+    pub(crate) fn preallocate(&mut self, slots: usize) {
+        self.room.grow_to(slots.min(self.capacity()) * self.share);
     }
 
     pub(crate) fn share(&self) -> usize {
@@ -231,7 +261,11 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     /// Where a new entry goes without harm: the slot of one that has fallen `silent`, so that the
     /// pool grows only with the senders that are heard, or else a vacant one.
     pub(crate) fn spare(&self, silent: Option<Handle<T>>) -> Option<Handle<T>> {
-        silent.filter(|_| self.used >= KEPT_ANYWAY).or(self.vacant()).or(silent)
+        #[cfg(feature = "alloc")]
+        let kept_anyway = self.kept_anyway;
+        #[cfg(not(feature = "alloc"))]
+        let kept_anyway = KEPT_ANYWAY;
+        silent.filter(|_| self.used >= kept_anyway).or(self.vacant()).or(silent)
     }
 
     /// Fills the vacant slot, or replaces an entry. No other slot may have `key`.

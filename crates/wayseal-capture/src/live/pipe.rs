@@ -58,7 +58,12 @@ impl Live {
             // Stopping may cut a frame in two, which is no fault of the input.
             if control.is_stopped() { Ok(()) } else { ending }
         };
-        Self { read: Box::new(read), is_timed_on_arrival: false, name: String::new() }
+        Self {
+            read: Box::new(read),
+            is_timed_on_arrival: false,
+            may_drop: None,
+            name: String::new(),
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr, UdpSocket};
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::TrySendError;
 use std::time::{Duration, Instant};
 
@@ -48,12 +47,14 @@ pub fn listen(address: SocketAddr) -> io::Result<UdpSocket> {
 }
 
 impl Live {
-    /// Each datagram is a frame, and is timed by the system's
-    /// clock. All senders share one replay history. Under overload, whole batches are dropped.
+    /// Each datagram is a frame, and is timed by the system's clock. All senders share one replay
+    /// history. Under overload, whole batches are dropped unless the consumer
+    /// [sheds](Arrival::shed_if_overloaded) enough.
     pub fn socket(socket: UdpSocket, max_wait: Duration, control: &Control) -> io::Result<Self> {
         // A smaller buffer only means earlier drops, which are counted.
         let _ = SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER);
         socket.set_read_timeout(Some(STOP_CHECK))?;
+        let may_drop = Some(control.clone());
         let control = control.clone();
         let buffer = vec![0; 1 << 16];
         let mut listener = Listener {
@@ -65,7 +66,7 @@ impl Live {
             kernel_drops: 0,
         };
         let read = move |batches| Ok(listener.run(max_wait, &batches)?);
-        Ok(Self { read: Box::new(read), is_timed_on_arrival: true, name: String::new() })
+        Ok(Self { read: Box::new(read), is_timed_on_arrival: true, may_drop, name: String::new() })
     }
 }
 
@@ -86,7 +87,7 @@ impl Listener {
                 self.count_kernel_drops();
                 last_check = Instant::now();
             }
-            // What the queue had no room for is overdue, and is offered again after a nap.
+            // What was held back is overdue, and is offered again after a nap.
             let mut wait = NAP;
             if self.batch.is_empty() {
                 self.socket.set_nonblocking(false)?;
@@ -96,13 +97,17 @@ impl Listener {
                 wait = max_wait;
             }
             self.fill(wait)?;
+            // Behind a backlog it would only wait, and a larger batch is faster to verify.
+            if batches.has_backlog() && !self.batch.is_full(BATCH_FRAMES) {
+                continue;
+            }
             match batches.offer(std::mem::take(&mut self.batch)) {
                 Ok(()) => {}
                 Err(TrySendError::Disconnected(_)) => return Ok(()),
                 Err(TrySendError::Full(Arrival { frames: batch, .. }))
                     if batch.is_full(BATCH_FRAMES) =>
                 {
-                    self.control.dropped.fetch_add(batch.len() as u64, Relaxed);
+                    self.control.count_dropped(batch.len() as u64);
                 }
                 Err(TrySendError::Full(Arrival { frames: batch, .. })) => self.batch = batch,
             }
@@ -174,8 +179,6 @@ impl Listener {
 
     fn count_kernel_drops(&mut self) {
         let total = super::drops::of(&self.socket).unwrap_or(0).max(self.kernel_drops);
-        self.control
-            .dropped
-            .fetch_add(total - std::mem::replace(&mut self.kernel_drops, total), Relaxed);
+        self.control.count_dropped(total - std::mem::replace(&mut self.kernel_drops, total));
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Arguments {
     /// How to show the results.
     #[arg(long, value_enum, default_value_t = Format::Table, ignore_case = true)]
     format: Format,
-    /// The instructions for P-256.
+    /// The instructions for the curves.
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
     backend: BackendChoice,
     /// Also draw the tables as charts, in one HTML page.
@@ -36,7 +36,7 @@ enum Format {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     arguments.report.as_deref().map_or(Ok(()), report::check_place)?;
-    let backend = arguments.backend.backend();
+    let backend = arguments.backend.backend()?;
     let now = super::parse_time("now")?;
     let benchmark = Benchmark::run(backend, arguments.rounds.into(), now, &mut system_rng()?)?;
     let out = &mut io::stdout().lock();

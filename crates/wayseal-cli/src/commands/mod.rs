@@ -36,13 +36,18 @@ use wayseal_verify::text::ascii_json;
 enum BackendChoice {
     Auto,
     Portable,
+    Avx2,
+    Ifma,
 }
 
 impl BackendChoice {
-    fn backend(self) -> Backend {
+    fn backend(self) -> Result<Backend> {
+        let lacking = |what| format!("this processor has no {what}; leave out --backend");
         match self {
-            Self::Auto => Backend::detect(),
-            Self::Portable => Backend::PORTABLE,
+            Self::Auto => Ok(Backend::detect()),
+            Self::Portable => Ok(Backend::PORTABLE),
+            Self::Avx2 => Backend::avx2().with_context(|| lacking("AVX2")),
+            Self::Ifma => Backend::ifma().with_context(|| lacking("AVX-512 IFMA")),
         }
     }
 }

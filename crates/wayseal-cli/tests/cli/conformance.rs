@@ -37,7 +37,7 @@ fn real_captures_give_the_recorded_signature_counts() {
         {
             continue;
         }
-        for backend in ["auto", "portable"] {
+        for backend in backends() {
             let rows = run(
                 &corpus,
                 &format!(
@@ -249,7 +249,7 @@ fn independent_cases_give_their_verdicts() {
             ),
         )
     };
-    for backend in ["auto", "portable"] {
+    for backend in backends() {
         for (file, frames) in expectations(&cases) {
             let rows = verify(&file, backend).rows();
             let frames = frames.as_array().unwrap();
@@ -319,4 +319,9 @@ fn a_vendors_list_revokes_under_its_whole_chain_as_anchors() {
     let Some(data) = reference_data("a vendor's list") else { return };
     let arguments = "verify --trust ca-chain.hex --crl linkage-crl.oer signed-messages.hex";
     run(&data.join("corpus/scms/bluetech"), arguments).assert(1, "revoked");
+}
+
+/// The values of `--backend` that this processor has.
+fn backends() -> impl Iterator<Item = &'static str> {
+    wayseal::ec::Backend::all().map(|backend| backend.name().trim_start_matches("avx512-"))
 }

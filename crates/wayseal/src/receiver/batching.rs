@@ -25,11 +25,26 @@ impl Batching {
     /// The weights for the chunk that starts at `position` in this round, or `None` during a pause.
     /// Each chunk has a stream of its own, so no weight is ever used again.
     pub(super) fn weights(&self, position: usize) -> Option<ChaCha20Rng> {
-        (self.clock >= self.resume_at).then(|| {
-            let mut rng = ChaCha20Rng::from_seed(*self.seed);
-            rng.set_stream(self.clock + position as u64);
-            rng
-        })
+        (!self.is_paused()).then(|| self.stream(position))
+    }
+
+    pub(super) fn is_paused(&self) -> bool {
+        self.clock < self.resume_at
+    }
+
+    fn stream(&self, position: usize) -> ChaCha20Rng {
+        let mut rng = ChaCha20Rng::from_seed(*self.seed);
+        rng.set_stream(self.clock + position as u64);
+        rng
+    }
+
+    /// A seed for another thread's receiver, from a stream that nothing else gets.
+    #[cfg(feature = "rayon")]
+    pub(super) fn new_seed(&mut self) -> Zeroizing<[u8; 32]> {
+        let mut seed = Zeroizing::new([0; 32]);
+        wayseal_ec::rand_core::Rng::fill_bytes(&mut self.stream(0), &mut *seed);
+        self.clock += 1;
+        seed
     }
 
     /// Batches that leave more than a quarter to the single verifier cost more than they save.

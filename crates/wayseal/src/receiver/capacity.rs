@@ -1,11 +1,14 @@
 //! How far a receiver's stores on the heap may grow.
 
-use wayseal_ec::{TableEntry, TableSize};
+use wayseal_ec::TableSize;
 
 use super::replay::{Accepted, HistorySlot};
 use super::senders::SenderSlot;
 use super::storage::Storage;
-use super::tables::TableSlot;
+#[cfg(feature = "std")]
+use super::table_budget::TableBudget;
+use super::table_budget::TableLayout;
+use super::tables;
 use crate::pool::{KEPT_ANYWAY, Slot, Store};
 use crate::{Time, TrustCapacity};
 
@@ -17,6 +20,17 @@ const ISSUER_TABLE_BYTES: usize = 128 << 10;
 const HORIZONS_PER_HISTORY: usize = 6;
 /// Seven bytes for each period, with every period of five years in use.
 const MOST_INDEX_PER_LIST_BYTE: usize = 2048;
+
+/// More shards balance the threads better. Each still has so many senders that they fill evenly.
+#[cfg(feature = "std")]
+const MOST_SHARDS: usize = 64;
+#[cfg(feature = "std")]
+const LEAST_SENDERS_PER_SHARD: usize = 1024;
+/// Tables give memory back only between rounds, so that of a round's new senders is never lent.
+#[cfg(feature = "std")]
+const HELD_BACK: usize = 8192;
+const HISTORY_SLOT_BYTES: usize =
+    size_of::<HistorySlot>() + HORIZONS_PER_HISTORY * size_of::<Slot<Time>>();
 
 /// The limits of stores on the heap. Each store takes memory only as it needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +50,10 @@ pub struct Capacity {
     pub sender_tables: usize,
     /// The size of each. Less than 2 KiB turns them off.
     pub sender_table_bytes: usize,
+    /// Lets senders' tables borrow the memory that senders and histories have not yet taken, and
+    /// makes them smaller where that gives every sender one. The two fields above then give the
+    /// tables' own memory, and their largest size.
+    pub fit_sender_tables: bool,
     /// Issuers that have a table at one time.
     pub issuer_tables: usize,
     /// The size of each.
@@ -44,7 +62,7 @@ pub struct Capacity {
     pub crl_bytes: usize,
     /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
     pub crl_index_bytes: usize,
-    /// Takes the memory for the tables and the first 8,192 senders at once, so that their messages
+    /// Takes the memory for the tables and the first senders at once, so that their messages
     /// do not wait for the system to supply it. That suits live traffic.
     pub preallocate: bool,
 }
@@ -66,9 +84,7 @@ impl Capacity {
         let crl_index_bytes =
             crl_bytes.saturating_mul(MOST_INDEX_PER_LIST_BYTE).min(share(27) - crl_bytes);
         let traffic = share(59) - crl_bytes - crl_index_bytes;
-        let history = size_of::<HistorySlot>()
-            + HISTORY_LEN * size_of::<Accepted>()
-            + HORIZONS_PER_HISTORY * size_of::<Slot<Time>>();
+        let history = HISTORY_SLOT_BYTES + HISTORY_LEN * size_of::<Accepted>();
         Self {
             authorities: 1024,
             senders: traffic / 16 * 11 / (size_of::<SenderSlot>() + SENDER_CERTIFICATE_LEN),
@@ -77,12 +93,53 @@ impl Capacity {
             history_len: HISTORY_LEN,
             sender_tables: share(4) / SENDER_TABLE_BYTES,
             sender_table_bytes: SENDER_TABLE_BYTES,
+            fit_sender_tables: true,
             issuer_tables: (share(1) / ISSUER_TABLE_BYTES).min(64),
             issuer_table_bytes: ISSUER_TABLE_BYTES,
             crl_bytes,
             crl_index_bytes,
             preallocate: false,
         }
+    }
+}
+
+#[cfg(feature = "std")]
+impl Capacity {
+    pub(super) fn shards(&self) -> usize {
+        1 << (self.senders.min(self.histories) / LEAST_SENDERS_PER_SHARD)
+            .clamp(1, MOST_SHARDS)
+            .ilog2()
+    }
+
+    pub(super) fn without_traffic(self) -> Self {
+        Self { senders: 0, histories: 0, sender_tables: 0, ..self }
+    }
+
+    /// The stores of traffic for one of `shards`, and what its tables may borrow.
+    pub(super) fn of_one_shard(self, shards: usize) -> (Storage<'static>, Option<TableBudget>) {
+        let part = Self {
+            senders: self.senders / shards,
+            histories: self.histories / shards,
+            sender_tables: self.sender_tables.div_ceil(shards),
+            issuer_tables: 0,
+            ..self
+        };
+        let sender = size_of::<SenderSlot>().saturating_add(part.sender_certificate_len);
+        let history = part
+            .history_len
+            .saturating_mul(size_of::<Accepted>())
+            .saturating_add(HISTORY_SLOT_BYTES);
+        let senders = part.senders.saturating_sub(HELD_BACK / shards);
+        let histories = part.histories.saturating_sub(HELD_BACK / shards);
+        let budget = (part.fit_sender_tables && part.sender_tables > 0).then(|| TableBudget {
+            own: part.sender_tables.saturating_mul(part.sender_table_bytes),
+            spare: senders.saturating_mul(sender).saturating_add(histories.saturating_mul(history)),
+            largest_table: part.sender_table_bytes,
+        });
+        let sender_tables = if budget.is_some() { 0 } else { part.sender_tables };
+        // Twice an even share, so that no shard lets a sender go before the whole store would have.
+        let kept_anyway = KEPT_ANYWAY.min(2 * KEPT_ANYWAY / shards);
+        (Self { sender_tables, ..part }.stores(kept_anyway), budget)
     }
 }
 
@@ -100,30 +157,37 @@ impl From<Capacity> for TrustCapacity {
 
 impl From<Capacity> for Storage<'static> {
     fn from(capacity: Capacity) -> Self {
-        let Capacity { senders, sender_certificate_len, histories, history_len, .. } = capacity;
+        capacity.stores(KEPT_ANYWAY)
+    }
+}
+
+impl Capacity {
+    fn stores(self, kept_anyway: usize) -> Storage<'static> {
+        let Self { senders, sender_certificate_len, histories, history_len, .. } = self;
         let tables = |count, bytes| {
             let entries = TableSize::at_most(bytes).map_or(0, TableSize::entries);
-            let mut store = Store::owned(count, TableSlot::EMPTY, entries, TableEntry::EMPTY);
-            store.room.reserve();
-            if capacity.preallocate {
+            let mut store = tables::store(TableLayout { count, entries });
+            if self.preallocate {
                 store.room.grow_to(store.room.capacity());
             }
             store
         };
         let horizons = histories.saturating_mul(HORIZONS_PER_HISTORY);
-        let (authorities, crls) = TrustCapacity::from(capacity).stores();
-        let mut storage = Self {
+        let (authorities, crls) = TrustCapacity::from(self).stores();
+        let mut storage = Storage {
             authorities,
             senders: Store::owned(senders, SenderSlot::EMPTY, sender_certificate_len, 0),
             histories: Store::owned(histories, HistorySlot::EMPTY, history_len, Accepted::EMPTY),
             horizons: Store::owned(horizons, Slot::holding(Time::MIN), 0, ()),
-            sender_tables: tables(capacity.sender_tables, capacity.sender_table_bytes),
-            issuer_tables: tables(capacity.issuer_tables, capacity.issuer_table_bytes),
+            sender_tables: tables(self.sender_tables, self.sender_table_bytes),
+            issuer_tables: tables(self.issuer_tables, self.issuer_table_bytes),
             crls,
         };
-        if capacity.preallocate {
-            storage.senders.room.grow_to(senders.min(KEPT_ANYWAY) * sender_certificate_len);
-            storage.histories.room.grow_to(histories.min(KEPT_ANYWAY) * history_len);
+        storage.senders.kept_anyway = kept_anyway;
+        storage.histories.kept_anyway = kept_anyway;
+        if self.preallocate {
+            storage.senders.room.grow_to(senders.min(kept_anyway) * sender_certificate_len);
+            storage.histories.room.grow_to(histories.min(kept_anyway) * history_len);
         }
         storage
     }

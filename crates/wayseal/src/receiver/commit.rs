@@ -6,11 +6,12 @@ use super::admission::{self, FindCertificate};
 use super::entitlement::{self, Entitlement};
 use super::pending::{Evidence, Pending, Plan, Whereabouts};
 use super::senders::SenderHandle;
+use super::shards::Shard;
 use super::{Receiver, judgement, profile};
 use crate::trust::signature::SignatureOutcome;
 use crate::trust::{AuthorityHandle, Coverage};
 use crate::wire::SignedData;
-use crate::{Claims, Reason, Report, SignatureStatus, Time, Warning, Warnings, signed};
+use crate::{Claims, Digest, Reason, Report, SignatureStatus, Time, Warning, Warnings, signed};
 
 impl Receiver<'_> {
     #[cfg_attr(target_os = "none", inline(never))] // Smaller frames save a controller flash.
@@ -29,18 +30,19 @@ impl Receiver<'_> {
             #[cfg(feature = "alloc")]
             objections: crate::Objections::default(),
         };
-        self.clock = pending.message.now.unwrap_or(self.clock);
+        let shard = self.shards.of_mut(pending.signer);
+        shard.clock = pending.message.now.unwrap_or(shard.clock);
         report.outcome = match &pending.signed {
             Ok(signed) => {
                 report.claims = Some(Claims::new(signed, pending.signer));
                 report.warnings = profile::warnings(signed, &pending.message);
                 self.trust.authorities.learn_from(signed);
                 let admitted = admission::admit_signer(
-                    &mut self.senders,
+                    &mut shard.senders,
                     &self.trust.authorities,
                     pending,
                     signed,
-                    self.clock,
+                    shard.clock,
                     |id| admission::find_elsewhere(elsewhere, position, id),
                 );
                 let outcome = signed::check_header(signed)
@@ -67,8 +69,10 @@ impl Receiver<'_> {
     ) -> Result<(), Reason> {
         let header = &signed.header;
         let message = &pending.message;
-        let certificate = self.senders.certificate(slot);
-        let id = self.senders.get(slot).hash.id();
+        let senders = &self.shards.of(pending.signer).senders;
+        let certificate = senders.certificate(slot);
+        let hash = &senders.get(slot).hash;
+        let id = hash.id();
         let permission = certificate.permission_for(header.psid);
         if let Some(claims) = &mut report.claims {
             claims.issuer = certificate.issuer().id();
@@ -78,7 +82,7 @@ impl Receiver<'_> {
         let issuer = self.trust.authorities.issuer_of(&certificate);
         let gathered_now;
         let evidence = match &pending.evidence {
-            Some(evidence) if self.applies(evidence, slot, issuer) => evidence,
+            Some(evidence) if self.applies(evidence, hash, issuer) => evidence,
             _ => {
                 gathered_now = self
                     .examine_alone(pending, slot, issuer)
@@ -89,16 +93,16 @@ impl Receiver<'_> {
         report.signature = status_of(evidence.signature);
 
         let judged_at = message.now.or(header.generation_time);
-        let outcome =
-            judgement::judge_sender(&mut self.senders, &mut self.trust, slot, issuer, evidence)
-                .and_then(|judgement| judgement.at(judged_at));
+        let Shard { senders, histories, clock, .. } = self.shards.of_mut(pending.signer);
+        let outcome = judgement::judge_sender(senders, &mut self.trust, slot, issuer, evidence)
+            .and_then(|judgement| judgement.at(judged_at));
         report.is_revocation_checked = matches!(outcome, Err(Reason::Revoked { .. }));
-        let (chain, coverage) = outcome.inspect_err(|_| self.senders.mention(slot, self.clock))?;
-        self.senders.prove(slot, self.clock);
+        let (chain, coverage) = outcome.inspect_err(|_| senders.mention(slot, *clock))?;
+        senders.prove(slot, *clock);
         note_coverage(report, coverage, judged_at);
         report.warnings.add_if(chain.writes_default, Warning::CertificateNotCanonical);
 
-        let certificate = self.senders.certificate(slot);
+        let certificate = senders.certificate(slot);
         let authorities = &self.trust.authorities;
         let permission = certificate.permission_for(header.psid);
         let signer = Entitlement { id, certificate, chain, authorities, permission };
@@ -110,17 +114,16 @@ impl Receiver<'_> {
 
         let certificate_end = certificate.validity().end;
         let candidate = Candidate { message, header, evidence, certificate_end };
-        let Self { policy, histories, clock, .. } = self;
-        candidate.accept_if_new(policy, histories, clock, &mut report.warnings)
+        candidate.accept_if_new(&self.policy, histories, clock, &mut report.warnings)
     }
 
     fn applies(
         &self,
         evidence: &Evidence,
-        slot: SenderHandle,
+        certificate: &Digest,
         issuer: Option<AuthorityHandle>,
     ) -> bool {
-        evidence.certificate == self.senders.get(slot).hash
+        evidence.certificate == *certificate
             && evidence.issuer == self.trust.authorities.serial_of(issuer)
     }
 
@@ -137,8 +140,10 @@ impl Receiver<'_> {
             check_issuer: false,
             table: None,
             issuer_table: None,
+            #[cfg(feature = "alloc")]
+            is_summed: false,
         };
-        let mut alone = [Pending { plan: Some(plan), ..*pending }];
+        let mut alone = [Pending { plan: Some(plan), evidence: None, ..*pending }];
         self.examine::<1>(&mut alone, None);
         alone[0].evidence
     }

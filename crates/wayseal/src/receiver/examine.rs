@@ -75,12 +75,17 @@ impl Receiver<'_> {
     /// The evidence so far, and the check that will complete it.
     #[inline]
     fn prepare<'a>(&'a self, pending: &'a Pending) -> Option<(Evidence, Option<Check<'a>>)> {
+        #[cfg(feature = "alloc")]
+        if let Some(summed) = pending.evidence {
+            return Some((summed, None));
+        }
         let plan = pending.plan.as_ref()?;
         let signed = pending.signed.as_ref().ok()?;
+        let shard = self.shards.of(pending.signer);
         let (certificate, hash) =
-            plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?;
+            plan.signer.certificate(pending, &shard.senders, &self.trust.authorities)?;
         let issuer = self.trust.authorities.serial_of(plan.issuer);
-        let key = match plan.table.and_then(|slot| self.sender_tables.get(slot, hash)) {
+        let key = match plan.table.and_then(|slot| shard.tables.get(slot, hash)) {
             Some(table) => Ok(Some(Key::Table(table))),
             None => signature::key_of(&certificate, self.issuer_key(plan)),
         };
@@ -104,7 +109,14 @@ impl Receiver<'_> {
     fn prepare_issuer_check<'a>(&'a self, pending: &'a Pending) -> Option<Check<'a>> {
         let plan = pending.plan.as_ref().filter(|plan| plan.check_issuer)?;
         signature::issuer_check(
-            &plan.signer.certificate(pending, &self.senders, &self.trust.authorities)?.0,
+            &plan
+                .signer
+                .certificate(
+                    pending,
+                    &self.shards.of(pending.signer).senders,
+                    &self.trust.authorities,
+                )?
+                .0,
             self.issuer_key(plan)?,
         )
         .ok()?

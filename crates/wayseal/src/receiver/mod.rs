@@ -6,8 +6,12 @@ mod batching;
 #[cfg(feature = "alloc")]
 mod capacity;
 mod commit;
+#[cfg(feature = "rayon")]
+mod crew;
 mod entitlement;
 mod examine;
+#[cfg(feature = "std")]
+mod heap;
 mod judgement;
 mod message;
 #[cfg(feature = "alloc")]
@@ -16,75 +20,53 @@ mod pending;
 mod plan;
 mod profile;
 mod replay;
+mod round;
 mod senders;
+mod shards;
 mod storage;
+#[cfg(feature = "alloc")]
+mod sum_record;
+#[cfg(feature = "alloc")]
+mod summing;
+#[cfg(feature = "alloc")]
+mod table_budget;
 mod tables;
 mod workers;
 
-use wayseal_ec::{Backend, HAS_SMALL_STACK};
+use wayseal_ec::Backend;
 
 use crate::pool::BucketHash;
-use crate::{HashedId8, ListError, Policy, Reason, Report, Time, Trust, TrustError};
-use admission::FindCertificate;
+use crate::{HashedId8, ListError, Policy, Reason, Report, Trust, TrustError};
 use batching::Batching;
 #[cfg(feature = "alloc")]
 pub use capacity::Capacity;
 pub use message::Message;
 use pending::Pending;
-use replay::Histories;
 pub use replay::{Accepted, HistorySlot};
+use round::{CHUNK, round_len};
 pub use senders::SenderSlot;
-use senders::Senders;
+use shards::{Shard, Shards};
 pub use storage::Storage;
 pub use tables::TableSlot;
 use tables::Tables;
 use workers::Workers;
 
-/// Fewer messages than this leave the engine's shared inversions underused.
-const MIN_CHUNK: usize = 64;
-/// The most messages that go to the engine together.
-const CHUNK: usize = if HAS_SMALL_STACK {
-    1
-} else if cfg!(feature = "alloc") {
-    256
-} else {
-    MIN_CHUNK
-};
-/// The messages in a round. Without a heap, a round lives on the stack.
-const ROUND: usize = if cfg!(feature = "alloc") && !HAS_SMALL_STACK { 4096 } else { CHUNK };
-
 /// Verifies messages against a [`Trust`], in bounded memory.
 pub struct Receiver<'s> {
     trust: Trust<'s>,
-    senders: Senders<'s>,
-    histories: Histories<'s>,
-    sender_tables: Tables<'s>,
+    shards: Shards<'s>,
     issuer_tables: Tables<'s>,
     policy: Policy,
     backend: Backend,
     workers: Workers,
     batching: Batching,
     hash: BucketHash,
-    /// The caller's clock or, without one, the generation time of the last accepted message. It
-    /// only tells which senders have fallen silent.
-    clock: Time,
-}
-
-#[cfg(feature = "std")]
-impl Receiver<'static> {
-    /// A receiver that owns its storage. It fails only if the system has no random numbers.
-    pub fn new(capacity: Capacity) -> std::io::Result<Self> {
-        Self::with_trust(Trust::new(capacity)?, capacity)
-    }
-
-    /// The same with trust that was built apart. `capacity` then limits only the stores of traffic.
-    pub fn with_trust(trust: Trust<'static>, capacity: Capacity) -> std::io::Result<Self> {
-        let mut seed = [0; 32];
-        getrandom::fill(&mut seed)?;
-        let mut receiver = Self::with_storage(capacity.into(), seed);
-        receiver.trust = trust;
-        Ok(receiver)
-    }
+    /// The memory of the last round.
+    #[cfg(feature = "alloc")]
+    spare: alloc::vec::Vec<Pending<'static>>,
+    /// The receivers of the other threads. Between calls, their shards are empty.
+    #[cfg(feature = "rayon")]
+    helpers: alloc::vec::Vec<Self>,
 }
 
 impl<'s> Receiver<'s> {
@@ -97,23 +79,34 @@ impl<'s> Receiver<'s> {
         let hash = BucketHash::from_seed(&seed);
         Self {
             trust: Trust::with_storage(storage.authorities, storage.crls, &seed),
-            senders: Senders::new(storage.senders, hash),
-            histories: Histories::new(storage.histories, storage.horizons, hash),
-            sender_tables: Tables::new(storage.sender_tables, hash),
+            shards: Shards {
+                first: Shard::new(
+                    storage.senders,
+                    storage.histories,
+                    storage.horizons,
+                    storage.sender_tables,
+                    hash,
+                ),
+                #[cfg(feature = "alloc")]
+                others: alloc::vec::Vec::new(),
+            },
             issuer_tables: Tables::new(storage.issuer_tables, hash),
             policy: Policy::default(),
             backend: Backend::detect(),
             workers: Workers::default(),
             batching: Batching::new(seed),
             hash,
-            clock: Time::MIN,
+            #[cfg(feature = "alloc")]
+            spare: alloc::vec::Vec::new(),
+            #[cfg(feature = "rayon")]
+            helpers: alloc::vec::Vec::new(),
         }
     }
 
     /// Forgets which messages were accepted, so that **each of them counts as new again**. That is
     /// right between two recordings that have nothing to do with each other, and never on the air.
     pub fn clear_histories(&mut self) {
-        self.histories.clear();
+        self.shards.iter_mut().for_each(|shard| shard.histories.clear());
     }
 
     /// Sets the policy for the messages from now on.
@@ -131,7 +124,8 @@ impl<'s> Receiver<'s> {
         self.backend = backend;
     }
 
-    /// Whether [`Self::verify_many`] uses the current `rayon` thread pool. Reports are the same.
+    /// Whether [`Self::verify_many`] and [`Self::verify_into`] use the current `rayon` thread pool.
+    /// Reports are the same.
     #[cfg(feature = "rayon")]
     pub fn set_parallel(&mut self, parallel: bool) {
         self.workers.parallel = parallel;
@@ -142,33 +136,50 @@ impl<'s> Receiver<'s> {
         &self.trust
     }
 
+    fn trust_mut(&mut self) -> &mut Trust<'s> {
+        #[cfg(feature = "rayon")]
+        self.helpers.clear();
+        &mut self.trust
+    }
+
+    /// Whether the message names a certificate under which a signature has verified, and whose chain
+    /// was sound. Anyone can name one, so this only tells whom to serve first under overload.
+    #[cfg(feature = "alloc")]
+    pub fn names_proven_sender(&self, spdu: &[u8]) -> bool {
+        let mut pending = Pending::new(Message::new(spdu, None));
+        pending.parse();
+        let senders = &self.shards.of(pending.signer).senders;
+        let slot = pending.signer.and_then(|id| senders.find(id));
+        slot.is_some_and(|slot| senders.standing(slot) == crate::pool::Standing::Proven)
+    }
+
     /// Judges all later messages by `trust`, and returns what was trusted before.
     ///
     /// Senders, their tables and the replay histories stay. So do authorities that were learned
     /// from traffic, which count only if they chain to one of the new anchors.
     pub fn replace_trust(&mut self, mut trust: Trust<'s>) -> Trust<'s> {
         trust.authorities.succeed(&self.trust.authorities);
-        core::mem::replace(&mut self.trust, trust)
+        core::mem::replace(self.trust_mut(), trust)
     }
 
     /// [`Trust::add_anchor`] on the receiver's own trust.
     pub fn add_anchor(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
-        self.trust.add_anchor(certificate)
+        self.trust_mut().add_anchor(certificate)
     }
 
     /// [`Trust::add_certificate`] on the receiver's own trust.
     pub fn add_certificate(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
-        self.trust.add_certificate(certificate)
+        self.trust_mut().add_certificate(certificate)
     }
 
     /// [`Trust::add_crl`] on the receiver's own trust.
     pub fn add_crl(&mut self, file: &[u8]) -> Result<(), ListError> {
-        self.trust.add_crl(file)
+        self.trust_mut().add_crl(file)
     }
 
     /// [`Trust::add_trust_list`] on the receiver's own trust.
     pub fn add_trust_list(&mut self, spdu: &[u8]) -> Result<(), ListError> {
-        self.trust.add_trust_list(spdu)
+        self.trust_mut().add_trust_list(spdu)
     }
 
     /// [`Trust::check_chain`] on the receiver's own trust.
@@ -186,6 +197,10 @@ impl<'s> Receiver<'s> {
     /// Hands `each` the same reports, in the same order, as [`Self::verify`] would give one by one.
     /// With 64 messages or more it is several times faster, unless the build has a small stack.
     pub fn verify_many<'m>(&mut self, messages: &[Message<'m>], each: impl FnMut(Report<'m>)) {
+        #[cfg(feature = "rayon")]
+        if self.workers.count() > 1 {
+            return self.verify_in_order(messages, each);
+        }
         self.verify_many_with(messages, |_, _| None, each);
     }
 
@@ -198,47 +213,16 @@ impl<'s> Receiver<'s> {
         mut find_certificate: impl FnMut(usize, HashedId8) -> Option<&'m [u8]>,
         mut each: impl FnMut(Report<'m>),
     ) {
-        for (number, messages) in messages.chunks(ROUND).enumerate() {
-            let pending = messages.iter().map(|message| Pending::new(*message));
-            #[cfg(feature = "alloc")]
-            let mut round: alloc::vec::Vec<_> = pending.collect();
-            #[cfg(not(feature = "alloc"))]
-            let mut round: heapless::Vec<_, ROUND> = pending.collect();
-            let mut find = |position, id| find_certificate(number * ROUND + position, id);
+        let len = round_len(messages.len());
+        for (number, messages) in messages.chunks(len).enumerate() {
+            let mut round = self.start_round(messages.iter().copied());
+            let mut find = |position, id| find_certificate(number * len + position, id);
             self.gather_evidence::<CHUNK>(&mut round, &mut find);
             for (position, pending) in round.iter().enumerate() {
                 each(self.commit(pending, position, &mut find));
             }
+            #[cfg(feature = "alloc")]
+            self.end_round(round);
         }
-    }
-
-    fn gather_evidence<'m, const N: usize>(
-        &mut self,
-        round: &mut [Pending<'m>],
-        elsewhere: FindCertificate<'_, 'm>,
-    ) {
-        self.trust.authorities.settle();
-        self.workers.for_each_chunk(round, N, |_, chunk| chunk.iter_mut().for_each(Pending::parse));
-        self.plan(round, elsewhere);
-        // Large chunks make better batches, and small ones keep all threads busy to the end.
-        let without_table = round
-            .iter()
-            .filter(|pending| pending.plan.is_some_and(|plan| plan.table.is_none()))
-            .count();
-        let chunks = match self.workers.count() {
-            1 => 1,
-            threads if 2 * without_table > round.len() => threads,
-            threads => 8 * threads,
-        };
-        let len = round.len().div_ceil(chunks).next_multiple_of(MIN_CHUNK).min(N);
-        self.workers.for_each_chunk(round, len, |position, chunk| {
-            let weights =
-                (N > 1 && without_table > 1).then(|| self.batching.weights(position)).flatten();
-            chunk[0].effort = self.examine::<N>(chunk, weights);
-        });
-        self.batching
-            .end_round(round.len(), round.iter().step_by(len).map(|pending| pending.effort));
-        self.sender_tables.end_round(round.len());
-        self.issuer_tables.end_round(round.len());
     }
 }

@@ -19,10 +19,11 @@ impl Receiver<'_> {
         let header = &signed.header;
         let message = &pending.message;
         let authorities = &self.trust.authorities;
+        let shard = self.shards.of(pending.signer);
         let entitlement = sender.map(|slot| {
-            let certificate = self.senders.certificate(slot);
+            let certificate = shard.senders.certificate(slot);
             Entitlement {
-                id: self.senders.get(slot).hash.id(),
+                id: shard.senders.get(slot).hash.id(),
                 certificate,
                 chain: authorities.claimed_chain(&certificate),
                 authorities,
@@ -38,11 +39,11 @@ impl Receiver<'_> {
             objections.add(reason);
         }
         if let Some(slot) = sender.filter(|_| rule.repeat == Repeat::Replay) {
-            let hash = &self.senders.get(slot).hash;
+            let hash = &shard.senders.get(slot).hash;
             let gathered = pending.evidence.filter(|it| it.certificate == *hash);
             let digest = gathered.map_or_else(|| signed.digest_under(hash), |it| it.digest);
             let entry = Accepted::new(header.generation_time, &digest);
-            if let Sighting::Repeat = self.histories.look_up((hash.id(), message.channel), entry) {
+            if let Sighting::Repeat = shard.histories.look_up((hash.id(), message.channel), entry) {
                 objections.add(Reason::Replay);
             }
         }

@@ -1,11 +1,11 @@
 //! A message on its way through a round.
 
-use wayseal_ec::BatchEffort;
+use wayseal_ec::{BatchEffort, Key};
 
 use super::message::Message;
 use super::senders::{SenderHandle, Senders};
 use super::tables::TableHandle;
-use crate::trust::signature::SignatureOutcome;
+use crate::trust::signature::{self, SignatureOutcome};
 use crate::trust::{Authorities, AuthorityHandle, Serial};
 use crate::wire::{Certificate, SignedData, Signer};
 use crate::{Digest, HashedId8, Reason, signed};
@@ -32,6 +32,22 @@ pub(super) enum Whereabouts {
 }
 
 impl Whereabouts {
+    /// The certificate's hash alone.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn hash<'a>(
+        self,
+        pending: &'a Pending,
+        senders: &'a Senders,
+        authorities: &'a Authorities,
+    ) -> Option<&'a Digest> {
+        match self {
+            Self::Carried => pending.carried.as_ref().map(|(_, hash)| hash),
+            Self::Sender(slot) => Some(&senders.get(slot).hash),
+            Self::Authority(slot) => Some(&authorities.get(slot).hash),
+        }
+    }
+
     #[inline]
     pub(super) fn certificate<'a>(
         self,
@@ -60,6 +76,9 @@ pub(super) struct Plan {
     pub(super) check_issuer: bool,
     pub(super) table: Option<TableHandle>,
     pub(super) issuer_table: Option<TableHandle>,
+    /// Whether it enters the round's sum. It then gets a table only if the sum leaves it over.
+    #[cfg(feature = "alloc")]
+    pub(super) is_summed: bool,
 }
 
 /// What the engine found. It depends on nothing but the message and the two certificates named.
@@ -81,7 +100,7 @@ pub(super) struct IndexLinks {
     pub(super) next_in_bucket: Option<u16>,
     /// The round's first message from the same signer, if that has no table yet.
     pub(super) leader: Option<u16>,
-    /// In a leader, how many messages it leads, itself included.
+    /// In a leader, how many messages it leads that still lack evidence, itself included.
     pub(super) followers: u16,
 }
 
@@ -97,6 +116,23 @@ impl<'m> Pending<'m> {
             effort: BatchEffort::default(),
             index: IndexLinks::default(),
         }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn has_all_evidence(&self) -> bool {
+        self.plan.is_none_or(|plan| self.evidence.is_some() && !plan.check_issuer)
+    }
+
+    /// The key of the certificate that the plan expects, without a table.
+    pub(super) fn planned_key<'a>(
+        &'a self,
+        senders: &'a Senders,
+        authorities: &'a Authorities,
+    ) -> Option<Key<'a>> {
+        let plan = self.plan?;
+        let (certificate, _) = plan.signer.certificate(self, senders, authorities)?;
+        let issuer = plan.issuer.and_then(|slot| authorities.issuer_key(slot));
+        signature::key_of(&certificate, issuer).ok()?
     }
 
     pub(super) fn parse(&mut self) {

@@ -8,10 +8,11 @@ use wayseal_ec::Curve;
 use super::Receiver;
 use super::admission::{FindCertificate, find_elsewhere};
 use super::pending::{Pending, Plan, Whereabouts};
-use super::tables::{KeySource, Owner, TableHandle};
+use super::shards::Shard;
+use super::tables::{self, KeySource, Owner, TableHandle};
 use crate::HashedId8;
 use crate::pool::Standing;
-use crate::trust::{AuthorityHandle, signature};
+use crate::trust::AuthorityHandle;
 use crate::wire::KeyIndicator;
 
 /// A P-256 table costs about as much as this many messages save by it.
@@ -24,9 +25,22 @@ impl Receiver<'_> {
         round: &mut [Pending<'m>],
         elsewhere: FindCertificate<'_, 'm>,
     ) {
+        #[cfg(feature = "alloc")]
+        let summed = self.who_is_summed(round);
         for position in 0..round.len() {
-            round[position].plan = self.plan_one(round, position, elsewhere);
+            round[position].plan = self.plan_one(
+                round,
+                position,
+                elsewhere,
+                #[cfg(feature = "alloc")]
+                summed,
+            );
         }
+    }
+
+    /// For the messages that still lack evidence, and whose senders are busy enough.
+    #[inline(never)]
+    pub(super) fn provide_tables(&mut self, round: &mut [Pending]) {
         for position in 0..round.len() {
             let Some(leader) = round[position].index.leader.map(usize::from) else { continue };
             let table = match round[leader].plan {
@@ -39,19 +53,21 @@ impl Receiver<'_> {
         }
 
         let authorities = &self.trust.authorities;
-        let key_of = |source| match source {
-            KeySource::Authority(slot) => Some(authorities.issuer_key(slot)?.key.into()),
-            KeySource::Message(position) => {
-                let pending = &round[usize::from(position)];
-                let plan = pending.plan?;
-                let (certificate, _) =
-                    plan.signer.certificate(pending, &self.senders, authorities)?;
-                let issuer = plan.issuer.and_then(|slot| authorities.issuer_key(slot));
-                signature::key_of(&certificate, issuer).ok()?
-            }
-        };
-        self.issuer_tables.fill(self.backend, self.workers, &key_of);
-        self.sender_tables.fill(self.backend, self.workers, &key_of);
+        let round = &*round;
+        let mut of_issuers = self.issuer_tables.take_requests().filter_map(|(source, table)| {
+            let KeySource::Authority(slot) = source else { return None };
+            Some((authorities.issuer_key(slot)?.key.into(), table))
+        });
+        tables::fill(self.backend, self.workers, &mut of_issuers);
+        let mut of_senders =
+            self.shards.iter_mut().flat_map(|Shard { senders, tables, .. }| {
+                let senders = &*senders;
+                tables.take_requests().filter_map(move |(source, table)| {
+                    let KeySource::Message(position) = source else { return None };
+                    Some((round[usize::from(position)].planned_key(senders, authorities)?, table))
+                })
+            });
+        tables::fill(self.backend, self.workers, &mut of_senders);
     }
 
     fn plan_one<'m>(
@@ -59,9 +75,10 @@ impl Receiver<'_> {
         round: &mut [Pending<'m>],
         position: usize,
         elsewhere: FindCertificate<'_, 'm>,
+        #[cfg(feature = "alloc")] summed: super::summing::Summed,
     ) -> Option<Plan> {
         let id = round[position].signer?;
-        let senders = &self.senders;
+        let senders = &self.shards.of(Some(id)).senders;
         let authorities = &self.trust.authorities;
         let is_carried = |slot: &_| {
             round[position].carried.is_none_or(|(_, hash)| hash == senders.get(*slot).hash)
@@ -82,11 +99,16 @@ impl Receiver<'_> {
             },
         };
 
+        let Shard { senders, tables, .. } = self.shards.of_mut(Some(id));
+        #[cfg(feature = "alloc")]
+        let is_summed = summed.takes(&round[position], known.map(|slot| senders.get_mut(slot)));
+        #[cfg(not(feature = "alloc"))]
+        let is_summed = false;
         let (certificate, hash) = signer.certificate(&round[position], senders, authorities)?;
         let issuer = authorities.issuer_of(&certificate);
         let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
         let owner = Owner { certificate: hash, issuer: authorities.serial_of(issuer) };
-        let table = self.sender_tables.reserve(owner, standing);
+        let table = if is_summed { None } else { tables.reserve(owner, standing) };
         let is_judged =
             known.is_some_and(|slot| senders.get(slot).judgement_in(authorities.epoch()).is_some());
         let is_implicit = certificate.is_implicit();
@@ -99,7 +121,15 @@ impl Receiver<'_> {
         let uses_issuer_key = check_issuer || (is_implicit && table.is_none());
         let issuer_table =
             issuer.filter(|_| uses_issuer_key).and_then(|slot| self.issuer_table(slot));
-        Some(Plan { signer, issuer, check_issuer, table, issuer_table })
+        Some(Plan {
+            signer,
+            issuer,
+            check_issuer,
+            table,
+            issuer_table,
+            #[cfg(feature = "alloc")]
+            is_summed,
+        })
     }
 
     fn find_leader(&self, round: &[Pending], id: HashedId8) -> Option<usize> {
@@ -135,10 +165,19 @@ impl Receiver<'_> {
     }
 
     fn request_table(&mut self, leader: &Pending, position: usize) -> Option<TableHandle> {
-        let plan = leader.plan?;
-        let senders = &self.senders;
+        let plan = leader.plan.filter(|_| leader.index.followers > 0)?;
+        let Shard { senders, tables, .. } = self.shards.of_mut(leader.signer);
         let authorities = &self.trust.authorities;
         let known = if let Whereabouts::Sender(slot) = plan.signer { Some(slot) } else { None };
+        let (certificate, hash) = plan.signer.certificate(leader, senders, authorities)?;
+        let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
+        let owner = Owner { certificate: hash, issuer: authorities.serial_of(plan.issuer) };
+        // One that a sum left over has not yet looked for a table.
+        if cfg!(feature = "alloc")
+            && let Some(table) = tables.reserve(owner, standing)
+        {
+            return Some(table);
+        }
         let earned = known.map_or(0, |slot| senders.get(slot).good_signatures);
         // On brainpoolP256r1, filling a table takes less than one verification without it.
         let is_p256 =
@@ -148,7 +187,6 @@ impl Receiver<'_> {
         {
             return None;
         }
-        let (certificate, hash) = plan.signer.certificate(leader, senders, authorities)?;
         let curve = match certificate.key() {
             KeyIndicator::Key(curve, _) => curve,
             KeyIndicator::Reconstruction(_) => authorities.issuer_key(plan.issuer?)?.key.curve(),
@@ -156,12 +194,10 @@ impl Receiver<'_> {
         if leader.signed.as_ref().ok()?.signature.curve != curve {
             return None;
         }
-        let standing = known.map_or(Standing::Unproven, |slot| senders.standing(slot));
-        let owner = Owner { certificate: hash, issuer: authorities.serial_of(plan.issuer) };
         let source = KeySource::Message(position as u16);
-        let table = self.sender_tables.request(owner, curve, standing, source)?;
+        let table = tables.request(owner, curve, standing, source)?;
         if let Some(slot) = known {
-            self.senders.get_mut(slot).good_signatures = 0;
+            senders.get_mut(slot).good_signatures = 0;
         }
         Some(table)
     }

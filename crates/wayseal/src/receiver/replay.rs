@@ -100,6 +100,11 @@ impl<'s> Histories<'s> {
         self.has_overflowed = false;
     }
 
+    #[cfg(feature = "alloc")]
+    pub(super) fn bytes_taken(&self) -> usize {
+        self.pool.bytes_taken() + self.horizons.bytes_taken()
+    }
+
     /// For a sender that has no history: the newest message that an earlier one may have held.
     fn horizon_of(&self, key: PoolKey) -> Option<Time> {
         let own = self.horizons.find(key).map(|slot| self.horizons[slot]);

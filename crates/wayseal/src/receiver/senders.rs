@@ -4,6 +4,8 @@
 //! signature under it verifies. A new certificate takes the place of one that has fallen silent,
 //! and in a full store that of an unproven one.
 
+#[cfg(feature = "alloc")]
+use super::sum_record::SumRecord;
 use crate::pool::{BucketHash, Handle, Pool, Slot, Standing, Store, is_silent};
 use crate::trust::{Epoch, Judgement};
 use crate::wire::{Certificate, Layout};
@@ -25,6 +27,8 @@ pub struct SenderEntry {
     /// quick to judge again.
     judgement: Option<Judgement>,
     judged_in: Option<Epoch>,
+    #[cfg(feature = "alloc")]
+    pub(super) summing: SumRecord,
 }
 
 impl Slot<SenderEntry> {
@@ -40,6 +44,8 @@ impl SenderEntry {
         good_signatures: 0,
         judgement: None,
         judged_in: None,
+        #[cfg(feature = "alloc")]
+        summing: SumRecord::BLANK,
     };
 
     pub(super) fn judgement_in(&self, epoch: Epoch) -> Option<&Judgement> {
@@ -72,6 +78,16 @@ impl<'s> Senders<'s> {
 
     pub(super) fn find(&self, id: HashedId8) -> Option<SenderHandle> {
         self.pool.find((id, 0))
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn proven_count(&self) -> usize {
+        self.pool.count(Standing::Proven)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn bytes_taken(&self) -> usize {
+        self.pool.bytes_taken()
     }
 
     /// Why there is no certificate for `id`.

@@ -2,6 +2,8 @@
 
 use wayseal_ec::{Backend, Curve, Key, KeyTable, TableEntry, TableSize};
 
+#[cfg(feature = "alloc")]
+use super::table_budget::TableLayout;
 use super::workers::Workers;
 use crate::Digest;
 use crate::pool::{BucketHash, Handle, Pool, PoolKey, Slot, Standing, Store};
@@ -57,6 +59,11 @@ impl Owner<'_> {
     }
 }
 
+#[cfg(feature = "alloc")]
+pub(super) fn store(layout: TableLayout) -> Store<'static, Table, TableEntry> {
+    Store::owned(layout.count, TableSlot::EMPTY, layout.entries, TableEntry::EMPTY)
+}
+
 pub(super) struct Tables<'s> {
     pool: Pool<'s, Table, TableEntry>,
     entries: usize,
@@ -71,6 +78,16 @@ impl<'s> Tables<'s> {
         let entries = TableSize::at_most(pool.share() * size_of::<TableEntry>())
             .map_or(0, TableSize::entries);
         Self { pool, entries, clock: 0, has_requests: false }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn layout(&self) -> TableLayout {
+        TableLayout { count: self.pool.capacity(), entries: self.entries }
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn preallocate(&mut self, tables: usize) {
+        self.pool.preallocate(tables);
     }
 
     pub(super) fn end_round(&mut self, messages: usize) {
@@ -129,30 +146,29 @@ impl<'s> Tables<'s> {
         Some(slot)
     }
 
-    /// Fills the tables that were requested.
-    pub(super) fn fill<'k>(
-        &mut self,
-        backend: Backend,
-        workers: Workers,
-        key_of: &dyn Fn(KeySource) -> Option<Key<'k>>,
-    ) {
-        if !core::mem::take(&mut self.has_requests) {
-            return;
-        }
+    /// The tables that wait to be filled, each with the source of its key.
+    pub(super) fn take_requests(&mut self) -> impl Iterator<Item = (KeySource, &mut [TableEntry])> {
         let entries = self.entries;
-        let mut requests = self.pool.entries_mut().filter_map(|(table, room)| {
+        let slots = if core::mem::take(&mut self.has_requests) { usize::MAX } else { 0 };
+        self.pool.entries_mut().take(slots).filter_map(move |(table, room)| {
             let request = table.request.take()?;
             // Whatever happens next, the previous owner's table is gone.
             room[0] = TableEntry::EMPTY;
-            Some((key_of(request)?, &mut room[..entries]))
-        });
-        loop {
-            let mut some: heapless::Vec<_, FILLED_TOGETHER> =
-                requests.by_ref().take(FILLED_TOGETHER).collect();
-            if some.is_empty() {
-                return;
-            }
-            workers.for_each_chunk(&mut some, 8, |_, group| backend.fill_tables_vartime(group));
+            Some((request, &mut room[..entries]))
+        })
+    }
+}
+
+pub(super) fn fill<'t>(
+    backend: Backend,
+    workers: Workers,
+    requests: &mut dyn Iterator<Item = (Key<'t>, &'t mut [TableEntry])>,
+) {
+    loop {
+        let mut some: heapless::Vec<_, FILLED_TOGETHER> = requests.take(FILLED_TOGETHER).collect();
+        if some.is_empty() {
+            return;
         }
+        workers.for_each_chunk(&mut some, 8, |_, group| backend.fill_tables_vartime(group));
     }
 }

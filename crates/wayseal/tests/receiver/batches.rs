@@ -95,11 +95,12 @@ proptest! {
         order in prop::collection::vec(0..SENDERS * PER_SENDER, 1..400),
         per_call in prop_oneof![1..20usize, 20..400usize],
         sizes in (1..20usize, 1..16usize, 1..12usize, 0..12usize, 2..5usize),
-        backend in prop::sample::select(vec![Backend::PORTABLE, Backend::detect()]),
+        backend in prop::sample::select(Vec::from_iter(Backend::all())),
     ) {
         let mut capacity = small();
         (capacity.senders, capacity.histories, capacity.history_len, capacity.sender_tables, capacity.authorities) = sizes;
         capacity.sender_table_bytes = 4096;
+        capacity.fit_sender_tables = per_call % 7 == 0;
         capacity.issuer_tables = per_call % 3;
         let pki = Pki::default();
         let mut tested = capacity;

@@ -10,6 +10,7 @@ mod regions;
 mod sending;
 mod sharing;
 mod stores;
+mod threads;
 mod trust_lists;
 
 use wayseal::{Capacity, CertificateFault, Message, Reason, Receiver, Time, Verdict};

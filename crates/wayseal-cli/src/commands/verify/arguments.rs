@@ -92,10 +92,10 @@ pub(crate) struct Arguments {
     /// How many threads to use [default: one for each core].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(super) threads: Option<u16>,
-    /// The instructions for P-256: the fastest that this processor has, or plain 64-bit ones.
+    /// The instructions for the curves. `auto` takes the fastest that this processor has.
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto, ignore_case = true)]
     pub(super) backend: BackendChoice,
-    /// The size of each sender's table, rounded down to a power of two. 0 turns tables off.
+    /// The largest size of a sender's table, rounded down to a power of two. 0 turns tables off.
     #[arg(long, value_name = "KIB", default_value_t = 32, value_parser = clap::value_parser!(u16).range(..=512))]
     table_size: u16,
     /// The most memory for senders, their replay histories, tables and revocation lists.

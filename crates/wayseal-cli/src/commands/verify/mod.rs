@@ -26,7 +26,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     let mut receiver = arguments.setup().receiver(&complain)?;
-    receiver.set_backend(arguments.backend.backend());
+    receiver.set_backend(arguments.backend.backend()?);
     let mut verifier = Verifier::new(receiver, arguments.at);
     verifier.set_parallel(rayon::current_num_threads() > 1);
     let files = arguments.files()?;

@@ -193,6 +193,28 @@ impl<'s> Authorities<'s> {
         self.settle();
     }
 
+    /// Whether [`Self::learn_from`] could change anything, now or after other messages. What is kept
+    /// is never evicted, so it cannot be learned again.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn may_learn_from(&self, signed: &SignedData) -> bool {
+        let is_new = |certificate: Certificate| {
+            let hash = certificate.hash();
+            !self
+                .find(hash.id())
+                .is_some_and(|slot| self.is_kept(slot) && self.pool[slot].hash == hash)
+        };
+        let requested =
+            signed.header.requested_certificate.and_then(|it| Certificate::parse(it).ok());
+        requested.is_some_and(is_new)
+            || matches!(signed.signer, Signer::Certificates(chain) if chain.len() > 1 && chain.iter().skip(1).any(is_new))
+    }
+
+    /// It changes whenever an authority is learned.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn revision(&self) -> (Epoch, Serial) {
+        (self.epoch, self.last_serial)
+    }
+
     /// Takes in a certificate from a message, if it is an authority's and there is room.
     ///
     /// Anyone can make an implicit certificate that seems to chain, and those that chain are never
