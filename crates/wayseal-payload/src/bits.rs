@@ -27,6 +27,13 @@ impl<'a> Bits<'a> {
 
     /// From 1 to 32 bits.
     pub(crate) fn take(&mut self, count: u32) -> u32 {
+        // On a host, one load serves nearly every field.
+        #[cfg(target_pointer_width = "64")]
+        if let Some(word) = self.bytes.get(self.at / 8..).and_then(<[u8]>::first_chunk) {
+            let aligned = u64::from_be_bytes(*word) << (self.at % 8);
+            self.skip(count);
+            return (aligned >> (64 - count)) as u32;
+        }
         let byte = |index| self.bytes.get(self.at / 8 + index).copied().unwrap_or(0);
         let first_four = u32::from_be_bytes([byte(0), byte(1), byte(2), byte(3)]);
         let offset = self.at % 8;

@@ -44,6 +44,11 @@ impl Cell {
             Value::Time(time) => Self::Text(format!("{time:.6}")),
             Value::Hex(bytes) | Value::Bits(bytes) => Self::Text(hex::encode(bytes)),
             Value::Location((latitude, longitude)) => Self::Location(latitude, longitude),
+            Value::Names(for_each) => {
+                let mut names = Vec::new();
+                for_each(&mut |name| names.push(name.into()));
+                Self::Words(names)
+            }
             Value::Words(words) => Self::Words(words),
         }
     }

@@ -59,7 +59,7 @@ impl<'a> Record<'a> {
             contents: None,
             findings: Findings::default(),
         };
-        record.look_inside(&[]);
+        record.look_inside();
         record
     }
 
@@ -73,7 +73,9 @@ impl<'a> Record<'a> {
     ) -> Self {
         let frame = frames.at(position);
         let spdu = if let Body::Spdu { bytes, .. } = frame.body { Some(bytes) } else { None };
-        let mut record = Self {
+        // Changing the record after it is made would have all its bytes copied, the unused ones too.
+        let contents = spdu.map_or_else(|| payload::read(frame.unsigned), |_| None);
+        Self {
             file: Some(file),
             item: frame.item,
             captured: frame.time,
@@ -83,25 +85,19 @@ impl<'a> Record<'a> {
             spdu: spdu.unwrap_or_default(),
             received: frames.datagram(position).or(spdu).unwrap_or_default(),
             report: Err(why_unverified(frame.body)),
-            contents: None,
-            findings: Findings::default(),
-        };
-        if spdu.is_none() {
-            record.look_inside(frame.unsigned);
+            contents,
+            findings: contents.map(|it| findings::of_frame(None, Some(&it))).unwrap_or_default(),
         }
-        record
     }
 
-    /// Reads the payload, which is `unsigned` in a frame without an SPDU, and makes the checks that
-    /// need no other frame.
-    pub(crate) fn look_inside(&mut self, unsigned: &[u8]) {
-        self.contents = match (&self.report, self.claims()) {
-            (_, Some(claims)) => claims.contents(),
-            (Ok(_), None) => match Spdu::parse(self.spdu).map(|spdu| spdu.content) {
+    /// Reads the payload of its SPDU, and makes the checks that need no other frame.
+    pub(crate) fn look_inside(&mut self) {
+        self.contents = match self.claims() {
+            Some(claims) => claims.contents(),
+            None => match Spdu::parse(self.spdu).map(|spdu| spdu.content) {
                 Ok(Content::Unsecured(data)) => payload::read(data),
                 _ => None,
             },
-            (Err(_), None) => payload::read(unsigned),
         };
         self.findings = findings::of_frame(self.report.as_ref().ok(), self.contents.as_ref());
     }
@@ -212,7 +208,7 @@ crate::fields! {
         time: record.claims().and_then(|it| it.time),
         location: record.claims().and_then(|it| it.location?.position.degrees()).map(Value::Location),
         reason: record.reason().as_ref().map(Value::own),
-        warnings: Value::Words(record.warnings().iter().map(|it| it.name().into()).collect()),
+        warnings: Value::Names(&|visit| record.warnings().iter().for_each(|it| visit(it.name()))),
         payload: record.claims().and_then(|it| it.payload.data()).map(Value::Hex),
         received: record.captured,
         source: record.source.map(Value::Address),
@@ -225,7 +221,7 @@ crate::fields! {
         speed: record.contents.and_then(|it| it.speed).map(|it| Value::Decimal(it.into(), 2)),
         // An eightieth of a degree is 0.0125.
         heading: record.contents.and_then(|it| it.heading).map(|it| Value::Decimal(125 * i32::from(it), 4)),
-        findings: Value::Words(record.findings.iter().map(|it| it.name().into()).collect()),
+        findings: Value::Names(&|visit| record.findings.iter().for_each(|it| visit(it.name()))),
     }
 
     fn point(&self) -> Option<(f64, f64)> {

@@ -269,7 +269,7 @@ impl<'s> Verifier<'s> {
             |message, id| window.find_certificate(places[message], id),
             |record, report| {
                 record.report = Ok(report);
-                record.look_inside(&[]);
+                record.look_inside();
             },
         );
         let policy = self.receiver.policy();

@@ -105,8 +105,9 @@ pub(crate) fn test_arm_linux(all: bool) -> Result<()> {
             (true, false) => "--tests",
         };
         let test = format!("test --locked --package wayseal-ec --package wayseal {tests}");
-        // The model has nothing that depends on the processor, and takes minutes when emulated.
-        let skipped: &[&str] = if all { &[] } else { &["--", "--skip", "model::"] };
+        // These have little that depends on the processor, and take minutes when emulated.
+        let slow = ["--", "--skip", "model::", "--skip", "threads::"];
+        let skipped: &[&str] = if all { &[] } else { &slow };
         run(cargo_for(target, &test)?.args(skipped))?;
     }
     Ok(())

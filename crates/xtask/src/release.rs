@@ -11,6 +11,7 @@ use crate::{cargo, files_in, output, run};
 const SHIPPED: [&str; 14] = [
     "wayseal",
     "wayseal-borders",
+    "wayseal-etsi",
     "wayseal-capture",
     "wayseal-cli",
     "wayseal-ec",

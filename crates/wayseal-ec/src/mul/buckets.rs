@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::lists::{Lists, Member};
+use super::lists::{Lists, Member, is_identity};
 use super::multi::Weight;
 use super::recode::{self, SignedBits};
 use crate::Backend;
@@ -78,20 +78,21 @@ pub(crate) fn sum_vartime<C: EngineCurve>(
     }
     let count = windows.last().map_or(0, |window| window.buckets().end);
     let buckets = backend.run::<C, _>(Lists::new(points, count, &memberships));
-    let lines = sum_lines::<C>(backend, &windows, &buckets);
-    let powers = sum_powers::<C>(backend, &lines);
+    let (lines, line_sums) = sum_lines::<C>(backend, &windows, &buckets);
+    let powers = sum_powers::<C>(backend, &lines, &line_sums);
 
     let mut sum = Jacobian { x: Residue::ONE, y: Residue::ONE, z: Residue::<C>::ZERO };
     for power in powers.iter().rev() {
         sum.double();
-        power.iter().for_each(|power| sum.add_vartime(&power.coordinates()));
+        if !is_identity(power) {
+            sum.add_vartime(&power.coordinates());
+        }
     }
     total_vartime([sum].into_iter())
 }
 
-/// The sum of a row or a column of buckets, which counts `multiplier`·2^`start` times.
+/// A row or a column of buckets, whose sum counts `multiplier`·2^`start` times.
 struct Line {
-    sum: Option<TableEntry>,
     multiplier: usize,
     start: usize,
 }
@@ -100,8 +101,8 @@ struct Line {
 fn sum_lines<C: Modulus>(
     backend: Backend,
     windows: &[Window],
-    buckets: &[Option<TableEntry>],
-) -> Vec<Line> {
+    buckets: &[TableEntry],
+) -> (Vec<Line>, Vec<TableEntry>) {
     let mut lines = Vec::new();
     let mut memberships = Vec::with_capacity(2 * buckets.len());
     for window in windows {
@@ -110,12 +111,10 @@ fn sum_lines<C: Modulus>(
         let first = lines.len();
         let rows = (1..window.buckets().len() / columns).map(|row| 2 * columns * row);
         let multipliers = (0..columns).map(|column| 2 * column + 1).chain(rows);
-        lines.extend(multipliers.map(|multiplier| Line {
-            sum: None,
-            multiplier,
-            start: window.start,
-        }));
-        for (k, bucket) in window.buckets().enumerate().filter(|&(_, it)| buckets[it].is_some()) {
+        lines.extend(multipliers.map(|multiplier| Line { multiplier, start: window.start }));
+        for (k, bucket) in
+            window.buckets().enumerate().filter(|&(_, it)| !is_identity(&buckets[it]))
+        {
             let member = Member::new(bucket, false);
             memberships.push(((first + (k & (columns - 1))) as u32, member));
             if let Some(row) = (k >> column_bits).checked_sub(1) {
@@ -123,23 +122,22 @@ fn sum_lines<C: Modulus>(
             }
         }
     }
-    let points: Vec<_> = buckets.iter().map(|it| it.unwrap_or(TableEntry::EMPTY)).collect();
-    let sums = backend.run::<C, _>(Lists::new(&points, lines.len(), &memberships));
-    lines.iter_mut().zip(sums).for_each(|(line, sum)| line.sum = sum);
-    lines
+    let sums = backend.run::<C, _>(Lists::new(buckets, lines.len(), &memberships));
+    (lines, sums)
 }
 
 /// The point that each power of two multiplies.
-fn sum_powers<C: Modulus>(backend: Backend, lines: &[Line]) -> Vec<Option<TableEntry>> {
-    let mut points = Vec::with_capacity(lines.len());
+fn sum_powers<C: Modulus>(
+    backend: Backend,
+    lines: &[Line],
+    sums: &[TableEntry],
+) -> Vec<TableEntry> {
     let mut memberships = Vec::new();
-    for line in lines {
-        let Some(sum) = line.sum else { continue };
+    for (position, line) in lines.iter().enumerate().filter(|it| !is_identity(&sums[it.0])) {
         let bits =
             (0..=line.multiplier.ilog2() as usize).filter(|it| line.multiplier >> it & 1 == 1);
         memberships
-            .extend(bits.map(|bit| ((line.start + bit) as u32, Member::new(points.len(), false))));
-        points.push(sum);
+            .extend(bits.map(|bit| ((line.start + bit) as u32, Member::new(position, false))));
     }
-    backend.run::<C, _>(Lists::new(&points, 2 * HALF, &memberships))
+    backend.run::<C, _>(Lists::new(sums, 2 * HALF, &memberships))
 }

@@ -5,11 +5,18 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::recode::of_lane;
+use crate::field::limbs;
 use crate::field::{Field, Kernel, LaneMask, MAX_LANES, Modulus, Residue, TableEntry, Unreduced};
 use crate::point::{Affine, Jacobian, add_to_each_vartime, total_vartime};
 
 /// The groups of lanes that share an inversion.
 const GROUPS: usize = 256;
+
+/// On a curve of prime order, no point has y = 0.
+#[inline]
+pub(super) fn is_identity(sum: &TableEntry) -> bool {
+    limbs::is_zero(&sum.0[1])
+}
 
 /// A point's position, and whether it is negated.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +46,7 @@ struct Span {
     len: u32,
 }
 
-/// Lists of points. Its output has each list's sum, or `None` for the identity.
+/// Lists of points. Its output has each list's sum, with [`TableEntry::EMPTY`] for the identity.
 pub(super) struct Lists<'a> {
     points: &'a [TableEntry],
     members: Vec<Member>,
@@ -88,7 +95,7 @@ impl<'a> Lists<'a> {
     }
 
     /// Sums at most [`GROUPS`] groups of lists that are not empty.
-    fn sum_together<F: Field>(&self, spans: &[Span], results: &mut [Option<TableEntry>]) {
+    fn sum_together<F: Field>(&self, spans: &[Span], results: &mut [TableEntry]) {
         let mut sums = Vec::with_capacity(spans.len().div_ceil(F::LANES));
         F::compiled(
             #[inline(always)]
@@ -109,7 +116,7 @@ impl<'a> Lists<'a> {
                     if ending.contains(&(group * F::LANES + lane)) {
                         let span = open[group * F::LANES + lane];
                         results[span.list as usize] = match spoiled[group] >> lane & 1 {
-                            0 => Some(sum),
+                            0 => sum,
                             _ => self.sum_alone::<F::Modulus>(span),
                         };
                     }
@@ -131,19 +138,19 @@ impl<'a> Lists<'a> {
 
     /// For a list in which two points with the same x met.
     #[cold]
-    fn sum_alone<M: Modulus>(&self, span: Span) -> Option<TableEntry> {
+    fn sum_alone<M: Modulus>(&self, span: Span) -> TableEntry {
         let members = &self.members[span.start as usize..][..span.len as usize];
         let mut sum = Jacobian::from_affine(&members[0].point::<M>(self.points));
         members[1..].iter().for_each(|member| sum.add_vartime(&member.point(self.points)));
-        total_vartime([sum].into_iter()).map(|(x, y)| TableEntry::new(x, y))
+        total_vartime([sum].into_iter()).map_or(TableEntry::EMPTY, |(x, y)| TableEntry::new(x, y))
     }
 }
 
 impl<M: Modulus> Kernel<M> for Lists<'_> {
-    type Output = Vec<Option<TableEntry>>;
+    type Output = Vec<TableEntry>;
 
     fn run<F: Field<Modulus = M>, const N: usize>(self) -> Self::Output {
-        let mut results = vec![None; self.spans.len()];
+        let mut results = vec![TableEntry::EMPTY; self.spans.len()];
         let filled = self.spans.partition_point(|span| span.len > 0);
         for spans in self.spans[..filled].chunks(GROUPS * F::LANES) {
             self.sum_together::<F>(spans, &mut results);

@@ -6,7 +6,7 @@ use crate::field::limbs::{self, Limbs};
 use crate::field::{Field, LaneMask, MAX_LANES, Modulus, Residue, TableEntry};
 use crate::mul::recode::of_lane;
 use crate::point::Jacobian;
-use crate::{Check, NoncePoint, Signature};
+use crate::{Backend, Check, NoncePoint, Signature};
 
 /// A signature verifies if `x(u1·G + u2·Q) ≡ r`.
 pub(crate) struct Equation {
@@ -35,10 +35,39 @@ pub(crate) fn r_and_s<C: EngineCurve>(signature: &Signature) -> Option<(Limbs, L
     (in_range(&r) && in_range(&s)).then_some((r, s))
 }
 
-pub(crate) fn equations_vartime<C: EngineCurve>(
+const ONE: Limbs = [1, 0, 0, 0];
+
+#[cfg(vector_backends)]
+fn equations_in_lanes_vartime<C: EngineCurve>(
+    backend: Backend,
     checks: &[&mut Check],
 ) -> heapless::Vec<Equation, RUN> {
-    const ONE: Limbs = [1, 0, 0, 0];
+    use super::quotients::{Divide, Quotient};
+
+    let mut equations = heapless::Vec::<Equation, RUN>::new();
+    let mut quotients = heapless::Vec::<Quotient, RUN>::new();
+    for check in checks {
+        let values = r_and_s::<C>(&check.signature);
+        let (r, s) = values.unwrap_or((ONE, ONE));
+        let e = integer(check.digest()).unwrap_or(ONE);
+        equations.extend([Equation { u1: e, u2: r, r: values.map(|_| r) }]);
+        quotients.extend([Quotient::new::<C::Order>([e, r], ONE, s)]);
+    }
+    backend.run::<C::Order, _>(Divide(&mut quotients));
+    for (equation, quotient) in equations.iter_mut().zip(&quotients) {
+        [equation.u1, equation.u2] = *quotient.products();
+    }
+    equations
+}
+
+pub(crate) fn equations_vartime<C: EngineCurve>(
+    #[cfg_attr(not(vector_backends), allow(unused_variables))] backend: Backend,
+    checks: &[&mut Check],
+) -> heapless::Vec<Equation, RUN> {
+    #[cfg(vector_backends)]
+    if checks.len() >= 2 * backend.lanes() && backend != Backend::PORTABLE {
+        return equations_in_lanes_vartime::<C>(backend, checks);
+    }
     let mut equations = heapless::Vec::<Equation, RUN>::new();
     let mut inverses = heapless::Vec::<Scalar<C>, RUN>::new();
     for check in checks {

@@ -101,11 +101,14 @@ impl Terms {
             };
             let weight = Weight::random(rng);
             let e = limbs::from_be_bytes(digest);
-            let e = if limbs::is_less(&e, ORDER) { e } else { limbs::sub(&e, ORDER).0 };
             terms.places.push((position, *key));
             terms.nonces.push(nonce);
             terms.weights.push(weight);
-            terms.quotients.push(Quotient::new([e, r], weight.negated_integer(ORDER), s));
+            terms.quotients.push(Quotient::new::<P256Order>(
+                [e, r],
+                weight.negated_integer(ORDER),
+                s,
+            ));
         });
         backend.run::<P256Order, _>(Divide(&mut terms.quotients));
         terms

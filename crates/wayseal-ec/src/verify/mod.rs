@@ -9,7 +9,7 @@ mod large_sum;
 pub(crate) mod p256;
 #[cfg(feature = "alloc")]
 mod prepared;
-#[cfg(feature = "alloc")]
+#[cfg(any(feature = "alloc", vector_backends))]
 mod quotients;
 mod tabled;
 
@@ -24,7 +24,7 @@ use crate::key::MAX_FIELD_LEN;
 use crate::{Backend, Curve, Key, Outcome, Signature, TableSize};
 
 /// How many signatures share the inversion of their `s`.
-const RUN: usize = if crate::HAS_SMALL_STACK { 1 } else { 64 };
+const RUN: usize = if crate::HAS_SMALL_STACK { 1 } else { 128 };
 
 /// One signature to verify, and afterwards its outcome.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ impl Backend {
                 && Curve::BrainpoolP256r1.is_built()
             {
                 for (backend, checks) in self.share_out(&mut run) {
-                    backend.run(tabled::Verify::<BrainpoolTwist>::new(checks));
+                    backend.run(tabled::Verify::<BrainpoolTwist>::new(backend, checks));
                 }
                 continue;
             }
@@ -107,8 +107,8 @@ impl Backend {
                 check.outcome = Some(crate::foreign::verify_vartime::<C>(&check.key, check.digest(), &check.signature));
             }, else for (backend, checks) in self.share_out(&mut run) {
                 match kind.1 {
-                    Path::Table { .. } => backend.run(tabled::Verify::<P256Prime>::new(checks)),
-                    _ => backend.run(p256::Verify(checks)),
+                    Path::Table { .. } => backend.run(tabled::Verify::<P256Prime>::new(backend, checks)),
+                    _ => backend.run(p256::Verify(backend, checks)),
                 }
             }, absent for check in run {
                 check.outcome = Some(Outcome::InvalidKey);

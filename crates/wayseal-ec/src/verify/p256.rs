@@ -194,7 +194,7 @@ impl<'k, F: Field<Modulus = P256Prime>> KeyGroup<'k, F> {
 }
 
 /// Checks whose keys are on one path and have no table.
-pub(super) struct Verify<'r, 'c, 'k>(pub(super) &'r mut [&'c mut Check<'k>]);
+pub(super) struct Verify<'r, 'c, 'k>(pub(super) Backend, pub(super) &'r mut [&'c mut Check<'k>]);
 
 impl Kernel<P256Prime> for Verify<'_, '_, '_> {
     type Output = ();
@@ -202,8 +202,9 @@ impl Kernel<P256Prime> for Verify<'_, '_, '_> {
     /// One sum, `u1·G + u2·Q`. For an implicit key it is `u1·G + (u2·e)·V + u2·U`.
     #[inline(never)]
     fn run<F: Field<Modulus = P256Prime>, const N: usize>(self) {
-        let equations = equation::equations_vartime::<P256Prime>(self.0);
-        for (checks, equations) in self.0.chunks_mut(F::LANES).zip(equations.chunks(F::LANES)) {
+        let Self(backend, checks) = self;
+        let equations = equation::equations_vartime::<P256Prime>(backend, checks);
+        for (checks, equations) in checks.chunks_mut(F::LANES).zip(equations.chunks(F::LANES)) {
             let keys = KeyGroup::<F>::new(checks.iter().map(|check| check.key));
             let u2 = || equations.iter().map(|equation| equation.u2);
             let point_scalars = u2()

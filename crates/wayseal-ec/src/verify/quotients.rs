@@ -1,13 +1,13 @@
 //! The scalars of many signatures, in lanes.
 
-use crate::field::limbs::Limbs;
+use crate::field::limbs::{self, Limbs};
 use crate::field::{Field, Kernel, Modulus, TableEntry};
 use crate::mul::recode::of_lane;
 
 /// The groups of lanes that share an inversion.
 const GROUPS: usize = 128;
 
-/// Two integers, each to be multiplied by one fraction. All four are reduced.
+/// Two integers, each to be multiplied by one fraction.
 #[derive(Clone, Copy)]
 pub(super) struct Quotient {
     fraction: TableEntry,
@@ -15,8 +15,16 @@ pub(super) struct Quotient {
 }
 
 impl Quotient {
-    /// `denominator` may not be zero.
-    pub(super) fn new(factors: [Limbs; 2], numerator: Limbs, denominator: Limbs) -> Self {
+    /// All but the first factor must be reduced, and `denominator` may not be zero.
+    #[inline]
+    pub(super) fn new<M: Modulus>(
+        mut factors: [Limbs; 2],
+        numerator: Limbs,
+        denominator: Limbs,
+    ) -> Self {
+        if let (reduced, false) = limbs::sub(&factors[0], &M::PRIME) {
+            factors[0] = reduced;
+        }
         Self { fraction: TableEntry([numerator, denominator]), factors: TableEntry(factors) }
     }
 

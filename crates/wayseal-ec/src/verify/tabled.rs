@@ -7,14 +7,14 @@ use crate::field::{Field, Kernel, Modulus};
 use crate::generator::GeneratorTable;
 use crate::mul::comb::{CombTerm, Combs};
 use crate::mul::sum;
-use crate::{Check, Key, Outcome};
+use crate::{Backend, Check, Key, Outcome};
 
 /// At most [`RUN`] checks, whose keys are tables of one size.
-pub(super) struct Verify<'r, 'c, 'k, C>(&'r mut [&'c mut Check<'k>], PhantomData<C>);
+pub(super) struct Verify<'r, 'c, 'k, C>(Backend, &'r mut [&'c mut Check<'k>], PhantomData<C>);
 
 impl<'r, 'c, 'k, C> Verify<'r, 'c, 'k, C> {
-    pub(super) fn new(checks: &'r mut [&'c mut Check<'k>]) -> Self {
-        Self(checks, PhantomData)
+    pub(super) fn new(backend: Backend, checks: &'r mut [&'c mut Check<'k>]) -> Self {
+        Self(backend, checks, PhantomData)
     }
 }
 
@@ -23,9 +23,9 @@ impl<C: GeneratorTable> Kernel<C> for Verify<'_, '_, '_, C> {
 
     #[inline(never)]
     fn run<F: Field<Modulus = C>, const N: usize>(self) {
-        let checks = self.0;
+        let Self(backend, checks, _) = self;
         let order = &C::Order::PRIME;
-        let equations = equation::equations_vartime::<C>(checks);
+        let equations = equation::equations_vartime::<C>(backend, checks);
         let mut key_terms = heapless::Vec::<CombTerm, RUN>::new();
         let mut generator_terms = heapless::Vec::<CombTerm, RUN>::new();
         for (check, equation) in checks.iter().zip(&equations) {

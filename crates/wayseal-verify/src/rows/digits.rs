@@ -6,10 +6,31 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use wayseal::Time;
 
+/// The two digits of each number below `N`, which is the square of the radix.
+const fn pairs<const N: usize>() -> [[u8; 2]; N] {
+    let digits = b"0123456789abcdef";
+    let mut pairs = [[0; 2]; N];
+    let mut number = 0;
+    while number < N {
+        pairs[number] = [digits[number / N.isqrt()], digits[number % N.isqrt()]];
+        number += 1;
+    }
+    pairs
+}
+
+#[inline(always)]
+pub(super) fn hex_pair(byte: u8) -> [u8; 2] {
+    static HEX: [[u8; 2]; 256] = pairs();
+    HEX[usize::from(byte)]
+}
+
+/// `digits` has an even length.
+#[inline(always)]
 fn fill(digits: &mut [u8], mut number: u32) {
-    for digit in digits.iter_mut().rev() {
-        *digit = b'0' + (number % 10) as u8;
-        number /= 10;
+    static DECIMAL: [[u8; 2]; 100] = pairs();
+    for pair in digits.as_chunks_mut().0.iter_mut().rev() {
+        *pair = DECIMAL[number as usize % 100];
+        number /= 100;
     }
 }
 
@@ -33,16 +54,24 @@ pub(super) fn write_time(out: &mut Vec<u8>, time: Time) -> std::io::Result<()> {
 
 /// `units` of 10 to the power of minus `places`, which is from 1 to 9. Zeros at either end are left
 /// out, but for one on each side of the point.
+#[inline(always)]
 pub(super) fn write_decimal(out: &mut Vec<u8>, units: i32, places: usize) {
-    let mut digits = [0; 10];
-    fill(&mut digits, units.unsigned_abs());
-    let point = digits.len() - places.clamp(1, 9);
-    let first = digits[..point].iter().position(|&it| it != b'0').unwrap_or(point - 1);
-    let last = digits.iter().rposition(|&it| it != b'0').unwrap_or(0).max(point);
+    const DIGITS: usize = 10;
+    let size = units.unsigned_abs();
+    let mut digits = [0; 2 * DIGITS];
+    fill(&mut digits[..DIGITS], size);
+    let point = DIGITS - places.clamp(1, 9);
+    let first = (DIGITS - 1 - size.max(1).ilog10() as usize).min(point - 1);
+    let last = digits[..DIGITS].iter().rposition(|&it| it != b'0').unwrap_or(0).max(point);
+    // Copying a fixed length and cutting it takes no call to `memcpy`.
+    let append = |out: &mut Vec<u8>, from: usize, to: usize| {
+        out.extend_from_slice(&digits[from..][..DIGITS]);
+        out.truncate(out.len() - DIGITS + (to - from));
+    };
     out.extend((units < 0).then_some(b'-'));
-    out.extend_from_slice(&digits[first..point]);
+    append(out, first, point);
     out.push(b'.');
-    out.extend_from_slice(&digits[point..=last]);
+    append(out, point, last + 1);
 }
 
 #[cfg(test)]

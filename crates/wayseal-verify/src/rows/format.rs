@@ -129,19 +129,21 @@ impl RowFormat {
     }
 
     fn write_json(&self, out: &mut Vec<u8>, row: &impl Row) -> io::Result<()> {
-        let mut opening: &[u8] = b"{\"";
+        let start = out.len();
         row.for_each_field(
             #[inline(always)]
             |name, value| {
                 if !self.shows(name) {
                     return Ok(());
                 }
-                out.extend_from_slice(std::mem::replace(&mut opening, b",\""));
+                out.extend_from_slice(b",\"");
                 out.extend_from_slice(name.as_bytes());
                 out.extend_from_slice(b"\":");
                 value.write_json(out)
             },
         )?;
+        // The brace takes the place of the first comma.
+        out.get_mut(start).into_iter().for_each(|first| *first = b'{');
         out.write_all(b"}")
     }
 

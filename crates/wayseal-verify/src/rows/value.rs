@@ -9,7 +9,7 @@ use serde_json::to_writer;
 use wayseal::Time;
 use wayseal_capture::Address;
 
-use super::digits::{write_decimal, write_time};
+use super::digits::{hex_pair, write_decimal, write_time};
 use crate::text::{ascii_json, printable, spreadsheet_text};
 
 /// The value of one field of a [`Row`](super::Row). It displays as in a table.
@@ -40,7 +40,9 @@ pub enum Value<'a> {
     Time(Time),
     /// Latitude and longitude, in degrees.
     Location((f64, f64)),
-    /// A list of names or hex strings.
+    /// A list of Wayseal's own names. The function hands each to its argument, so it needs no heap.
+    Names(&'a dyn Fn(&mut dyn FnMut(&'static str))),
+    /// A list of other names, or of hex strings.
     Words(Vec<Cow<'static, str>>),
 }
 
@@ -60,7 +62,9 @@ impl<'a> Value<'a> {
             Self::Real(number) => to_writer(out, &number)?,
             Self::Name(name) => quote(out, name.as_bytes()),
             Self::Own(words) => serde_json::Serializer::new(out).collect_str(words)?,
-            Self::Text(text) if text.bytes().all(is_plain) => quote(out, text.as_bytes()),
+            Self::Text(text) if text.bytes().fold(true, |all, it| all & is_plain(it)) => {
+                quote(out, text.as_bytes())
+            }
             Self::Text(text) => out.extend(ascii_json(&text.into()).as_bytes()),
             Self::Time(time) => {
                 out.push(b'"');
@@ -71,17 +75,24 @@ impl<'a> Value<'a> {
             Self::Address(Address::Mac(bytes)) => {
                 let mut text = [b':'; 17];
                 for (byte, digits) in bytes.into_iter().zip(text.chunks_mut(3)) {
-                    hex::encode_to_slice([byte], &mut digits[..2]).map_err(io::Error::other)?;
+                    digits[..2].copy_from_slice(&hex_pair(byte));
                 }
                 quote(out, &text);
             }
             Self::Address(address) => write!(out, "\"{address}\"")?,
-            Self::Words(ref words) if words.is_empty() => out.extend(b"[]"),
+            Self::Names(for_each) => {
+                out.push(b'[');
+                let start = out.len();
+                for_each(&mut |name| {
+                    out.extend((out.len() > start).then_some(b','));
+                    quote(out, name.as_bytes());
+                });
+                out.push(b']');
+            }
             Self::Hex(bytes) | Self::Bits(bytes) => {
-                let start = out.len() + 1;
-                out.resize(start + 2 * bytes.len() + 1, b'"');
-                hex::encode_to_slice(bytes, &mut out[start..][..2 * bytes.len()])
-                    .map_err(io::Error::other)?;
+                out.push(b'"');
+                out.extend(bytes.iter().flat_map(|&byte| hex_pair(byte)));
+                out.push(b'"');
             }
             Self::Location((latitude, longitude)) => {
                 out.write_all(b"{\"latitude\":")?;
@@ -104,6 +115,7 @@ impl<'a> Value<'a> {
     }
 }
 
+#[inline(always)]
 fn quote(out: &mut Vec<u8>, plain: &[u8]) {
     out.push(b'"');
     out.extend_from_slice(plain);
@@ -133,6 +145,11 @@ impl Display for Value<'_> {
                 let north = if latitude < 0.0 { 'S' } else { 'N' };
                 let east = if longitude < 0.0 { 'W' } else { 'E' };
                 write!(f, "{}{north} {}{east}", latitude.abs(), longitude.abs())
+            }
+            Self::Names(for_each) => {
+                let mut names = Vec::new();
+                for_each(&mut |name| names.push(name));
+                f.write_str(&names.join(" "))
             }
             Self::Words(ref words) => f.write_str(&words.join(" ")),
         }

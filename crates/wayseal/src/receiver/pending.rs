@@ -105,6 +105,7 @@ pub(super) struct IndexLinks {
 }
 
 impl<'m> Pending<'m> {
+    #[cfg_attr(feature = "alloc", inline)]
     pub(super) fn new(message: Message<'m>) -> Self {
         Self {
             message,

@@ -47,6 +47,12 @@ struct Lanes<M>(Vectors, PhantomData<M>);
 #[derive(Clone, Copy)]
 struct Unreduced(Vectors);
 
+/// A whole array of this size would be copied by a call to `memcpy`, at a fifth of all the time.
+#[inline(always)]
+fn copy(v: &Vectors) -> Vectors {
+    [v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8]]
+}
+
 /// All ones in the lanes that are set.
 #[inline(always)]
 fn spread(lanes: LaneMask) -> __m256i {
@@ -145,7 +151,8 @@ impl<M: Modulus> Mul for Lanes<M> {
     type Output = Self;
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        Self::checked(simd!(limbs::multiply::<M>(&self.0, &other.0)))
+        let product = simd!(limbs::multiply::<M>(&copy(&self.0), &copy(&other.0)));
+        Self::checked(copy(&product))
     }
 }
 
@@ -185,7 +192,7 @@ impl<M: Modulus> Field for Lanes<M> {
 
     #[inline(always)]
     fn square(self) -> Self {
-        Self::checked(simd!(limbs::square::<M>(&self.0)))
+        Self::checked(copy(&simd!(limbs::square::<M>(&copy(&self.0)))))
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ impl Ifma {
     }
 
     pub(crate) fn run<M: Modulus, K: Kernel<M>>(self, kernel: K) -> K::Output {
-        kernel.run::<Lanes<M>, 64>()
+        kernel.run::<Lanes<M>, 128>()
     }
 }
 
