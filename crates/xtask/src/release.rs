@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, files_in, output, run};
 
-const SHIPPED: [&str; 14] = [
+const SHIPPED: [&str; 15] = [
     "wayseal",
     "wayseal-borders",
     "wayseal-etsi",
