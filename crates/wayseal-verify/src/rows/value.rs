@@ -12,6 +12,8 @@ use wayseal_capture::Address;
 use super::digits::{hex_pair, write_decimal, write_time};
 use crate::text::{ascii_json, printable, spreadsheet_text};
 
+type NameVisitor<'v> = &'v mut dyn FnMut(&'static str);
+
 /// The value of one field of a [`Row`](super::Row). It displays as in a table.
 pub enum Value<'a> {
     /// The field does not apply.
@@ -41,7 +43,7 @@ pub enum Value<'a> {
     /// Latitude and longitude, in degrees.
     Location((f64, f64)),
     /// A list of Wayseal's own names. The function hands each to its argument, so it needs no heap.
-    Names(&'a dyn Fn(&mut dyn FnMut(&'static str))),
+    Names(&'a dyn Fn(NameVisitor)),
     /// A list of other names, or of hex strings.
     Words(Vec<Cow<'static, str>>),
 }
