@@ -7,7 +7,7 @@
 //! ```
 //! use wayseal_payload::{MessageType, read};
 //!
-//! let signal = read(&[0, 19, 8, 0, 0, 0, 0x0a, 0x81, 0, 0, 0]).unwrap();
+//! let signal = read(&[0, 19, 8, 0, 0, 0, 0x15, 0x01, 0, 0, 0]).unwrap();
 //! assert_eq!((signal.kind, signal.station), (MessageType::Spat, Some(42)));
 //! assert_eq!(signal.foreign_to(32), Some(MessageType::Spat));
 //! assert_eq!(read(b"hello"), None);

@@ -137,9 +137,7 @@ impl Capacity {
             largest_table: part.sender_table_bytes,
         });
         let sender_tables = if budget.is_some() { 0 } else { part.sender_tables };
-        // Twice an even share, so that no shard lets a sender go before the whole store would have.
-        let kept_anyway = KEPT_ANYWAY.min(2 * KEPT_ANYWAY / shards);
-        (Self { sender_tables, ..part }.stores(kept_anyway), budget)
+        (Self { sender_tables, ..part }.stores(KEPT_ANYWAY / shards), budget)
     }
 }
 

@@ -9,7 +9,7 @@ use super::Receiver;
 use super::admission::{FindCertificate, find_elsewhere};
 use super::pending::{Pending, Plan, Whereabouts};
 use super::shards::Shard;
-use super::tables::{self, KeySource, Owner, TableHandle};
+use super::tables::{Filler, KeySource, Owner, TableHandle};
 use crate::HashedId8;
 use crate::pool::Standing;
 use crate::trust::AuthorityHandle;
@@ -54,20 +54,19 @@ impl Receiver<'_> {
 
         let authorities = &self.trust.authorities;
         let round = &*round;
-        let mut of_issuers = self.issuer_tables.take_requests().filter_map(|(source, table)| {
-            let KeySource::Authority(slot) = source else { return None };
-            Some((authorities.issuer_key(slot)?.key.into(), table))
-        });
-        tables::fill(self.backend, self.workers, &mut of_issuers);
-        let mut of_senders =
-            self.shards.iter_mut().flat_map(|Shard { senders, tables, .. }| {
-                let senders = &*senders;
-                tables.take_requests().filter_map(move |(source, table)| {
-                    let KeySource::Message(position) = source else { return None };
-                    Some((round[usize::from(position)].planned_key(senders, authorities)?, table))
-                })
-            });
-        tables::fill(self.backend, self.workers, &mut of_senders);
+        let mut filler = Filler::new(self.backend, self.workers);
+        let key_of = |source, senders: Option<_>| match source {
+            KeySource::Authority(slot) => Some(authorities.issuer_key(slot)?.key.into()),
+            KeySource::Message(position) => {
+                round[usize::from(position)].planned_key(senders?, authorities)
+            }
+        };
+        self.issuer_tables.hand_to(&mut filler, &|source| key_of(source, None));
+        for Shard { senders, tables, .. } in self.shards.iter_mut() {
+            let senders = Some(&*senders);
+            tables.hand_to(&mut filler, &|source| key_of(source, senders));
+        }
+        filler.fill();
     }
 
     fn plan_one<'m>(

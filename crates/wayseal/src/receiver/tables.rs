@@ -146,29 +146,46 @@ impl<'s> Tables<'s> {
         Some(slot)
     }
 
-    /// The tables that wait to be filled, each with the source of its key.
-    pub(super) fn take_requests(&mut self) -> impl Iterator<Item = (KeySource, &mut [TableEntry])> {
-        let entries = self.entries;
-        let slots = if core::mem::take(&mut self.has_requests) { usize::MAX } else { 0 };
-        self.pool.entries_mut().take(slots).filter_map(move |(table, room)| {
-            let request = table.request.take()?;
+    /// Hands the tables that were requested to `filler`.
+    pub(super) fn hand_to<'t>(
+        &'t mut self,
+        filler: &mut Filler<'t>,
+        key_of: &dyn Fn(KeySource) -> Option<Key<'t>>,
+    ) {
+        if !core::mem::take(&mut self.has_requests) {
+            return;
+        }
+        for (table, room) in self.pool.entries_mut() {
+            let Some(request) = table.request.take() else { continue };
             // Whatever happens next, the previous owner's table is gone.
             room[0] = TableEntry::EMPTY;
-            Some((request, &mut room[..entries]))
-        })
+            if let Some(key) = key_of(request) {
+                let _ = filler.waiting.push((key, &mut room[..self.entries]));
+            }
+            if filler.waiting.is_full() {
+                filler.fill();
+            }
+        }
     }
 }
 
-pub(super) fn fill<'t>(
+/// Gathers tables from all shards, since filling is fastest with one in each lane.
+pub(super) struct Filler<'t> {
     backend: Backend,
     workers: Workers,
-    requests: &mut dyn Iterator<Item = (Key<'t>, &'t mut [TableEntry])>,
-) {
-    loop {
-        let mut some: heapless::Vec<_, FILLED_TOGETHER> = requests.take(FILLED_TOGETHER).collect();
-        if some.is_empty() {
-            return;
-        }
-        workers.for_each_chunk(&mut some, 8, |_, group| backend.fill_tables_vartime(group));
+    /// It is never left full.
+    waiting: heapless::Vec<(Key<'t>, &'t mut [TableEntry]), FILLED_TOGETHER>,
+}
+
+impl Filler<'_> {
+    pub(super) fn new(backend: Backend, workers: Workers) -> Self {
+        Self { backend, workers, waiting: heapless::Vec::new() }
+    }
+
+    pub(super) fn fill(&mut self) {
+        let backend = self.backend;
+        self.workers
+            .for_each_chunk(&mut self.waiting, 8, |_, group| backend.fill_tables_vartime(group));
+        self.waiting.clear();
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use wayseal::storage::*;
 use wayseal::{Capacity, FullStore, Reason, Receiver, TrustError, Verdict, Warning};
-use wayseal_testkit::{Draft, NOW, Pki, SECOND};
+use wayseal_testkit::{Credential, Draft, NOW, Pki, SECOND};
 
 use crate::{at, outcome, receiver, receiver_with, small, verdict};
 
@@ -243,7 +243,9 @@ fn the_default_stores_grow_with_a_crowd_and_let_it_go() {
 
     // A newcomer takes the place of a silent sender, whose messages stay behind a horizon.
     let later = NOW + 61 * SECOND;
-    assert_eq!(verdicts(later, &[pki.vehicle(CROWD).message(32, later).sign()]), [Verdict::Valid]);
+    let in_same_shard = |it: &Credential| it.id()[0] == crowd[0].id()[0];
+    let newcomer = (CROWD..).map(|number| pki.vehicle(number)).find(in_same_shard).unwrap();
+    assert_eq!(verdicts(later, &[newcomer.message(32, later).sign()]), [Verdict::Valid]);
     assert!(matches!(outcome(&mut receiver, &second[0]), Err(Reason::SignerSilent { .. })));
     assert!(matches!(outcome(&mut receiver, &first[0]), Err(Reason::BehindHistory { .. })));
 }

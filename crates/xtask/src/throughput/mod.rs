@@ -14,7 +14,7 @@ use wayseal::ec::Backend;
 use wayseal_testkit::traffic::Traffic;
 use wayseal_testkit::{Curve, RForm};
 
-const CHART_SENDERS: [usize; 5] = [200, 2000, 8000, 30_000, 80_000];
+const CHART_SENDERS: [usize; 4] = [200, 2000, 8000, 30_000];
 const COUNT_VALID: &str = "import sys, wayseal
 rows = wayseal.verify_file(sys.argv[1], 'samples/root.oer', 'samples/ca.oer', threads=int(sys.argv[2]))
 print(sum(row.verdict == 'valid' for row in rows))";
