@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use wayseal::Time;
+use wayseal::wire::{CertificateId, Spdu};
 use wayseal_capture::{Body, Reader};
 
 use crate::{cargo, output, run};
@@ -29,6 +30,9 @@ pub(crate) struct Arguments {
     /// Send a junk datagram with each message: random bytes, or every other time a message cut short.
     #[arg(long)]
     junk: bool,
+    /// From the third second on, send this many forgeries with each message, each under a new certificate.
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    flood: usize,
 }
 
 fn now() -> Result<i64> {
@@ -50,6 +54,13 @@ fn traffic(&Arguments { vehicles, seconds, .. }: &Arguments) -> Result<Vec<(i64,
         }
     }
     Ok(all)
+}
+
+/// A message that carries its certificate, and where that certificate's linkage value lies.
+fn to_forge(spdu: &[u8]) -> Option<(Vec<u8>, usize)> {
+    let certificate = Spdu::parse(spdu).ok()?.signed()?.signer.certificate()?;
+    let CertificateId::Linkage { value, .. } = certificate.subject() else { return None };
+    Some((spdu.to_vec(), spdu.windows(value.len()).position(|it| it == value)?))
 }
 
 pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
@@ -85,6 +96,8 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     let mut sent = Vec::with_capacity(count);
     let mut memory = Vec::new();
     let mut rng = ChaCha20Rng::seed_from_u64(1);
+    let (mut forgery, linkage) =
+        messages.iter().find_map(|(_, spdu)| to_forge(spdu)).context("no certificate")?;
     for (index, (time, bytes)) in messages.iter().enumerate() {
         let wait = (start + Duration::from_micros((time - messages[0].0) as u64))
             .saturating_duration_since(Instant::now());
@@ -99,6 +112,10 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
                 rng.fill_bytes(&mut junk);
             }
             radio.send(&junk)?;
+        }
+        for _ in 0..if time - messages[0].0 > 2_000_000 { arguments.flood } else { 0 } {
+            rng.fill_bytes(&mut forgery[linkage..][..8]);
+            radio.send(&forgery)?;
         }
         if (index + 1) % (count / 6) == 0 {
             let status = fs::read_to_string(format!("/proc/{}/status", verifier.id()))?;
