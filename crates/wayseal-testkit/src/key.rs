@@ -28,6 +28,8 @@ pub enum RForm {
     WrongY,
 }
 
+type Coordinates = (Vec<u8>, Vec<u8>);
+
 macro_rules! on_curve {
     ($curve:expr, $function:ident($($argument:expr),*)) => {
         match $curve {
@@ -41,7 +43,7 @@ macro_rules! on_curve {
 
 macro_rules! point {
     ($type:ident, $uncompressed:ident, $coordinates:expr, $form:expr) => {{
-        let (x, y): &(Vec<u8>, Vec<u8>) = $coordinates;
+        let (x, y): &Coordinates = $coordinates;
         let fixed = |bytes: &[u8]| bytes.try_into().unwrap();
         match ($form, y[y.len() - 1] & 1 == 1) {
             (RForm::XOnly, _) => $type::XOnly(fixed(x)),
@@ -149,13 +151,18 @@ impl Key {
         if negated {
             nonce = nonce.negated();
         }
-        let s = on_curve!(self.curve, sign(&self.secret, &nonce.secret, digest));
+        let (compressed, s) = on_curve!(self.curve, sign(&self.secret, &nonce.secret, digest));
+        // Only one form needs all of y, and finding it doubles the time.
+        let r = match form {
+            RForm::Uncompressed => on_curve!(self.curve, coordinates(&nonce.secret)),
+            _ => compressed,
+        };
         let short = || EcdsaP256Signature {
-            r_sig: nonce.point_256(form),
+            r_sig: point!(EccP256CurvePoint, EccP256CurvePointUncompressedP256, &r, form),
             s_sig: s[..].try_into().unwrap(),
         };
         let long = || EcdsaP384Signature {
-            r_sig: nonce.point_384(form),
+            r_sig: point!(EccP384CurvePoint, EccP384CurvePointUncompressedP384, &r, form),
             s_sig: s[..].try_into().unwrap(),
         };
         match self.curve {
@@ -171,7 +178,7 @@ fn scalar<C: CurveArithmetic>(bytes: &[u8]) -> C::Scalar {
     <C::Scalar as Reduce<FieldBytes<C>>>::reduce(&bytes.try_into().unwrap())
 }
 
-fn coordinates<C: CurveArithmetic>(secret: &[u8]) -> (Vec<u8>, Vec<u8>) {
+fn coordinates<C: CurveArithmetic>(secret: &[u8]) -> Coordinates {
     let point = C::ProjectivePoint::mul_by_generator(&scalar::<C>(secret)).to_affine();
     (point.x().to_vec(), point.y().to_vec())
 }
@@ -188,8 +195,16 @@ fn negate<C: CurveArithmetic>(value: &[u8]) -> Vec<u8> {
     (-scalar::<C>(value)).to_repr().to_vec()
 }
 
-fn sign<C: CurveArithmetic + EcdsaCurve>(secret: &[u8], nonce: &[u8], digest: &[u8]) -> Vec<u8> {
+/// R, as its x and the last bit of its y, and `s`.
+fn sign<C: CurveArithmetic + EcdsaCurve>(
+    secret: &[u8],
+    nonce: &[u8],
+    digest: &[u8],
+) -> (Coordinates, Vec<u8>) {
     let [secret, nonce] =
         [secret, nonce].map(|bytes| NonZeroScalar::<C>::new(scalar::<C>(bytes)).unwrap());
-    ecdsa::hazmat::sign_prehashed::<C>(&secret, &nonce, digest).unwrap().0.s().to_repr().to_vec()
+    let (signature, recovery) =
+        ecdsa::hazmat::sign_prehashed::<C>(&secret, &nonce, digest).unwrap();
+    let x = signature.r().to_repr().to_vec();
+    ((x, vec![recovery.is_y_odd().into()]), signature.s().to_repr().to_vec())
 }
