@@ -7,7 +7,7 @@
 #![no_main]
 
 use p256::ecdsa::signature::hazmat::PrehashVerifier;
-use p256::elliptic_curve::ops::{Invert, Reduce};
+use p256::elliptic_curve::ops::Reduce;
 use p256::{FieldBytes, Scalar};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
@@ -103,7 +103,7 @@ libfuzzer_sys::fuzz_target!(|input: ([[u8; 32]; 3], u8, u8, u8, u8)| {
     });
 
     let is_made_valid = nonce.is_some() && !is_spoiled;
-    let is_sampled = (s[31] ^ path ^ change) % 32 == 0;
+    let is_sampled = (s[31] ^ path ^ change).is_multiple_of(32);
     match verifies {
         None => assert!(!is_made_valid || !is_whole || has_wrong_parity),
         Some(verifies) if verifies == is_made_valid && !is_sampled => {}

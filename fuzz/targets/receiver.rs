@@ -33,7 +33,7 @@ static TRUST: LazyLock<Trust> = LazyLock::new(|| {
     let mut trust = Trust::new(capacity).unwrap();
     trust.add_anchor(include_bytes!("../../samples/root.oer")).unwrap();
     trust.add_certificate(include_bytes!("../../samples/ca.oer")).unwrap();
-    trust.prepare(Time::MIN);
+    trust.prepare(Time::from_unix_micros(SAMPLES[0].0));
     trust
 });
 
@@ -64,7 +64,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let messages: Vec<_> =
         heard.iter().map(|(now, bytes, _)| Message::new(bytes, Some(*now))).collect();
     // One by one is several times slower. By a hash, the fuzzer cannot come to prefer it.
-    let is_sampled = BuildHasherDefault::<DefaultHasher>::new().hash_one(input) % 8 == 0;
+    let is_sampled = BuildHasherDefault::<DefaultHasher>::new().hash_one(input).is_multiple_of(8);
     let mut alone = is_sampled.then(|| receiver(room, Backend::PORTABLE));
     let mut together = Vec::new();
     let mut accepted = HashSet::new();
