@@ -11,6 +11,8 @@ use wayseal_capture::{Body, Reader};
 use crate::{cargo, files_in, output};
 
 const TARGETS: [&str; 7] = ["wire", "capture", "can", "pairing", "payload", "receiver", "engine"];
+/// Tracing comparisons guides a parser. In field arithmetic it takes three quarters of the time.
+const ARITHMETIC: [&str; 2] = ["receiver", "engine"];
 const WORK: &str = "target/fuzz";
 /// One file of every kind that the commands write.
 const SEEDS: &str = "
@@ -41,22 +43,16 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { seconds, targets }: &Arguments) -> Result<()> {
     seed()?;
-    // Without a sanitiser it runs on stable Rust. Overflow checks and debug assertions are on.
-    let fuzz = |verb: &str| {
-        cargo(&format!(
-            "fuzz {verb} --sanitizer none --debug-assertions --release --target-dir {WORK}"
-        ))
-    };
-    crate::run(&mut fuzz("build"))?;
     let chosen =
         TARGETS.iter().filter(|&name| targets.is_empty() || targets.iter().any(|it| it == name));
+    chosen.clone().try_for_each(|name| crate::run(&mut fuzz("build", name)))?;
     let run_one = |name: &&str| {
         let log = Path::new(WORK).join(name).with_extension("log");
         // Left to grow its inputs by degrees, a slow target never reaches long ones.
         let limits =
-            format!("{name} -- -max_total_time={seconds} -timeout=10 -max_len=4096 -len_control=0");
+            format!("-- -max_total_time={seconds} -timeout=10 -max_len=4096 -len_control=0");
         let status =
-            fuzz("run").args(limits.split(' ')).stderr(fs::File::create(&log)?).status()?;
+            fuzz("run", name).args(limits.split(' ')).stderr(fs::File::create(&log)?).status()?;
         println!("{name}: {}", fs::read_to_string(&log)?.lines().next_back().unwrap_or_default());
         anyhow::ensure!(status.success(), "{name} found something: see {}", log.display());
         Ok(())
@@ -68,6 +64,15 @@ pub(crate) fn run(Arguments { seconds, targets }: &Arguments) -> Result<()> {
         || odd.map(run_one).collect::<Vec<_>>(),
     );
     first.into_iter().chain(second).collect()
+}
+
+/// Without a sanitiser it runs on stable Rust. Overflow checks and debug assertions are on.
+fn fuzz(verb: &str, target: &str) -> Command {
+    let build = match ARITHMETIC.contains(&target) {
+        true => format!("--target-dir {WORK}/arithmetic --no-trace-compares"),
+        false => format!("--target-dir {WORK}"),
+    };
+    cargo(&format!("fuzz {verb} --sanitizer none --debug-assertions --release {build} {target}"))
 }
 
 /// Gives the parsers our own files, any reference data, and the messages in those.
