@@ -129,7 +129,13 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     let mut said = String::from_utf8(verifier.wait_with_output()?.stdout)?;
     errors.read_to_string(&mut said)?;
     println!("{said}\nMemory at each sixth of the run: {}", memory.join(", "));
-    ensure!(arrivals.len() == count, "{} of {count} messages came back", arrivals.len());
+    let returned = format!("{} of {count} messages came back", arrivals.len());
+    if arguments.flood > 0 {
+        // Some loss is expected, and then arrivals cannot be matched with sendings.
+        println!("{returned}");
+        return Ok(());
+    }
+    ensure!(arrivals.len() == count, returned);
     let mut delays: Vec<_> = arrivals.iter().zip(&sent).map(|(back, sent)| *back - *sent).collect();
     let each_second = delays.chunks(count / arguments.seconds as usize);
     let longest = each_second.filter_map(|it| Some(it.iter().max()?.as_millis()));
