@@ -103,7 +103,7 @@ impl Traffic {
         let spdus = |traffic: traffic::Traffic| {
             traffic.seconds(&pki).flatten().map(|(_, spdu)| spdu).collect()
         };
-        let new = traffic::Traffic { every_sender_new: true, ..traffic::Traffic::steady(128, 1) };
+        let new = traffic::Traffic { every_sender_new: true, ..traffic::Traffic::steady(640, 1) };
         let unit = |number| {
             Draft::end_entity(&format!("unit {number}"), &[32])
                 .on(wayseal_testkit::Curve::BrainpoolP256)

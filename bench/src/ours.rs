@@ -9,7 +9,9 @@ use crate::Contender;
 use crate::inputs::{Signed, Traffic, digest_of, rng};
 
 /// With room for fewer senders than the cold traffic has, each is new again when it comes round.
-const SENDERS: usize = 384;
+const SENDERS: usize = 4096;
+/// Time stands still, so no history ends, and a receiver that is short of them refuses messages.
+const HISTORIES: usize = 1 << 20;
 
 struct Load<'a> {
     spdus: &'a [Vec<u8>],
@@ -26,7 +28,7 @@ fn receiving<'a>(
 ) -> Contender<'a> {
     let mut capacity = Capacity::default();
     capacity.senders = SENDERS;
-    capacity.histories = SENDERS;
+    capacity.histories = HISTORIES;
     let mut receiver = Receiver::new(capacity).unwrap();
     receiver.set_backend(backend);
     receiver.add_anchor(&traffic.pki.root.bytes).unwrap();
