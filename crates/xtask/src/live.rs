@@ -19,6 +19,8 @@ use crate::{cargo, output, run};
 
 const WAYSEAL: &str = "target/release/wayseal";
 const WORK: &str = "target/live";
+/// The most vehicles of one simulation. More drive in several fleets, each under its own root.
+const FLEET: u64 = 5000;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -39,20 +41,30 @@ fn now() -> Result<i64> {
     Ok(SystemTime::now().duration_since(UNIX_EPOCH)?.as_micros() as i64)
 }
 
+/// The folder and the size of each fleet.
+fn fleets(vehicles: u64) -> impl Iterator<Item = (String, u64)> {
+    (0..vehicles.div_ceil(FLEET))
+        .map(move |number| (format!("{WORK}/{number}"), FLEET.min(vehicles - number * FLEET)))
+}
+
 /// Messages and their times, which start once they have all been made.
 fn traffic(&Arguments { vehicles, seconds, .. }: &Arguments) -> Result<Vec<(i64, Vec<u8>)>> {
     let start =
         Time::from_unix_micros(now()? + (3_000_000 + vehicles * (10_000 + 400 * seconds)) as i64);
-    let options =
-        format!("simulate --out {WORK} --vehicles {vehicles} --seconds {seconds} --start {start}");
-    output(Command::new(WAYSEAL).args(options.split(' ')))?;
-    let mut reader = Reader::new(File::open(format!("{WORK}/traffic.pcap"))?)?;
     let mut all = Vec::new();
-    while let Some(frame) = reader.next_frame()? {
-        if let (Some(time), Body::Spdu { bytes, .. }) = (frame.time, frame.body) {
-            all.push((time.to_unix_micros(), bytes.to_vec()));
+    for (folder, size) in fleets(vehicles) {
+        let options = format!(
+            "simulate --out {folder} --vehicles {size} --seconds {seconds} --start {start}"
+        );
+        output(Command::new(WAYSEAL).args(options.split(' ')))?;
+        let mut reader = Reader::new(File::open(format!("{folder}/traffic.pcap"))?)?;
+        while let Some(frame) = reader.next_frame()? {
+            if let (Some(time), Body::Spdu { bytes, .. }) = (frame.time, frame.body) {
+                all.push((time.to_unix_micros(), bytes.to_vec()));
+            }
         }
     }
+    all.sort_by_key(|&(time, _)| time);
     Ok(all)
 }
 
@@ -68,10 +80,10 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     let messages = traffic(arguments)?;
     let back = UdpSocket::bind("127.0.0.1:0")?;
     socket2::SockRef::from(&back).set_recv_buffer_size(8 << 20)?;
-    let options = format!(
-        "verify --trust {WORK}/root.oer --certs {WORK}/certs --forward udp://{} udp://127.0.0.1:0",
-        back.local_addr()?
-    );
+    let trust: String = fleets(arguments.vehicles)
+        .map(|(folder, _)| format!("--trust {folder}/root.oer --certs {folder}/certs "))
+        .collect();
+    let options = format!("verify {trust}--forward udp://{} udp://127.0.0.1:0", back.local_addr()?);
     let mut verifier = Command::new(WAYSEAL)
         .args(options.split(' '))
         .stdout(Stdio::piped())
