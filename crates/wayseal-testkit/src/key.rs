@@ -56,6 +56,14 @@ macro_rules! point {
     }};
 }
 
+fn point_256(coordinates: &Coordinates, form: RForm) -> EccP256CurvePoint {
+    point!(EccP256CurvePoint, EccP256CurvePointUncompressedP256, coordinates, form)
+}
+
+fn point_384(coordinates: &Coordinates, form: RForm) -> EccP384CurvePoint {
+    point!(EccP384CurvePoint, EccP384CurvePointUncompressedP384, coordinates, form)
+}
+
 impl Curve {
     pub fn is_384(self) -> bool {
         matches!(self, Self::BrainpoolP384 | Self::NistP384)
@@ -86,22 +94,16 @@ impl Key {
         Self { curve, secret: curve.hash(label) }
     }
 
+    fn coordinates(&self) -> Coordinates {
+        on_curve!(self.curve, coordinates(&self.secret))
+    }
+
     pub fn point_256(&self, form: RForm) -> EccP256CurvePoint {
-        point!(
-            EccP256CurvePoint,
-            EccP256CurvePointUncompressedP256,
-            &on_curve!(self.curve, coordinates(&self.secret)),
-            form
-        )
+        point_256(&self.coordinates(), form)
     }
 
     fn point_384(&self, form: RForm) -> EccP384CurvePoint {
-        point!(
-            EccP384CurvePoint,
-            EccP384CurvePointUncompressedP384,
-            &on_curve!(self.curve, coordinates(&self.secret)),
-            form
-        )
+        point_384(&self.coordinates(), form)
     }
 
     pub fn public(&self, form: RForm) -> VerificationKeyIndicator {
@@ -122,7 +124,7 @@ impl Key {
     }
 
     pub fn x_coordinate(&self) -> Vec<u8> {
-        on_curve!(self.curve, coordinates(&self.secret)).0
+        self.coordinates().0
     }
 
     pub fn negated(&self) -> Self {
@@ -154,17 +156,13 @@ impl Key {
         let (compressed, s) = on_curve!(self.curve, sign(&self.secret, &nonce.secret, digest));
         // Only one form needs all of y, and finding it doubles the time.
         let r = match form {
-            RForm::Uncompressed => on_curve!(self.curve, coordinates(&nonce.secret)),
+            RForm::Uncompressed => nonce.coordinates(),
             _ => compressed,
         };
-        let short = || EcdsaP256Signature {
-            r_sig: point!(EccP256CurvePoint, EccP256CurvePointUncompressedP256, &r, form),
-            s_sig: s[..].try_into().unwrap(),
-        };
-        let long = || EcdsaP384Signature {
-            r_sig: point!(EccP384CurvePoint, EccP384CurvePointUncompressedP384, &r, form),
-            s_sig: s[..].try_into().unwrap(),
-        };
+        let short =
+            || EcdsaP256Signature { r_sig: point_256(&r, form), s_sig: s[..].try_into().unwrap() };
+        let long =
+            || EcdsaP384Signature { r_sig: point_384(&r, form), s_sig: s[..].try_into().unwrap() };
         match self.curve {
             Curve::NistP256 => Signature::EcdsaNistP256(short()),
             Curve::BrainpoolP256 => Signature::EcdsaBrainpoolP256r1(short()),
