@@ -21,6 +21,8 @@ const WAYSEAL: &str = "target/release/wayseal";
 const WORK: &str = "target/live";
 /// The most vehicles of one simulation. More drive in several fleets, each under its own root.
 const FLEET: u64 = 5000;
+/// By then every vehicle has sent its certificate, and is known.
+const FLOOD_STARTS: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -111,8 +113,8 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
     let (mut forgery, linkage) =
         messages.iter().find_map(|(_, spdu)| to_forge(spdu)).context("no certificate")?;
     for (index, (time, bytes)) in messages.iter().enumerate() {
-        let wait = (start + Duration::from_micros((time - messages[0].0) as u64))
-            .saturating_duration_since(Instant::now());
+        let due = Duration::from_micros((time - messages[0].0) as u64);
+        let wait = (start + due).saturating_duration_since(Instant::now());
         if !wait.is_zero() {
             thread::sleep(wait.max(Duration::from_micros(500)));
         }
@@ -125,7 +127,8 @@ pub(crate) fn measure(arguments: &Arguments) -> Result<()> {
             }
             radio.send(&junk)?;
         }
-        for _ in 0..if time - messages[0].0 > 2_000_000 { arguments.flood } else { 0 } {
+        let forgeries = if due > FLOOD_STARTS { arguments.flood } else { 0 };
+        for _ in 0..forgeries {
             rng.fill_bytes(&mut forgery[linkage..][..8]);
             radio.send(&forgery)?;
         }
