@@ -17,7 +17,7 @@ local failure = ProtoExpert.new("wayseal.failure", "The message failed verificat
     expert.group.SECURITY, expert.severity.ERROR)
 wayseal.experts = { failure }
 
-local is_no_failure = { valid = true, unsigned = true, encrypted = true, not_v2x = true }
+local is_no_failure = { valid = true, copy = true, unsigned = true, encrypted = true, not_v2x = true }
 
 -- A capture that was annotated twice has two comments, and the last is the newest.
 local function newest_verdict()

@@ -1,9 +1,9 @@
-//! Captures, logs, text and link layers. The frames may not depend on how the bytes arrive.
+//! Captures, logs, text, records and link layers. The frames may not depend on how the bytes arrive.
 #![no_main]
 
 use std::io::Read;
 
-use wayseal_capture::{Annotator, Reader};
+use wayseal_capture::{Annotator, BrokerRecord, Reader};
 
 struct Trickle<'a>(&'a [u8]);
 
@@ -31,6 +31,7 @@ fn frames(input: impl Read + Send) -> Vec<String> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    BrokerRecord::read(bytes).frame();
     let whole = frames(bytes);
     let trickled = frames(Trickle(bytes));
     // How much of a damaged gzip stream comes out is up to the inflater.

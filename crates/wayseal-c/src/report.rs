@@ -36,8 +36,9 @@ pub enum wayseal_verdict {
     Replay = 16,
 }
 
-/// Every verdict but `not_v2x`, which no SPDU has. Its length makes a new one fail to compile.
-const VERDICTS: [(Verdict, wayseal_verdict, &CStr); Verdict::ALL.len() - 1] = [
+/// Every verdict but `not_v2x` and `copy`, which no receiver gives. Its length makes a new one fail
+/// to compile.
+const VERDICTS: [(Verdict, wayseal_verdict, &CStr); Verdict::ALL.len() - 2] = [
     (Verdict::Valid, wayseal_verdict::Valid, c"valid"),
     (Verdict::Unsigned, wayseal_verdict::Unsigned, c"unsigned"),
     (Verdict::Encrypted, wayseal_verdict::Encrypted, c"encrypted"),
@@ -223,7 +224,8 @@ pub unsafe extern "C" fn wayseal_report_content<'m>(
 
 #[test]
 fn names_are_those_of_the_rows() {
-    for &verdict in Verdict::ALL.iter().filter(|&&it| it != Verdict::NotV2x) {
+    for &verdict in Verdict::ALL.iter().filter(|it| ![Verdict::NotV2x, Verdict::Copy].contains(it))
+    {
         let code = wayseal_verdict::from(verdict) as i32;
         let (.., name) = VERDICTS.iter().find(|it| it.1 as i32 == code).unwrap();
         assert_eq!(name.to_str(), Ok(verdict.name()));

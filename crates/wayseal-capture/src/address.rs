@@ -1,7 +1,7 @@
 //! Where a frame came from.
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 /// The sender of a frame, as its headers name it. No signature covers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -10,6 +10,8 @@ pub enum Address {
     Mac([u8; 6]),
     /// The sender of a UDP datagram. It displays as `192.0.2.1:4000`.
     Ip(SocketAddr),
+    /// The unit that a broker's record names. It displays as `192.0.2.1`.
+    Host(IpAddr),
 }
 
 impl Address {
@@ -26,6 +28,7 @@ impl fmt::Display for Address {
                 write!(out, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}")
             }
             Self::Ip(address) => address.fmt(out),
+            Self::Host(address) => address.fmt(out),
         }
     }
 }

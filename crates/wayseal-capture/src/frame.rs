@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::net::{IpAddr, SocketAddr};
 
 use wayseal::{Time, Verdict};
 
@@ -24,6 +25,10 @@ pub struct Frame<'a> {
     pub(crate) interface_number: u32,
     /// The transmitter of the innermost V2X frame if that is known, and otherwise the UDP sender.
     pub source: Option<Address>,
+    /// The receiving unit that passed it on over IP. Its port is left out, since that may change.
+    pub unit: Option<IpAddr>,
+    /// The part of its input that it came from, such as a topic's partition. Most have only part 0.
+    pub part: u32,
     /// What is left when the framing is taken off.
     pub body: Body<'a>,
     /// The application's bytes, if no SPDU protects them: a WSM's data, a bare J2735 MessageFrame,
@@ -34,7 +39,17 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// A frame on interface 0, which has no number yet.
     pub fn new(time: Option<Time>, body: Body<'a>) -> Self {
-        Self { item: 0, time, interface: 0, interface_number: 0, source: None, body, unsigned: &[] }
+        Self {
+            item: 0,
+            time,
+            interface: 0,
+            interface_number: 0,
+            source: None,
+            unit: None,
+            part: 0,
+            body,
+            unsigned: &[],
+        }
     }
 
     /// The number that Wireshark shows for its interface. It is 0 in any input but pcapng.
@@ -62,6 +77,18 @@ impl<'a> Frame<'a> {
     pub(crate) fn sent_by(mut self, source: Option<Address>) -> Self {
         self.source = self.source.or(source);
         self
+    }
+
+    pub(crate) fn in_datagram_from(self, sender: SocketAddr) -> Self {
+        // A socket for both families shows an IPv4 sender as an IPv6 address.
+        let sender = SocketAddr::new(sender.ip().to_canonical(), sender.port());
+        Self { unit: self.unit.or(Some(sender.ip())), ..self.sent_by(Some(Address::Ip(sender))) }
+    }
+
+    /// Names the unit that heard it, as a broker's record does.
+    pub fn heard_by(self, unit: Option<IpAddr>) -> Self {
+        let unit = unit.map(|it| it.to_canonical());
+        Self { unit: unit.or(self.unit), ..self.sent_by(unit.map(Address::Host)) }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Frames that own their bytes, so that they can wait or go to another thread.
 
+use std::net::IpAddr;
 use std::ops::Range;
+use std::time::Instant;
 
 use wayseal::Time;
 
@@ -25,6 +27,8 @@ struct StoredFrame {
     interface: u64,
     interface_number: u32,
     source: Option<Address>,
+    unit: Option<IpAddr>,
+    part: u32,
     body: StoredBody,
     unsigned: Range<usize>,
     datagram: Range<usize>,
@@ -35,6 +39,8 @@ struct StoredFrame {
 pub struct Frames {
     bytes: Vec<u8>,
     frames: Vec<StoredFrame>,
+    /// When the first frame arrived. Unless it is set beforehand, that is when it was pushed.
+    pub arrived: Option<Instant>,
 }
 
 impl Frames {
@@ -45,12 +51,14 @@ impl Frames {
 
     /// The same, and keeps the `datagram` that it came in.
     pub fn push_received(&mut self, frame: Frame, datagram: &[u8]) {
+        self.arrived.get_or_insert_with(Instant::now);
         let mut store = |bytes: &[u8]| {
             self.bytes.extend_from_slice(bytes);
             self.bytes.len() - bytes.len()..self.bytes.len()
         };
         let datagram = store(datagram);
-        let Frame { item, time, interface, interface_number, source, body, unsigned } = frame;
+        let Frame { item, time, interface, interface_number, source, unit, part, body, unsigned } =
+            frame;
         let unsigned = store(unsigned);
         let body = match body {
             Body::Spdu { bytes, wsmp_psid } => StoredBody::Spdu { bytes: store(bytes), wsmp_psid },
@@ -64,6 +72,8 @@ impl Frames {
             interface,
             interface_number,
             source,
+            unit,
+            part,
             body,
             unsigned,
             datagram,
@@ -76,6 +86,7 @@ impl Frames {
         self.bytes.clear();
         self.bytes.shrink_to(full_bytes(limit));
         self.frames.clear();
+        self.arrived = None;
         while !self.is_full(limit) {
             let Some(frame) = reader.next_frame()? else { return Ok(false) };
             self.push(frame);
@@ -129,6 +140,8 @@ impl Frames {
             interface,
             interface_number,
             source,
+            unit,
+            part,
             ref body,
             ref unsigned,
             ..
@@ -142,7 +155,17 @@ impl Frames {
             StoredBody::Certificate(bytes) => Body::Certificate(stored(bytes)),
             StoredBody::Skipped(skipped) => Body::Skipped(skipped.clone()),
         };
-        Frame { item, time, interface, interface_number, source, body, unsigned: stored(unsigned) }
+        Frame {
+            item,
+            time,
+            interface,
+            interface_number,
+            source,
+            unit,
+            part,
+            body,
+            unsigned: stored(unsigned),
+        }
     }
 
     /// Each frame.

@@ -36,6 +36,7 @@ mod writer;
 pub use address::Address;
 pub use annotate::Annotator;
 pub use error::{Error, MAX_RECORD_LEN};
+pub use format::record::BrokerRecord;
 pub use frame::{Body, Frame, RING_PSID, Skipped};
 pub use frames::Frames;
 pub use reader::{InputFormat, Reader};

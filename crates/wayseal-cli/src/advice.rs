@@ -109,7 +109,7 @@ pub(crate) fn on_verdict(verdict: Verdict) -> Option<&'static str> {
             "Compare the clock offsets below. One offset for all senders points to the capturing machine."
         }
         Verdict::Replay => {
-            "The same message came twice on one interface. Look for a repeater, a merged capture, or an attack."
+            "One unit or interface heard the same message twice. Look for a repeater, a merged capture, or an attack."
         }
         _ => return None,
     })

@@ -4,8 +4,10 @@
 mod advice;
 mod commands;
 mod input;
+mod kafka;
 mod output;
 mod report;
+mod service;
 mod signals;
 mod status;
 mod udp;
@@ -31,7 +33,8 @@ const EXIT_STATUS: &str = "Exit status: 0 if all is well, 1 if something failed 
 
 #[derive(Subcommand)]
 enum Command {
-    Verify(commands::verify::Arguments),
+    Verify(Box<commands::verify::Arguments>),
+    Route(commands::route::Arguments),
     Inspect(commands::inspect::Arguments),
     Extract(commands::extract::Arguments),
     Pki(commands::pki::Arguments),
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
     };
     let result = match arguments.command {
         Command::Verify(arguments) => commands::verify::run(&arguments),
+        Command::Route(arguments) => commands::route::run(&arguments),
         Command::Inspect(arguments) => commands::inspect::run(&arguments),
         Command::Extract(arguments) => commands::extract::run(&arguments),
         Command::Pki(arguments) => commands::pki::run(&arguments),

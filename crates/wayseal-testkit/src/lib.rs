@@ -11,6 +11,7 @@ mod key;
 pub mod lists;
 mod message;
 pub mod payload;
+pub mod pipeline;
 pub mod traffic;
 
 use std::io::Write;

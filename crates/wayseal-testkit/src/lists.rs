@@ -13,11 +13,15 @@ pub fn list_signer(name: &str, bits: u8) -> Draft {
 }
 
 pub fn revocation_list(signer: &Credential, ids: &[[u8; 8]]) -> Vec<u8> {
+    let count = match u8::try_from(ids.len()) {
+        Ok(count) => vec![1, count],
+        Err(_) => [&[2][..], &u16::try_from(ids.len()).unwrap().to_be_bytes()].concat(),
+    };
     let payload = [
         &[1, 0x84, 0, 1, 1][..],
         &TODAY.to_be_bytes(),
         &(TODAY + 3600).to_be_bytes(),
-        &[1, ids.len() as u8],
+        &count,
         ids.as_flattened(),
     ];
     signer.message(622, NOW).payload(&payload.concat()).sign()

@@ -27,11 +27,14 @@
 #![forbid(unsafe_code)]
 
 mod clock;
+mod copies;
 mod counts;
 pub mod describe;
 mod error;
 pub mod findings;
+mod input;
 mod lone_certificates;
+mod recent;
 mod record;
 mod rows;
 mod selection;
@@ -45,11 +48,12 @@ mod window;
 
 pub use clock::Clock;
 pub use error::Error;
+pub use input::Input;
 pub use record::Record;
 pub use rows::{Column, Row, RowFormat, Style, Value};
 pub use selection::Selection;
-pub use setup::{Note, Setup, SetupError, certificates, files_in};
+pub use setup::{ListStatus, Note, Setup, SetupError, Stamps, TrustFiles, certificates, files_in};
 pub use summary::Summary;
 pub use tally::{Grade, Judged, Tally};
-pub use verifier::{Input, Verifier};
+pub use verifier::Verifier;
 pub use window::LOOK_AHEAD_FRAMES;

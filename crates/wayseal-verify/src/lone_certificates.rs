@@ -15,26 +15,27 @@ pub(crate) struct LoneCertificates {
 }
 
 impl LoneCertificates {
-    pub(crate) fn add_from(&mut self, frames: &Frames) {
-        for frame in frames.iter() {
+    /// `start` is the number of the first frame.
+    pub(crate) fn add_from(&mut self, frames: &Frames, start: u64) {
+        for (number, frame) in (start..).zip(frames.iter()) {
             if let Body::Certificate(bytes) = frame.body
                 && let Ok(certificate) = Certificate::parse(bytes)
             {
-                let key = (certificate.id(), frame.item);
+                let key = (certificate.id(), number);
                 self.bytes.insert(key, certificate.as_bytes().into());
                 self.oldest_first.push_back(key);
             }
         }
     }
 
-    pub(crate) fn forget_before(&mut self, item: u64) {
-        while let Some(key) = self.oldest_first.pop_front_if(|oldest| oldest.1 < item) {
+    pub(crate) fn forget_before(&mut self, number: u64) {
+        while let Some(key) = self.oldest_first.pop_front_if(|oldest| oldest.1 < number) {
             self.bytes.remove(&key);
         }
     }
 
-    /// The certificate `id`, if one of the frames `items` is that.
-    pub(crate) fn find(&self, id: HashedId8, items: Range<u64>) -> Option<&[u8]> {
-        self.bytes.range((id, items.start)..(id, items.end)).next().map(|(_, bytes)| &**bytes)
+    /// The certificate `id`, if one of the frames `numbers` is that.
+    pub(crate) fn find(&self, id: HashedId8, numbers: Range<u64>) -> Option<&[u8]> {
+        self.bytes.range((id, numbers.start)..(id, numbers.end)).next().map(|(_, bytes)| &**bytes)
     }
 }

@@ -1,6 +1,7 @@
 //! What became of one frame, and the one definition of its row.
 
 use std::fmt;
+use std::time::Instant;
 
 use wayseal::payload::{self, Contents};
 use wayseal::wire::{Content, Spdu};
@@ -8,7 +9,7 @@ use wayseal::{Claims, Message, Report, SignatureStatus, Time, Verdict, Warning, 
 use wayseal_capture::{Address, Body, Frames, Skipped};
 
 use crate::Clock;
-use crate::findings::{self, Findings};
+use crate::findings::{self, Finding, Findings};
 use crate::rows::{Column, Row, RowFormat, Style, Value};
 use crate::tally::{Grade, Judged};
 use crate::text::psid_label;
@@ -27,18 +28,21 @@ pub struct Record<'a> {
     pub source: Option<Address>,
     /// The number of its interface, as Wireshark shows it.
     pub interface: Option<u32>,
+    /// When the first frame of its batch reached this process.
+    pub arrived: Option<Instant>,
     /// The time that freshness was judged by.
     pub now: Option<Time>,
     /// The frame's SPDU and any padding, or nothing.
     pub spdu: &'a [u8],
     /// The whole datagram, if it came from a socket, and otherwise the same as `spdu`.
     pub received: &'a [u8],
-    /// The receiver's report, or why the frame had no SPDU.
+    /// The receiver's report, or why the frame had no SPDU. The receiver knows nothing of copies.
     pub report: Result<Report<'a>, Skipped>,
     /// What its payload says, signed or not, if that is a known message.
     pub contents: Option<Contents>,
     /// Every check that it fails, whichever decided its verdict.
     pub findings: Findings,
+    is_copy: bool,
 }
 
 impl<'a> Record<'a> {
@@ -52,12 +56,14 @@ impl<'a> Record<'a> {
             captured: None,
             source: None,
             interface: None,
+            arrived: None,
             now,
             spdu,
             received: spdu,
             report: Ok(report),
             contents: None,
             findings: Findings::default(),
+            is_copy: false,
         };
         record.look_inside();
         record
@@ -66,7 +72,7 @@ impl<'a> Record<'a> {
     /// The record of a frame before the receiver has seen it. One without an SPDU is then complete.
     #[inline]
     pub(crate) fn unverified(
-        file: &'a str,
+        names: &'a [String],
         clock: Clock,
         frames: &'a Frames,
         position: usize,
@@ -76,18 +82,27 @@ impl<'a> Record<'a> {
         // Changing the record after it is made would have all its bytes copied, the unused ones too.
         let contents = spdu.map_or_else(|| payload::read(frame.unsigned), |_| None);
         Self {
-            file: Some(file),
+            file: names.get(frame.part as usize).or(names.first()).map(String::as_str),
             item: frame.item,
             captured: frame.time,
             source: frame.source,
             interface: Some(frame.interface_number()),
+            arrived: frames.arrived,
             now: clock.now(frame.time),
             spdu: spdu.unwrap_or_default(),
             received: frames.datagram(position).or(spdu).unwrap_or_default(),
             report: Err(why_unverified(frame.body)),
             contents,
             findings: contents.map(|it| findings::of_frame(None, Some(&it))).unwrap_or_default(),
+            is_copy: false,
         }
+    }
+
+    /// Takes back what the receiver held against a message for having seen it.
+    pub(crate) fn mark_as_copy(&mut self) {
+        self.is_copy = true;
+        self.findings.remove(Finding::Replay);
+        self.findings.remove(Finding::Stale);
     }
 
     /// Reads the payload of its SPDU, and makes the checks that need no other frame.
@@ -119,14 +134,18 @@ impl<'a> Record<'a> {
 
     /// The frame's verdict.
     pub fn verdict(&self) -> Verdict {
-        self.report.as_ref().map_or_else(Skipped::verdict, Report::verdict)
+        match &self.report {
+            _ if self.is_copy => Verdict::Copy,
+            Ok(report) => report.verdict(),
+            Err(skipped) => skipped.verdict(),
+        }
     }
 
     /// Why the verdict is not `valid`.
     pub fn reason(&self) -> Option<impl fmt::Display + use<'_, 'a>> {
-        let reason = self.report.as_ref().map(|report| report.verified().err()).transpose()?;
-        Some(fmt::from_fn(move |f| match reason {
-            Ok(reason) => fmt::Display::fmt(&reason, f),
+        (self.verdict() != Verdict::Valid).then_some(fmt::from_fn(|f| match &self.report {
+            _ if self.is_copy => f.write_str("another unit has delivered the same message"),
+            Ok(report) => report.verified().err().map_or(Ok(()), |it| fmt::Display::fmt(&it, f)),
             Err(skipped) => fmt::Display::fmt(skipped, f),
         }))
     }

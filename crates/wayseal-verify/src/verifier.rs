@@ -1,69 +1,49 @@
 //! Gives every frame of an input its record.
 
-use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use rayon::prelude::*;
-use wayseal::{Message, Receiver};
+use wayseal::{Message, Receiver, Time};
 use wayseal_capture::live::{Arrivals, Live};
 use wayseal_capture::{Body, Frames, Reader};
 
+use crate::copies::Copies;
 use crate::findings::Watch;
+use crate::input::{Channels, Input};
 use crate::window::{Feed, Window};
 use crate::{Clock, Error, Record};
 
-/// Interfaces of one input past this many share a replay history.
-const MAX_INTERFACES: usize = 65_536;
 /// Enough for a good sum, and few enough to stay in the cache.
 const FRAMES_PER_THREAD: usize = 4096;
 const MAX_BATCH_FRAMES: usize = 32 * FRAMES_PER_THREAD;
 /// Fewer frames than this are not worth a thread.
 const FRAMES_PER_TASK: usize = 512;
+/// In a long run, what was not heard for once or twice this long is let go.
+const GENERATION: Duration = Duration::from_secs(15 * 60);
 
-/// One stream of frames, from [`Verifier::open`]. It holds those that wait for their verdicts.
-pub struct Input {
-    name: String,
-    /// What "now" is for its frames. It is the verifier's clock at first.
-    pub clock: Clock,
-    window: Window,
-    channels: Channels,
-    _open: Arc<()>,
-}
-
-/// The receiver's channel for each interface of an input.
-#[derive(Default)]
-struct Channels {
-    by_interface: HashMap<u64, u32>,
-    newest: u32,
-}
-
-impl Channels {
-    /// `last_given` is the newest channel of any input.
-    fn of(&mut self, interface: u64, last_given: &mut u32) -> u32 {
-        if self.by_interface.len() == MAX_INTERFACES {
-            return self.by_interface.get(&interface).copied().unwrap_or(self.newest);
-        }
-        *self.by_interface.entry(interface).or_insert_with(|| {
-            *last_given = last_given.wrapping_add(1);
-            self.newest = *last_given;
-            self.newest
-        })
-    }
-}
-
-/// Verifies inputs. They share certificates, and no replay history.
+/// Verifies inputs. They share certificates. Only sockets share a replay history, unless
+/// [`Self::share_history`] says otherwise.
 ///
 /// [`Self::verify`] and [`Self::verify_live`] read an input to its end. A caller with a loop of its
 /// own uses [`Self::open`], [`Self::push`] and [`Self::flush`] instead.
 pub struct Verifier<'s> {
     receiver: Receiver<'s>,
     watch: Watch,
+    copies: Copies,
     /// The memory of the last batch's records.
     spare: Vec<Record<'static>>,
     clock: Clock,
     parallel: bool,
+    shares_history: bool,
     last_channel: u32,
+    inputs_opened: AtomicU64,
+    /// The time of the latest valid message.
+    traffic_time: Option<Time>,
+    /// The same when [`Self::grow_old`] last let anything go.
+    generation_start: Option<Time>,
     /// Each input that is open holds a clone.
     open: Arc<()>,
 }
@@ -74,10 +54,15 @@ impl<'s> Verifier<'s> {
         Self {
             receiver,
             watch: Watch::default(),
+            copies: Copies::default(),
             spare: Vec::new(),
             clock,
             parallel: false,
+            shares_history: false,
             last_channel: 0,
+            inputs_opened: AtomicU64::new(0),
+            traffic_time: None,
+            generation_start: None,
             open: Arc::new(()),
         }
     }
@@ -88,6 +73,30 @@ impl<'s> Verifier<'s> {
         self.receiver.set_parallel(parallel);
     }
 
+    /// Gives all inputs that are opened from now on one replay history, with all their interfaces.
+    /// A message is then valid once, and where another of them delivers it too, a copy.
+    pub fn share_history(&mut self) {
+        self.shares_history = true;
+    }
+
+    /// The time at which the latest valid message was judged or, without a clock, generated.
+    pub fn traffic_time(&self) -> Option<Time> {
+        self.traffic_time
+    }
+
+    /// Keeps the memory of a run without an end level, if it is called between batches. Findings then
+    /// look back for 15 to 30 minutes of traffic.
+    pub fn grow_old(&mut self) {
+        let Some(now) = self.traffic_time else { return };
+        let start = *self.generation_start.get_or_insert(now);
+        if now.since(start).max(start.since(now)) >= GENERATION {
+            self.generation_start = Some(now);
+            self.receiver.preallocate();
+            self.watch.age();
+            self.copies.age();
+        }
+    }
+
     /// The receiver, for example to replace its trust between two batches.
     pub fn receiver_mut(&mut self) -> &mut Receiver<'s> {
         &mut self.receiver
@@ -96,10 +105,10 @@ impl<'s> Verifier<'s> {
     /// Starts an input. Any number may be open at once.
     pub fn open(&self, name: &str) -> Input {
         Input {
-            name: name.into(),
+            names: vec![name.into()],
             clock: self.clock,
             window: Window::default(),
-            channels: Channels::default(),
+            channels: Channels::new(self.inputs_opened.fetch_add(1, Relaxed), self.shares_history),
             _open: Arc::clone(&self.open),
         }
     }
@@ -114,7 +123,7 @@ impl<'s> Verifier<'s> {
     ) -> io::Result<()> {
         input.window.push(frames);
         while !input.window.is_short_after(0) {
-            self.verify_first(input, &mut output)?;
+            self.flush_oldest(input, &mut output)?;
         }
         Ok(())
     }
@@ -126,17 +135,23 @@ impl<'s> Verifier<'s> {
         mut output: impl FnMut(&[Record]) -> io::Result<()>,
     ) -> io::Result<()> {
         while input.window.first().is_some() {
-            self.verify_first(input, &mut output)?;
+            self.flush_oldest(input, &mut output)?;
         }
         Ok(())
     }
 
-    fn verify_first(
+    /// Whether the oldest batch that waits has a message whose certificate has not come yet.
+    pub fn lacks_certificate(&self, input: &Input) -> bool {
+        input.window.lacks_certificate(|id| self.receiver.has_certificate(id))
+    }
+
+    /// Hands `output` the records of the oldest batch that waits.
+    pub fn flush_oldest(
         &mut self,
-        Input { name, clock, window, channels, .. }: &mut Input,
-        output: &mut impl FnMut(&[Record]) -> io::Result<()>,
+        Input { names, clock, window, channels, .. }: &mut Input,
+        mut output: impl FnMut(&[Record]) -> io::Result<()>,
     ) -> io::Result<()> {
-        let records = self.records(name, *clock, window, channels);
+        let records = self.records(names, *clock, window, channels);
         let result = if records.is_empty() { Ok(()) } else { output(&records) };
         self.spare = emptied(records);
         // Even if the output failed, since verifying them again would make replays of them.
@@ -154,7 +169,7 @@ impl<'s> Verifier<'s> {
         mut output: impl FnMut(&[Record]) -> io::Result<()>,
     ) -> Result<(), Error> {
         self.clear_closed_histories();
-        let Input { name, clock, mut window, mut channels, .. } = self.open(reader.name());
+        let Input { names, clock, mut window, mut channels, .. } = self.open(reader.name());
         let parallel = self.parallel;
         let threads = if parallel { rayon::current_num_threads() } else { 1 };
         let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BATCH_FRAMES));
@@ -163,7 +178,7 @@ impl<'s> Verifier<'s> {
         window.first().map_or(Ok(()), refuse_certificates)?;
         while window.first().is_some() {
             let is_short = window.is_short_after(1);
-            let mut verify = || self.records(&name, clock, &window, &mut channels);
+            let mut verify = || self.records(&names, clock, &window, &mut channels);
             let mut read = || is_short.then(|| feed.next(std::mem::take(&mut spare))).flatten();
             let (records, next) =
                 if parallel { rayon::join(verify, read) } else { (verify(), read()) };
@@ -180,11 +195,13 @@ impl<'s> Verifier<'s> {
     /// by the frames that have come by the time that its own must be judged. When datagrams come
     /// faster than they can be verified, those of proven senders are served first.
     ///
-    /// `output` gets the position of the source with its records. Unless `output` fails, the result
-    /// says how each source ended.
+    /// `tend` is called before and after each batch, for example to replace the trust. `output` gets
+    /// the position of the source with its records. Unless `output` fails, the result says how each
+    /// source ended.
     pub fn verify_live(
         &mut self,
         sources: Vec<Live>,
+        mut tend: impl FnMut(&mut Self),
         mut output: impl FnMut(usize, &[Record]) -> io::Result<()>,
     ) -> io::Result<Vec<Result<(), wayseal_capture::Error>>> {
         self.clear_closed_histories();
@@ -193,6 +210,7 @@ impl<'s> Verifier<'s> {
         let mut beginnings: Vec<_> = sources.iter().map(|_| None).collect();
         let mut arrivals = Arrivals::start(sources);
         for mut arrival in arrivals.by_ref() {
+            tend(self);
             arrival.shed_if_overloaded(|frame| {
                 matches!(frame.body, Body::Spdu { bytes, .. } if self.receiver.names_proven_sender(bytes))
             });
@@ -206,6 +224,8 @@ impl<'s> Verifier<'s> {
             if arrival.is_due {
                 self.flush(&mut inputs[source], |it| output(source, it))?;
             }
+            self.grow_old();
+            tend(self);
         }
         let endings = beginnings.into_iter().zip(arrivals.endings());
         Ok(endings.map(|(beginning, ending)| beginning.unwrap_or(Ok(())).and(ending)).collect())
@@ -213,13 +233,14 @@ impl<'s> Verifier<'s> {
 
     /// The channels of closed inputs are never heard again, so their histories only take room.
     fn clear_closed_histories(&mut self) {
-        if Arc::strong_count(&self.open) == 1 {
+        if Arc::strong_count(&self.open) == 1 && !self.shares_history {
             self.receiver.clear_histories();
         }
     }
 
     fn open_live(&self, live: &Live) -> Input {
         let mut input = self.open(live.name());
+        input.channels.is_shared |= live.is_timed_on_arrival();
         // A datagram's own time is the system's at its arrival, however long it then waits.
         if live.is_timed_on_arrival() && self.clock == Clock::System {
             input.clock = Clock::Capture;
@@ -230,14 +251,14 @@ impl<'s> Verifier<'s> {
     /// Verifies the first frames of `window`.
     fn records<'w>(
         &mut self,
-        file: &'w str,
+        names: &'w [String],
         clock: Clock,
         window: &'w Window,
         channels: &mut Channels,
     ) -> Vec<Record<'w>> {
         let Some(frames) = window.first() else { return Vec::new() };
         let mut records = std::mem::take(&mut self.spare);
-        let record_at = |position| Record::unverified(file, clock, frames, position);
+        let record_at = |position| Record::unverified(names, clock, frames, position);
         if self.parallel {
             let positions = (0..frames.len()).into_par_iter().with_min_len(FRAMES_PER_TASK);
             records.par_extend(positions.map(record_at));
@@ -246,36 +267,41 @@ impl<'s> Verifier<'s> {
         }
 
         let mut messages = Vec::with_capacity(frames.len());
-        // For each message, the position of its frame and its record.
+        // For each message, the position of its frame, how it was heard, and its record.
         let mut places = Vec::with_capacity(frames.len());
         let mut waiting = Vec::with_capacity(frames.len());
-        let mut latest = None;
         for ((position, frame), record) in frames.iter().enumerate().zip(&mut records) {
             let Body::Spdu { bytes, wsmp_psid } = frame.body else { continue };
             let mut message = Message::new(bytes, record.now);
             message.wsmp_psid = wsmp_psid;
-            message.channel = match latest {
-                Some((interface, channel)) if interface == frame.interface => channel,
-                _ => channels.of(frame.interface, &mut self.last_channel),
-            };
-            latest = Some((frame.interface, message.channel));
+            let hearing = channels.hearing_of(&frame, &mut self.last_channel);
+            message.channel = hearing.channel;
             messages.push(message);
-            places.push(position);
+            places.push((position, hearing));
             waiting.push(record);
         }
         self.receiver.verify_into(
             &messages,
             waiting,
-            |message, id| window.find_certificate(places[message], id),
+            |message, id| window.find_certificate(places[message].0, id),
             |record, report| {
                 record.report = Ok(report);
                 record.look_inside();
             },
         );
         let policy = self.receiver.policy();
-        for (message, &position) in messages.iter().zip(&places) {
-            if let Record { report: Ok(report), contents, findings, .. } = &mut records[position] {
-                self.watch.observe(report, contents.as_ref(), message.channel, policy, findings);
+        for &(position, hearing) in &places {
+            let record = &mut records[position];
+            let Record { report: Ok(report), contents, findings, now, .. } = record else {
+                continue;
+            };
+            if self.copies.is_copy(report, hearing, *now) {
+                record.mark_as_copy();
+                continue;
+            }
+            self.watch.observe(report, contents.as_ref(), hearing, policy, findings);
+            if let Ok(verified) = report.verified() {
+                self.traffic_time = now.or(verified.claims().time).or(self.traffic_time);
             }
         }
         records

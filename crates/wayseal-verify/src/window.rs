@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use wayseal::HashedId8;
-use wayseal::wire::{Certificate, Spdu};
+use wayseal::wire::{Certificate, Signer, Spdu};
 use wayseal_capture::{Body, Error, Frame, Frames, Reader};
 
 use crate::lone_certificates::LoneCertificates;
@@ -19,10 +19,19 @@ const LOOK_AHEAD_BYTES: usize = 48 << 20;
 /// Frames that are verified together.
 struct Block {
     frames: Frames,
-    /// The bytes of all frames before it.
+    /// The count and the bytes of all frames before it.
+    start: u64,
     offset: u64,
     /// Each certificate's id and its frame's position, sorted. Most blocks are never asked.
     certificates: OnceLock<Vec<(HashedId8, usize)>>,
+    /// The same for the digests that nothing before them resolves.
+    open_digests: OnceLock<Vec<(HashedId8, usize)>>,
+}
+
+fn digest_in(frame: &Frame) -> Option<HashedId8> {
+    let Body::Spdu { bytes, .. } = frame.body else { return None };
+    let Signer::Digest(id) = Spdu::parse(bytes).ok()?.signed()?.signer else { return None };
+    Some(id)
 }
 
 fn certificate_in<'a>(frame: &Frame<'a>) -> Option<Certificate<'a>> {
@@ -34,16 +43,12 @@ fn certificate_in<'a>(frame: &Frame<'a>) -> Option<Certificate<'a>> {
 }
 
 impl Block {
-    fn new(frames: Frames, offset: u64) -> Self {
-        Self { frames, offset, certificates: OnceLock::new() }
-    }
-
     fn offset_of(&self, position: usize) -> u64 {
         self.offset + self.frames.byte_len_before(position) as u64
     }
 
-    /// The certificate `id`, if it is within the reach of the frame `item`, which lies at `offset`.
-    fn find(&self, id: HashedId8, item: u64, offset: u64) -> Option<&[u8]> {
+    /// The entries for the frames that hold the certificate `id`.
+    fn holders_of(&self, id: HashedId8) -> &[(HashedId8, usize)] {
         let sorted = self.certificates.get_or_init(|| {
             let with_id = |(position, frame)| Some((certificate_in(&frame)?.id(), position));
             let mut ids: Vec<_> = self.frames.iter().enumerate().filter_map(with_id).collect();
@@ -51,14 +56,19 @@ impl Block {
             ids
         });
         let first = sorted.partition_point(|&(other, _)| other < id);
-        let same = &sorted[first..sorted.partition_point(|&(other, _)| other <= id)];
-        let items = |&(_, position): &(_, usize)| self.frames.at(position).item;
+        &sorted[first..sorted.partition_point(|&(other, _)| other <= id)]
+    }
+
+    /// The certificate `id`, if it is within the reach of the frame `number`, which lies at `offset`.
+    fn find(&self, id: HashedId8, number: u64, offset: u64) -> Option<&[u8]> {
+        let same = self.holders_of(id);
+        let number_of = |&(_, position): &(_, usize)| self.start + position as u64;
         let is_near = |it: &&(_, usize)| {
-            items(it) <= item.saturating_add(LOOK_AHEAD_FRAMES)
+            number_of(it) <= number + LOOK_AHEAD_FRAMES
                 && self.offset_of(it.1) < offset + LOOK_AHEAD_BYTES as u64
         };
         let &(_, position) =
-            same.get(same.partition_point(|it| items(it) < item)).filter(is_near)?;
+            same.get(same.partition_point(|it| number_of(it) < number)).filter(is_near)?;
         Some(certificate_in(&self.frames.at(position))?.as_bytes())
     }
 }
@@ -101,7 +111,8 @@ pub(crate) struct Window {
     /// The frames and the bytes of all blocks, which a caller may make as small as it likes.
     frames: usize,
     bytes: usize,
-    /// The bytes of the blocks that are gone.
+    /// The frames and the bytes of the blocks that are gone.
+    start: u64,
     offset: u64,
     lone: LoneCertificates,
 }
@@ -112,11 +123,13 @@ impl Window {
     }
 
     pub(crate) fn push(&mut self, frames: Frames) {
+        let start = self.start + self.frames as u64;
         let offset = self.offset + self.bytes as u64;
         self.frames += frames.len();
         self.bytes += frames.byte_len();
-        self.lone.add_from(&frames);
-        self.blocks.push_back(Block::new(frames, offset));
+        self.lone.add_from(&frames, start);
+        let (certificates, open_digests) = Default::default();
+        self.blocks.push_back(Block { frames, start, offset, certificates, open_digests });
     }
 
     pub(crate) fn pop(&mut self) -> Option<Frames> {
@@ -124,9 +137,8 @@ impl Window {
         self.frames -= frames.len();
         self.bytes -= frames.byte_len();
         self.offset += frames.byte_len() as u64;
-        if let Some(last) = frames.len().checked_sub(1) {
-            self.lone.forget_before(frames.at(last).item.saturating_sub(LOOK_AHEAD_FRAMES));
-        }
+        self.start += frames.len() as u64;
+        self.lone.forget_before(self.start.saturating_sub(LOOK_AHEAD_FRAMES));
         Some(frames)
     }
 
@@ -151,9 +163,22 @@ impl Window {
     /// The certificate `id`, if it is within the reach of the first batch's frame at `position`.
     pub(crate) fn find_certificate(&self, position: usize, id: HashedId8) -> Option<&[u8]> {
         let first = self.blocks.front()?;
-        let item = first.frames.get(position)?.item;
-        let earlier = self.lone.find(id, item.saturating_sub(LOOK_AHEAD_FRAMES)..item);
+        let number = first.start + position as u64;
+        let earlier = self.lone.find(id, number.saturating_sub(LOOK_AHEAD_FRAMES)..number);
         let offset = first.offset_of(position);
-        earlier.or_else(|| self.blocks.iter().find_map(|block| block.find(id, item, offset)))
+        earlier.or_else(|| self.blocks.iter().find_map(|block| block.find(id, number, offset)))
+    }
+
+    /// Whether a frame of the first batch names a certificate that has not come and is not known.
+    pub(crate) fn lacks_certificate(&self, is_known: impl Fn(HashedId8) -> bool) -> bool {
+        let Some(first) = self.blocks.front() else { return false };
+        let open = first.open_digests.get_or_init(|| {
+            let with_id = |(position, frame)| Some((digest_in(&frame)?, position));
+            let is_open = |&(id, position): &(HashedId8, usize)| {
+                !is_known(id) && first.holders_of(id).first().is_none_or(|it| it.1 > position)
+            };
+            first.frames.iter().enumerate().filter_map(with_id).filter(is_open).collect()
+        });
+        open.iter().any(|&(id, position)| self.find_certificate(position, id).is_none())
     }
 }

@@ -65,7 +65,7 @@ pub use objection::{Objection, Objections};
 pub use policy::{Policy, Repeat, Rule, TooManyRules};
 pub use reason::{CertificateFault, FullStore, Reason};
 #[cfg(feature = "alloc")]
-pub use receiver::Capacity;
+pub use receiver::{Capacity, StoreUse};
 pub use receiver::{Message, Receiver};
 pub use report::{Claims, Report, SignatureStatus, Verified};
 pub use sender::{
@@ -73,9 +73,9 @@ pub use sender::{
     SigningKey,
 };
 pub use time::{Span, Time};
-#[cfg(feature = "alloc")]
-pub use trust::TrustCapacity;
 pub use trust::{ListError, Trust, TrustError, signature};
+#[cfg(feature = "alloc")]
+pub use trust::{TrustCapacity, VerifiedCrl};
 pub use verdict::Verdict;
 pub use warning::{Warning, Warnings};
 pub use wayseal_ec as ec;

@@ -79,6 +79,11 @@ impl Policy {
         self.rules.iter().find(|(listed, _)| *listed == psid).map_or(self.others, |(_, rule)| *rule)
     }
 
+    /// Every rule, with that for the other PSIDs.
+    pub fn rules(&self) -> impl Iterator<Item = Rule> {
+        self.rules.iter().map(|(_, rule)| *rule).chain([self.others])
+    }
+
     /// Gives `psid` a rule of its own.
     pub fn set_rule(&mut self, psid: u32, rule: Rule) -> Result<(), TooManyRules> {
         self.rules.retain(|(listed, _)| *listed != psid);

@@ -138,6 +138,26 @@ impl BucketHash {
     }
 }
 
+/// How full a pool is.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fill {
+    pub(crate) used: usize,
+    pub(crate) capacity: usize,
+    pub(crate) bytes: usize,
+}
+
+#[cfg(feature = "alloc")]
+impl Fill {
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            used: self.used + other.used,
+            capacity: self.capacity + other.capacity,
+            bytes: self.bytes + other.bytes,
+        }
+    }
+}
+
 /// Each entry has a value, and an equal share of `room` for what varies in size.
 #[cfg_attr(feature = "alloc", derive(Clone))]
 pub(crate) struct Pool<'s, T: Copy, E: Copy> {
@@ -198,14 +218,25 @@ impl<'s, T: Copy, E: Copy> Pool<'s, T, E> {
     }
 
     #[cfg(feature = "alloc")]
-    pub(crate) fn bytes_taken(&self) -> usize {
-        size_of_val(&*self.slots) + size_of_val(&*self.room)
+    pub(crate) fn fill(&self) -> Fill {
+        let bytes = size_of_val(&*self.slots) + size_of_val(&*self.room);
+        Fill { used: self.used, capacity: self.capacity(), bytes }
     }
 
-    /// Takes the memory for the room of `slots` entries now.
+    /// Takes the memory for `slots` entries now.
     #[cfg(feature = "std")]
     pub(crate) fn preallocate(&mut self, slots: usize) {
-        self.room.grow_to(slots.min(self.capacity()) * self.share);
+        let slots = slots.min(self.capacity());
+        while self.slots.len() < slots {
+            self.double_slots();
+        }
+        self.room.grow_to(slots * self.share);
+    }
+
+    /// The same for the entries that silence alone does not let go.
+    #[cfg(feature = "std")]
+    pub(crate) fn preallocate_kept(&mut self) {
+        self.preallocate(self.kept_anyway);
     }
 
     pub(crate) fn share(&self) -> usize {

@@ -37,6 +37,9 @@ pub enum Verdict {
     Stale,
     /// Generated too far ahead of the receiver's clock.
     Future,
+    /// Another receiving unit heard the same message first. A [`Receiver`](crate::Receiver) knows
+    /// no units, so only `wayseal_verify` says this.
+    Copy,
     /// The same signed data from the same signer was already accepted.
     Replay,
     /// Every check passed.
@@ -65,14 +68,15 @@ impl Verdict {
             Self::OutsideRegion => "outside_region",
             Self::Stale => "stale",
             Self::Future => "future",
+            Self::Copy => "copy",
             Self::Replay => "replay",
             Self::Valid => "valid",
         }
     }
 
-    /// False for `valid`, and for frames that hold nothing to verify.
+    /// False for `valid` and `copy`, and for frames that hold nothing to verify.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::NotV2x | Self::Unsigned | Self::Encrypted | Self::Valid)
+        !matches!(self, Self::NotV2x | Self::Unsigned | Self::Encrypted | Self::Copy | Self::Valid)
     }
 }
 

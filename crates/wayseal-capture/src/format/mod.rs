@@ -5,4 +5,5 @@ pub(crate) mod capture;
 pub(crate) mod obu_log;
 pub(crate) mod pcap;
 pub(crate) mod pcapng;
+pub(crate) mod record;
 pub(crate) mod text;

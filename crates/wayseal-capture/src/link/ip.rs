@@ -7,7 +7,7 @@ use wayseal::Verdict;
 
 use super::content::message_end;
 use super::{datagram, search};
-use crate::{Address, Body, Frame};
+use crate::{Body, Frame};
 
 const UDP_HEADER_LEN: usize = 8;
 
@@ -24,7 +24,7 @@ fn message(packet: &[u8]) -> Option<Frame<'_>> {
             let (&[high, low, ..], bytes) =
                 payload.payload.split_first_chunk::<UDP_HEADER_LEN>()?;
             let sender = SocketAddr::new(ip.source_addr(), u16::from_be_bytes([high, low]));
-            datagram::read(bytes)?.frame.sent_by(Some(Address::Ip(sender)))
+            datagram::read(bytes)?.frame.in_datagram_from(sender)
         }
         // An error report quotes a datagram that the capture already has.
         IpNumber::ICMP | IpNumber::IPV6_ICMP => return None,

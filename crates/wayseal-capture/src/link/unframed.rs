@@ -4,6 +4,10 @@ use super::content::{self, is_certificate, is_spdu};
 use super::{ethernet, evidence, geonetworking, ip, search, wlan, wsmp};
 use crate::{Body, Frame};
 
+/// What is wrong with bytes in which [`pasted`] finds nothing.
+pub(crate) const NO_MESSAGE: &str =
+    "starts with no SPDU, WSMP or GeoNetworking header, and holds no signed message";
+
 /// The payload of an on-board unit's record.
 pub(crate) fn logged(bytes: &[u8]) -> Option<Frame<'_>> {
     match bytes {

@@ -9,9 +9,8 @@ use socket2::{Domain, InterfaceIndexOrAddress, SockRef, Socket, Type};
 use wayseal::Verdict;
 
 use super::{Arrival, BATCH_FRAMES, Batches, Control, Live, STOP_CHECK, now};
-use crate::Frames;
 use crate::link::datagram::{self, Datagram};
-use crate::{Address, Frame};
+use crate::{Frame, Frames};
 
 /// The system may grant less.
 const SOCKET_BUFFER: usize = 16 << 20;
@@ -47,8 +46,7 @@ pub fn listen(address: SocketAddr) -> io::Result<UdpSocket> {
 }
 
 impl Live {
-    /// Each datagram is a frame, and is timed by the system's clock. All senders share one replay
-    /// history. Under overload, whole batches are dropped unless the consumer
+    /// Each datagram is a frame, and is timed by the system's clock. Under overload, whole batches are dropped unless the consumer
     /// [sheds](Arrival::shed_if_overloaded) enough.
     pub fn socket(socket: UdpSocket, max_wait: Duration, control: &Control) -> io::Result<Self> {
         // A smaller buffer only means earlier drops, which are counted.
@@ -170,9 +168,7 @@ impl Listener {
                 let frame = Frame::skipped(Verdict::NotV2x, "a datagram without a V2X message");
                 Datagram { frame, forwardable: &[] }
             });
-        // A socket for both families shows an IPv4 sender as an IPv6 address.
-        let sender = Address::Ip(SocketAddr::new(sender.ip().to_canonical(), sender.port()));
-        let frame = Frame { item: self.items, time: Some(now()), ..frame.sent_by(Some(sender)) };
+        let frame = Frame { item: self.items, time: Some(now()), ..frame.in_datagram_from(sender) };
         self.batch.push_received(frame, forwardable);
         Ok(Some(len))
     }

@@ -11,6 +11,7 @@ pub(crate) mod manuals;
 pub(crate) mod pki;
 pub(crate) mod plate;
 pub(crate) mod ring;
+pub(crate) mod route;
 pub(crate) mod sign;
 pub(crate) mod simulate;
 pub(crate) mod update;

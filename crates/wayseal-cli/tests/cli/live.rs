@@ -1,85 +1,12 @@
-//! No test here measures time. Each waits for what must come, and fails if it never does.
+//! Sockets and pipes.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::UdpSocket;
-use std::process::{Child, ChildStderr, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::io::Write;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::{Folder, command};
-
-const PATIENCE: Duration = Duration::from_secs(60);
-
-struct Verifier {
-    child: Child,
-    rows: Receiver<Value>,
-    errors: BufReader<ChildStderr>,
-}
-
-impl Verifier {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut command = command(folder.path(), &format!("verify --format jsonl {arguments}"));
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (sender, rows) = channel();
-        let out = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || {
-            out.lines()
-                .try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
-        });
-        Self { errors: BufReader::new(child.stderr.take().unwrap()), child, rows }
-    }
-
-    fn address(&mut self) -> String {
-        let mut line = String::new();
-        self.errors.read_line(&mut line).unwrap();
-        line.trim().split_once("listening on udp://").unwrap().1.into()
-    }
-
-    fn verdicts(&self, count: usize) -> Vec<Value> {
-        (0..count).map(|_| self.rows.recv_timeout(PATIENCE).unwrap()["verdict"].clone()).collect()
-    }
-
-    fn signal(&self, name: &str) {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -{name} {}", self.child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-
-    /// The exit status and the summary, after Ctrl-C.
-    fn interrupt(&mut self) -> (i32, String) {
-        let mut summary = String::new();
-        self.signal("INT");
-        self.errors.read_to_string(&mut summary).unwrap();
-        (self.child.wait().unwrap().code().unwrap(), summary)
-    }
-}
-
-impl Drop for Verifier {
-    fn drop(&mut self) {
-        self.child.kill().and(self.child.wait()).unwrap();
-    }
-}
-
-fn socket() -> UdpSocket {
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).map(|()| socket).unwrap()
-}
-
-fn datagram(socket: &UdpSocket) -> Vec<u8> {
-    let mut buffer = [0; 2048];
-    socket.recv(&mut buffer).map(|len| buffer[..len].to_vec()).unwrap()
-}
+use crate::Folder;
+use crate::running::{Running, datagram, socket};
 
 #[test]
 fn only_valid_datagrams_are_forwarded() {
@@ -96,7 +23,7 @@ fn only_valid_datagrams_are_forwarded() {
 
     let forward = format!("--forward udp://{}", behind.local_addr().unwrap());
     folder.write("policy.toml", "[psid.32]\npast = '10m'");
-    let mut verifier = Verifier::start(
+    let mut verifier = Running::verifier(
         &folder,
         &format!(
             "--trust earlier/root.oer --certs earlier/certs --policy policy.toml {forward} udp://127.0.0.1:0"
@@ -134,7 +61,7 @@ fn simulated_faults_get_their_verdicts_by_the_system_clock() {
     let simulate = "simulate --profile eu --out s --vehicles 3 --seconds 1 --faults 0.2 --seed 5";
     folder.run(simulate).assert(0, "");
     folder.write("policy.toml", "[psid.36]\npast = '50s'");
-    let mut verifier = Verifier::start(
+    let verifier = Running::verifier(
         &folder,
         "--trust s/root.oer --certs s/certs --policy policy.toml udp://127.0.0.1:0",
     );
@@ -151,7 +78,7 @@ fn simulated_faults_get_their_verdicts_by_the_system_clock() {
 fn every_datagram_of_a_flood_is_judged_or_counted() {
     const COUNT: usize = 3000;
     let folder = Folder::new();
-    let mut verifier = Verifier::start(&folder, "udp://127.0.0.1:0");
+    let mut verifier = Running::verifier(&folder, "udp://127.0.0.1:0");
     let address = verifier.address();
     let radio = socket();
     verifier.signal("STOP");
@@ -180,7 +107,7 @@ fn a_pipe_gives_rows_before_it_ends() {
     for (first, rest, count) in
         [(&capture[..first_len + 9], &capture[first_len + 9..], 29), (line.as_bytes(), b"\n", 0)]
     {
-        let mut verifier = Verifier::start(&folder, "--trust root.oer --certs ca.oer -");
+        let mut verifier = Running::verifier(&folder, "--trust root.oer --certs ca.oer -");
         let mut pipe = verifier.child.stdin.take().unwrap();
         pipe.write_all(first).unwrap();
         assert_eq!(verifier.verdicts(1), ["valid"]);
@@ -194,7 +121,7 @@ fn a_pipe_gives_rows_before_it_ends() {
 #[test]
 fn every_socket_is_read_and_two_signals_lose_neither_the_queue_nor_the_summary() {
     let folder = Folder::new();
-    let mut verifier = Verifier::start(&folder, "udp://127.0.0.1:0 udp://127.0.0.1:0");
+    let mut verifier = Running::verifier(&folder, "udp://127.0.0.1:0 udp://127.0.0.1:0");
     let addresses = [verifier.address(), verifier.address()];
     verifier.signal("STOP");
     for address in addresses.iter().cycle().take(50) {
@@ -216,7 +143,7 @@ fn the_present_moves_on() {
     folder.write("policy.toml", "[psid.32]\npast = '10m'\nfuture = '1ms'");
     let options =
         "--trust p/root.oer --certs p/certs --policy policy.toml --at now udp://127.0.0.1:0";
-    let mut verifier = Verifier::start(&folder, options);
+    let verifier = Running::verifier(&folder, options);
     let address = verifier.address();
     std::thread::sleep(Duration::from_millis(10));
     folder.run("sign --wallet p/wallets/car.wallet --out m root.oer").assert(0, "");

@@ -3,18 +3,24 @@
 mod bench;
 mod can;
 mod conformance;
+mod copies;
 mod field_work;
 mod files;
 mod findings;
 mod inspect;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod life_cycle;
 mod live;
 mod manuals;
+mod metrics;
 mod plates;
 mod real_payloads;
+mod reloading;
 mod report;
 mod revocation;
 mod rings;
+mod running;
 mod stored;
 mod trust_files;
 mod updates;

@@ -19,6 +19,7 @@ Verdict = Literal[
     "outside_region",
     "stale",
     "future",
+    "copy",
     "replay",
     "valid",
 ]

@@ -44,7 +44,7 @@ findings! {
         "Compare the unit's clock with the receiver's. If both are right, the message was held back or sent again.";
     Future, "future", "The message is dated ahead of the receiver's clock.",
         "Compare the unit's clock with the receiver's.";
-    Replay, "replay", "The same signed data was heard before on this interface.",
+    Replay, "replay", "The same signed data was heard before by this unit or interface.",
         "Look for a repeater, a merged capture, or an attack.";
     WrongMessageType, "wrong_message_type", "The PSID does not carry this type of message.",
         "Sign the message under the PSID of its own application.";
@@ -97,6 +97,10 @@ impl Findings {
         for finding in [Some(finding), finding.general()].into_iter().flatten() {
             self.0 |= u32::from(applies) << finding as u32;
         }
+    }
+
+    pub(crate) fn remove(&mut self, finding: Finding) {
+        self.0 &= !(1 << finding as u32);
     }
 
     /// Whether `finding` is in the set.

@@ -5,7 +5,6 @@
 mod checks;
 mod diagnosis;
 mod finding;
-mod recent;
 mod watch;
 
 pub(crate) use checks::of_frame;

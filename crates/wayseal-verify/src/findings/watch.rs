@@ -6,7 +6,8 @@ use wayseal::payload::{Contents, Position};
 use wayseal::{HashedId8, Policy, Repeat, Report, SignatureStatus, Verdict};
 
 use super::finding::{Finding, Findings};
-use super::recent::Recent;
+use crate::copies::{Hearing, identity};
+use crate::recent::Recent;
 
 /// These fill tables of 2^19 and 2^17 places, as far as a hash map lets them be filled.
 const MESSAGES: usize = 450_000;
@@ -47,7 +48,7 @@ impl Watch {
         &mut self,
         report: &Report,
         contents: Option<&Contents>,
-        channel: u32,
+        Hearing { channel, unit }: Hearing,
         policy: &Policy,
         findings: &mut Findings,
     ) {
@@ -58,10 +59,8 @@ impl Watch {
         };
         let is_valid = report.verdict() == Verdict::Valid;
         if !is_valid && policy.rule(claims.psid).repeat == Repeat::Replay {
-            let place = claims.location.map(|it| (it.position.latitude, it.position.longitude));
-            let identity =
-                (channel, signer, claims.psid, claims.time, place, claims.payload.bytes());
-            let was_heard = self.refused.entry(self.hasher.hash_one(identity), false);
+            let key = self.hasher.hash_one((channel, unit, identity(claims)));
+            let was_heard = self.refused.entry(key, false);
             findings.add_if(std::mem::replace(was_heard, true), Finding::Replay);
         }
         let is_mobile = |it: &&Contents| {
@@ -71,6 +70,11 @@ impl Watch {
             let outlives = self.outlives(id, IdUse { signer, is_valid, position });
             findings.add_if(outlives, Finding::IdOutlivesPseudonym);
         }
+    }
+
+    pub(crate) fn age(&mut self) {
+        self.refused.age();
+        self.ids.age();
     }
 
     fn outlives(&mut self, id: u32, now: IdUse) -> bool {

@@ -1,4 +1,4 @@
-//! Certificates and lists, from files and folders.
+//! The certificates and lists in one file, and the files of a folder.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,12 +10,17 @@ use wayseal::{Verdict, psid};
 
 use super::Note;
 use super::error::SetupError;
-use super::trust_lists::ListFile;
 use wayseal_capture::files::{decoded, open, read_whole};
 use wayseal_capture::{Body, Error, MAX_RECORD_LEN, Reader};
 
-/// The most certificates that one list of paths may hold.
-const MAX_CERTIFICATES: usize = 4096;
+/// The most anchors, and the most intermediates.
+pub(super) const MAX_CERTIFICATES: usize = 4096;
+
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct CertificateFile {
+    pub(super) certificates: Vec<Vec<u8>>,
+    pub(super) trust_lists: Vec<Vec<u8>>,
+}
 
 /// The files in a folder and its subfolders, without hidden ones, in the order of their names.
 /// Links are followed, and one that leads nowhere is an error.
@@ -43,58 +48,8 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-/// Calls `load` for each file that `paths` name. In a folder, it is no error if some files are of
-/// another kind, as long as one is right.
-fn for_each_file(
-    paths: &[PathBuf],
-    note: Note,
-    mut load: impl FnMut(&Path) -> Result<()>,
-) -> Result<()> {
-    for path in paths {
-        let name = || path.display().to_string();
-        if !path.is_dir() {
-            load(path).with_context(name)?;
-            continue;
-        }
-        let mut loaded = 0;
-        for file in files_in(path)? {
-            match load(&file) {
-                Ok(()) => loaded += 1,
-                Err(error) if matches!(error.downcast_ref(), Some(Error::WrongKind(_))) => {
-                    note(format!("skipping {}: {error}", file.display()));
-                }
-                Err(error) => return Err(error.context(file.display().to_string())),
-            }
-        }
-        ensure!(loaded > 0, "{}: the folder holds nothing to load", name());
-    }
-    Ok(())
-}
-
-/// The files of revocation lists that `paths` name, which may have `limit` bytes in all.
-pub(super) fn crl_files(
-    paths: &[PathBuf],
-    note: Note,
-    limit: usize,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = Vec::new();
-    let mut total = 0;
-    for_each_file(paths, note, |path| {
-        let file = crl_file(path)?;
-        total += file.len();
-        ensure!(
-            total <= limit,
-            "the revocation lists take more than {} KiB, a quarter of the memory allowed",
-            limit >> 10
-        );
-        files.push((path.into(), file));
-        Ok(())
-    })?;
-    Ok(files)
-}
-
 /// The contents of a CRL file, as the receiver takes them.
-fn crl_file(path: &Path) -> Result<Vec<u8>> {
+pub(super) fn crl_file(path: &Path) -> Result<Vec<u8>> {
     let file = read_whole(open(path)?)?;
     let bytes = decoded(&file)?;
     if Crl::split_composite(&bytes).is_some() {
@@ -128,80 +83,76 @@ fn holds_list(bytes: &[u8]) -> bool {
     (0..bytes.len()).any(|start| Crl::may_open(&bytes[start..]))
 }
 
-/// The certificates in files, binary or hex, and in folders of those. With `lists`, ETSI trust
-/// lists are taken too.
-pub(super) fn certificates(
-    paths: &[PathBuf],
+/// A file of certificates, binary or hex. Unless it is one `of_anchors`, it may also be a chain file,
+/// or hold ETSI trust lists.
+pub(super) fn certificate_file(
+    path: &Path,
+    of_anchors: bool,
     note: Note,
-    mut lists: Option<&mut Vec<ListFile>>,
-) -> Result<Vec<Vec<u8>>> {
-    let mut all = Vec::new();
-    for_each_file(paths, note, |path| {
-        let mut file = open(path)?;
-        let mut start = Vec::new();
-        file.by_ref().take(MAX_RECORD_LEN as u64).read_to_end(&mut start)?;
-        let whole = decoded(&start).unwrap_or_default();
-        if let Some(chain) = chain_file(&whole) {
-            ensure!(lists.is_some(), SetupError::ChainAmongAnchors(path.into()));
-            return take_chain(chain, &mut all, &|it| note(format!("in {}: {it}", path.display())));
-        }
-        ensure!(
-            Crl::split_composite(&whole).is_none(),
-            Error::WrongKind("a file of revocation lists".into())
-        );
-        let mut reader = Reader::new(start[..].chain(file))?;
-        let mut is_empty = true;
-        while let Some(frame) = reader.next_frame()? {
-            let item = frame.item;
-            is_empty = false;
-            match frame.body {
-                Body::Certificate(bytes) => {
-                    let certificate = match Certificate::parse(bytes) {
-                        Err(error)
-                            if item == 1 && matches!(error.fault, DecodeFault::Unsupported(_)) =>
-                        {
-                            bail!(Error::WrongKind(format!(
-                                "a certificate of another standard: {error}"
-                            )))
-                        }
-                        other => other.with_context(|| format!("certificate {item}"))?,
-                    };
-                    ensure!(
-                        certificate.as_bytes() == bytes,
-                        "certificate {item} is followed by other bytes on its line"
-                    );
-                    ensure!(
-                        all.len() < MAX_CERTIFICATES,
-                        "more than {MAX_CERTIFICATES} certificates"
-                    );
-                    if certificate.writes_default() {
-                        note(format!(
-                            "warning: {}: certificate {item} writes out a default value, which canonical OER forbids",
-                            path.display()
-                        ));
+) -> Result<CertificateFile> {
+    let mut found = CertificateFile::default();
+    let all = &mut found.certificates;
+    let mut file = open(path)?;
+    let mut start = Vec::new();
+    file.by_ref().take(MAX_RECORD_LEN as u64).read_to_end(&mut start)?;
+    let whole = decoded(&start).unwrap_or_default();
+    if let Some(chain) = chain_file(&whole) {
+        ensure!(!of_anchors, SetupError::ChainAmongAnchors(path.into()));
+        take_chain(chain, all, &|it| note(format!("in {}: {it}", path.display())))?;
+        return Ok(found);
+    }
+    ensure!(
+        Crl::split_composite(&whole).is_none(),
+        Error::WrongKind("a file of revocation lists".into())
+    );
+    let mut reader = Reader::new(start[..].chain(file))?;
+    let mut is_empty = true;
+    while let Some(frame) = reader.next_frame()? {
+        let item = frame.item;
+        is_empty = false;
+        match frame.body {
+            Body::Certificate(bytes) => {
+                let certificate = match Certificate::parse(bytes) {
+                    Err(error)
+                        if item == 1 && matches!(error.fault, DecodeFault::Unsupported(_)) =>
+                    {
+                        bail!(Error::WrongKind(format!(
+                            "a certificate of another standard: {error}"
+                        )))
                     }
-                    all.push(bytes.to_vec());
+                    other => other.with_context(|| format!("certificate {item}"))?,
+                };
+                ensure!(
+                    certificate.as_bytes() == bytes,
+                    "certificate {item} is followed by other bytes on its line"
+                );
+                ensure!(all.len() < MAX_CERTIFICATES, "more than {MAX_CERTIFICATES} certificates");
+                if certificate.writes_default() {
+                    note(format!(
+                        "warning: {}: certificate {item} writes out a default value, which canonical OER forbids",
+                        path.display()
+                    ));
                 }
-                Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
-                    let lists = lists.as_mut().ok_or(SetupError::ListAmongAnchors(path.into()))?;
-                    lists.push(ListFile { path: path.into(), spdu: bytes.to_vec() });
-                }
-                Body::Skipped(skipped) if skipped.verdict() == Verdict::Unsupported => {
-                    bail!(Error::WrongKind(format!("no certificate of IEEE 1609.2: {skipped}")))
-                }
-                Body::Skipped(skipped) if skipped.verdict().is_failure() => {
-                    bail!("item {item} is no certificate: {skipped}")
-                }
-                _ if item == 1 => {
-                    bail!(Error::WrongKind("a file of messages, not of certificates".into()))
-                }
-                _ => bail!("item {item} is no certificate"),
+                all.push(bytes.to_vec());
             }
+            Body::Spdu { bytes, .. } if is_trust_list(bytes) => {
+                ensure!(!of_anchors, SetupError::ListAmongAnchors(path.into()));
+                found.trust_lists.push(bytes.to_vec());
+            }
+            Body::Skipped(skipped) if skipped.verdict() == Verdict::Unsupported => {
+                bail!(Error::WrongKind(format!("no certificate of IEEE 1609.2: {skipped}")))
+            }
+            Body::Skipped(skipped) if skipped.verdict().is_failure() => {
+                bail!("item {item} is no certificate: {skipped}")
+            }
+            _ if item == 1 => {
+                bail!(Error::WrongKind("a file of messages, not of certificates".into()))
+            }
+            _ => bail!("item {item} is no certificate"),
         }
-        ensure!(!is_empty, Error::WrongKind("an empty file".into()));
-        Ok(())
-    })?;
-    Ok(all)
+    }
+    ensure!(!is_empty, Error::WrongKind("an empty file".into()));
+    Ok(found)
 }
 
 /// One that cannot be read is left out with a note, since it could only have completed a chain.
@@ -210,9 +161,8 @@ fn take_chain<'a>(
     all: &mut Vec<Vec<u8>>,
     note: Note,
 ) -> Result<()> {
-    let before = all.len();
     for (number, certificate) in chain.enumerate() {
-        ensure!(before + number < MAX_CERTIFICATES, "more than {MAX_CERTIFICATES} certificates");
+        ensure!(number < MAX_CERTIFICATES, "more than {MAX_CERTIFICATES} certificates");
         match certificate {
             Ok(certificate) => all.push(certificate.as_bytes().to_vec()),
             Err((offset, error)) => {
@@ -220,7 +170,7 @@ fn take_chain<'a>(
             }
         }
     }
-    ensure!(all.len() > before, "a chain file without a certificate that can be read");
+    ensure!(!all.is_empty(), "a chain file without a certificate that can be read");
     Ok(())
 }
 

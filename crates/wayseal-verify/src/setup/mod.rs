@@ -1,16 +1,25 @@
 //! A receiver, from the files that a user names.
 
+mod assembly;
 mod error;
 mod folders;
+mod list_status;
 mod policy;
+mod sources;
+mod stamps;
+mod trust_files;
 mod trust_lists;
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use assembly::{Assembly, certificates_in};
 pub use error::SetupError;
 pub use folders::files_in;
-use wayseal::{Capacity, Receiver, Trust};
+pub use list_status::ListStatus;
+use sources::{Content, Reading, Refuse, Role, Source};
+pub use stamps::Stamps;
+pub use trust_files::TrustFiles;
+use wayseal::{Capacity, Policy, Receiver, Trust};
 
 /// Room for the entries of each trust list.
 const LISTED_AUTHORITIES: usize = 256;
@@ -58,47 +67,89 @@ impl Default for Setup {
 
 /// The certificates in files and folders, without any trust lists among them.
 pub fn certificates(paths: &[PathBuf], note: Note) -> Result<Vec<Vec<u8>>, SetupError> {
-    folders::certificates(paths, note, Some(&mut Vec::new())).map_err(SetupError::new)
+    let reading = Reading { earlier: &[], is_watched: false, crl_limit: 0, note };
+    let paths = paths.iter().map(|path| (Role::Intermediates, path));
+    let sources = reading.read(paths, &mut |_, error| Err(error)).map_err(SetupError::new)?;
+    let files = sources.iter().filter_map(|it| certificates_in(it.content()));
+    Ok(files.flat_map(|it| it.certificates.clone()).collect())
+}
+
+struct Loaded {
+    trust: Trust<'static>,
+    policy: Policy,
+    /// It depends on the size of the files.
+    capacity: Capacity,
+    sources: Vec<Source>,
+    lists: Vec<ListStatus>,
+}
+
+impl Loaded {
+    fn into_receiver(self) -> Result<Receiver<'static>, SetupError> {
+        let mut receiver =
+            Receiver::with_trust(self.trust, self.capacity).map_err(SetupError::File)?;
+        receiver.set_policy(self.policy);
+        Ok(receiver)
+    }
 }
 
 impl Setup {
     /// Loads every file. Errors name the one at fault.
     pub fn receiver(&self, note: Note) -> Result<Receiver<'static>, SetupError> {
-        let load = || {
-            let (trust, capacity) = self.load_trust(note)?;
-            let mut receiver = Receiver::with_trust(trust, capacity)?;
-            if let Some(path) = &self.policy {
-                receiver.set_policy(policy::read(path)?);
-            }
-            Ok(receiver)
+        self.load(None, false, note, &mut |_, error| Err(error))?.into_receiver()
+    }
+
+    fn paths(&self) -> impl Iterator<Item = (Role, &PathBuf)> {
+        let roles = [
+            (Role::Anchors, &self.trust[..]),
+            (Role::Intermediates, &self.certs),
+            (Role::Crls, &self.crl),
+            (Role::Policy, self.policy.as_slice()),
+        ];
+        roles.into_iter().flat_map(|(role, paths)| paths.iter().map(move |path| (role, path)))
+    }
+
+    /// Files that are watched have what is `in_force`, which at first is nothing.
+    fn load(
+        &self,
+        in_force: Option<&[Source]>,
+        is_reload: bool,
+        note: Note,
+        refuse: Refuse,
+    ) -> Result<Loaded, SetupError> {
+        let reading = Reading {
+            earlier: in_force.unwrap_or_default(),
+            is_watched: in_force.is_some(),
+            crl_limit: self.memory_bytes / 4,
+            note,
         };
-        load().map_err(SetupError::new)
-    }
-
-    /// Loads the certificates and the lists alone, for [`Receiver::replace_trust`].
-    pub fn trust(&self, note: Note) -> Result<Trust<'static>, SetupError> {
-        self.load_trust(note).map(|(trust, _)| trust).map_err(SetupError::new)
-    }
-
-    /// Also returns the limits, which depend on the size of the files.
-    fn load_trust(&self, note: Note) -> anyhow::Result<(Trust<'static>, Capacity)> {
-        let mut lists = Vec::new();
-        let anchors = folders::certificates(&self.trust, note, None)?;
-        let others = folders::certificates(&self.certs, note, Some(&mut lists))?;
-        let crls = folders::crl_files(&self.crl, note, self.memory_bytes / 4)?;
-
-        let mut capacity = self.capacity(crls.iter().map(|(_, file)| file.len()).sum());
-        capacity.authorities +=
-            anchors.len() + others.len() + lists.len().min(16) * LISTED_AUTHORITIES;
-        let mut trust = Trust::new(capacity)?;
-        anchors.iter().try_for_each(|anchor| trust.add_anchor(anchor).map(drop))?;
-        others.iter().try_for_each(|other| trust.add_certificate(other).map(drop))?;
-        trust_lists::load(&mut trust, lists, note)?;
-        // Going on without a CRL would pass revoked senders.
-        for (path, file) in crls {
-            trust.add_crl(&file).with_context(|| path.display().to_string())?;
+        let mut sources = reading.read(self.paths(), refuse).map_err(SetupError::new)?;
+        let capacity = self.capacity_for(&sources);
+        let assembly = Assembly { capacity, refuses_forgeries: is_reload, note };
+        let (trust, lists) = assembly.run(&mut sources, refuse).map_err(SetupError::new)?;
+        let mut policy = Policy::default();
+        for source in &mut sources {
+            if let Some(Content::Policy(read)) = source.content() {
+                policy.clone_from(read);
+            }
+            source.earlier = source.fresh.take().or(source.earlier.take());
         }
-        Ok((trust, capacity))
+        Ok(Loaded { trust, policy, capacity, sources, lists })
+    }
+
+    /// Each file may come to count with its fresh content or with its earlier one.
+    fn capacity_for(&self, sources: &[Source]) -> Capacity {
+        let in_all = |roles: &[Role], size: fn(&Content) -> usize| -> usize {
+            let larger = |it: &Source| it.fresh.iter().chain(&it.earlier).map(|it| size(it)).max();
+            sources.iter().filter(|it| roles.contains(&it.role)).filter_map(larger).sum()
+        };
+        let certificates = &[Role::Anchors, Role::Intermediates];
+        let lists = in_all(certificates, |content| {
+            certificates_in(Some(content)).map_or(0, |it| it.trust_lists.len())
+        });
+        let mut capacity = self.capacity(in_all(&[Role::Crls], Content::size));
+        capacity.authorities +=
+            in_all(certificates, Content::size) + lists.min(16) * LISTED_AUTHORITIES;
+        capacity
     }
 
     fn capacity(&self, crl_bytes: usize) -> Capacity {

@@ -62,8 +62,8 @@ pub struct Capacity {
     pub crl_bytes: usize,
     /// The index of what they revoke: 100,000 vehicles take 22 MB for each period in use.
     pub crl_index_bytes: usize,
-    /// Takes the memory for the tables and the first senders at once, so that their messages
-    /// do not wait for the system to supply it. That suits live traffic.
+    /// Takes the memory for the first tables and senders at once, so that their messages do not wait
+    /// for the system to supply it. That suits live traffic.
     pub preallocate: bool,
 }
 

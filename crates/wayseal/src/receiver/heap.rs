@@ -23,3 +23,11 @@ impl Receiver<'static> {
         Ok(receiver)
     }
 }
+
+impl Receiver<'_> {
+    /// Takes now the memory that pseudonyms which have come and gone would take over hours or days.
+    /// From then on, memory follows only the number of senders that are heard.
+    pub fn preallocate(&mut self) {
+        self.shards.iter_mut().for_each(Shard::preallocate);
+    }
+}

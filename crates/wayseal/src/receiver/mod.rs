@@ -31,6 +31,8 @@ mod summing;
 #[cfg(feature = "alloc")]
 mod table_budget;
 mod tables;
+#[cfg(feature = "alloc")]
+mod usage;
 mod workers;
 
 use wayseal_ec::Backend;
@@ -49,6 +51,8 @@ use shards::{Shard, Shards};
 pub use storage::Storage;
 pub use tables::TableSlot;
 use tables::Tables;
+#[cfg(feature = "alloc")]
+pub use usage::StoreUse;
 use workers::Workers;
 
 /// Verifies messages against a [`Trust`], in bounded memory.
@@ -151,6 +155,12 @@ impl<'s> Receiver<'s> {
         let senders = &self.shards.of(pending.signer).senders;
         let slot = pending.signer.and_then(|id| senders.find(id));
         slot.is_some_and(|slot| senders.standing(slot) == crate::pool::Standing::Proven)
+    }
+
+    /// Whether a message that names its certificate by the digest `id` can be verified now.
+    pub fn has_certificate(&self, id: HashedId8) -> bool {
+        self.shards.of(Some(id)).senders.find(id).is_some()
+            || self.trust.authorities.find(id).is_some()
     }
 
     /// Judges all later messages by `trust`, and returns what was trusted before.

@@ -101,8 +101,16 @@ impl<'s> Histories<'s> {
     }
 
     #[cfg(feature = "alloc")]
-    pub(super) fn bytes_taken(&self) -> usize {
-        self.pool.bytes_taken() + self.horizons.bytes_taken()
+    pub(super) fn fill(&self) -> crate::pool::Fill {
+        let fill = self.pool.fill();
+        crate::pool::Fill { bytes: fill.bytes + self.horizons.fill().bytes, ..fill }
+    }
+
+    /// Every pseudonym leaves a horizon, so a long run comes to use them all.
+    #[cfg(feature = "std")]
+    pub(super) fn preallocate(&mut self) {
+        self.pool.preallocate_kept();
+        self.horizons.preallocate(usize::MAX);
     }
 
     /// For a sender that has no history: the newest message that an earlier one may have held.

@@ -86,8 +86,13 @@ impl<'s> Senders<'s> {
     }
 
     #[cfg(feature = "alloc")]
-    pub(super) fn bytes_taken(&self) -> usize {
-        self.pool.bytes_taken()
+    pub(super) fn fill(&self) -> crate::pool::Fill {
+        self.pool.fill()
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn preallocate(&mut self) {
+        self.pool.preallocate_kept();
     }
 
     /// Why there is no certificate for `id`.

@@ -57,6 +57,9 @@ impl<'s> Shard<'s> {
             hash,
         );
         let mut shard = Self { table_budget, ..shard };
+        if capacity.preallocate {
+            shard.preallocate();
+        }
         shard.fit_tables(hash);
         if capacity.preallocate {
             shard.tables.preallocate(capacity.sender_tables / shards);
@@ -64,11 +67,18 @@ impl<'s> Shard<'s> {
         shard
     }
 
+    #[cfg(feature = "std")]
+    pub(super) fn preallocate(&mut self) {
+        self.senders.preallocate();
+        self.histories.preallocate();
+    }
+
     /// Between rounds, gives the tables the size and the number that suit the senders.
     #[cfg(feature = "alloc")]
     pub(super) fn fit_tables(&mut self, hash: BucketHash) {
+        self.tables.pass_time(self.clock);
         let Some(budget) = self.table_budget else { return };
-        let taken = self.senders.bytes_taken() + self.histories.bytes_taken();
+        let taken = self.senders.fill().bytes + self.histories.fill().bytes;
         let now = self.tables.layout();
         let layout = budget.layout(self.senders.proven_count(), taken, now.entries);
         if layout != now {

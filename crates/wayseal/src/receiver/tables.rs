@@ -70,6 +70,12 @@ pub(super) struct Tables<'s> {
     /// Messages so far, up to the start of this round.
     clock: u64,
     has_requests: bool,
+    /// A time, and the count of messages at that time.
+    #[cfg(feature = "alloc")]
+    mark: (crate::Time, u64),
+    /// A table that was last used before this count belongs to a sender that has fallen silent.
+    #[cfg(feature = "alloc")]
+    silent_before: u64,
 }
 
 impl<'s> Tables<'s> {
@@ -77,7 +83,44 @@ impl<'s> Tables<'s> {
         let pool = Pool::new(store, hash);
         let entries = TableSize::at_most(pool.share() * size_of::<TableEntry>())
             .map_or(0, TableSize::entries);
-        Self { pool, entries, clock: 0, has_requests: false }
+        Self {
+            pool,
+            entries,
+            clock: 0,
+            has_requests: false,
+            #[cfg(feature = "alloc")]
+            mark: (crate::Time::MIN, 0),
+            #[cfg(feature = "alloc")]
+            silent_before: 0,
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn fill(&self) -> crate::pool::Fill {
+        self.pool.fill()
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn pass_time(&mut self, now: crate::Time) {
+        let (then, count) = self.mark;
+        if crate::pool::is_silent(then.min(now), then.max(now)) {
+            self.silent_before = count;
+            self.mark = (now, self.clock);
+        }
+    }
+
+    /// A silent sender's table goes first, or every pseudonym would take new memory.
+    #[cfg(feature = "alloc")]
+    fn spare(&self) -> Option<TableHandle> {
+        let oldest = [Standing::Unproven, Standing::Proven].map(|it| self.pool.oldest(it));
+        let is_silent = |slot: &TableHandle| self.pool[*slot].last_used < self.silent_before;
+        oldest.into_iter().flatten().find(is_silent).or(self.pool.vacant())
+    }
+
+    #[cfg(not(feature = "alloc"))]
+    #[inline(always)]
+    fn spare(&self) -> Option<TableHandle> {
+        self.pool.vacant()
     }
 
     #[cfg(feature = "alloc")]
@@ -129,7 +172,7 @@ impl<'s> Tables<'s> {
         let unused_for = |messages: u64, of: Standing| {
             self.pool.oldest(of).filter(|&slot| self.clock - self.pool[slot].last_used >= messages)
         };
-        let slot = self.pool.vacant().or_else(|| match standing {
+        let slot = self.spare().or_else(|| match standing {
             Standing::Unproven => unused_for(idle, Standing::Unproven),
             Standing::Proven => {
                 unused_for(1, Standing::Unproven).or(unused_for(idle, Standing::Proven))

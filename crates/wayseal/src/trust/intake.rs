@@ -19,7 +19,7 @@ const MAY_LIST_ENROLMENT: u8 = 0x20;
 const MAY_LIST_AUTHORISATION: u8 = 0x10;
 
 /// The SPDUs of a CRL file, and whether the file is a composite one.
-fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
+pub(super) fn crls_in(file: &[u8]) -> (impl Iterator<Item = Result<&[u8], DecodeError>>, bool) {
     let composite = Crl::split_composite(file);
     let (mut promised, mut rest) = composite.unwrap_or((1, file));
     let spdus = core::iter::from_fn(move || {
@@ -61,6 +61,24 @@ impl Trust<'_> {
 
     #[inline(never)] // A smaller frame for its caller saves a controller flash.
     fn add_one_crl(&mut self, spdu: &[u8], is_composite: bool) -> Result<(), ListError> {
+        self.verify_crl(spdu, is_composite, Self::hold_crl)
+    }
+
+    #[inline(always)]
+    pub(super) fn hold_crl(&mut self, scope: Scope, crl: &Crl) {
+        if self.revocations.add(scope, crl) {
+            self.authorities.start_epoch();
+        }
+    }
+
+    /// Hands the list to `take` if it verifies.
+    #[inline(always)]
+    pub(super) fn verify_crl(
+        &mut self,
+        spdu: &[u8],
+        is_composite: bool,
+        take: impl FnOnce(&mut Self, Scope, &Crl),
+    ) -> Result<(), ListError> {
         // One vendor's composite files label their lists as security management.
         let psids = [psid::CRL, psid::ETSI_CRL, psid::SECURITY_MANAGEMENT];
         let (signed, hash) = self.verify_list(spdu, &psids[..2 + usize::from(is_composite)])?;
@@ -80,9 +98,7 @@ impl Trust<'_> {
                 it.authority == signer || self.authorities.is_from_its_issuer(&certificate, &hash)
             })
             .ok_or(ListError::NotAuthorised { signer })?;
-        if self.revocations.add(scope, &crl) {
-            self.authorities.start_epoch();
-        }
+        take(self, scope, &crl);
         // A later list may name this signer by its digest.
         if let Some(carried) = carried_by(&signed) {
             let _ = self.authorities.add(&carried, Origin::ListSigner);

@@ -10,6 +10,8 @@ mod region;
 mod revocation;
 pub mod signature;
 mod soundness;
+#[cfg(feature = "alloc")]
+mod verified_crl;
 
 pub use authorities::AuthoritySlot;
 use authorities::Origin;
@@ -19,6 +21,8 @@ pub(crate) use judgement::{Claimant, Judgement};
 pub(crate) use revocation::Coverage;
 pub use revocation::CrlStore;
 use revocation::Revocations;
+#[cfg(feature = "alloc")]
+pub use verified_crl::VerifiedCrl;
 
 use crate::pool::{BucketHash, Store};
 use crate::wire::Certificate;

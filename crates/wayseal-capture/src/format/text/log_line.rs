@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use wayseal::{Time, Verdict};
 
-use super::NO_MESSAGE;
 use super::encoding::{Encoding, decode_base64, push_hex_word};
 use crate::Body;
-use crate::link::unframed;
+use crate::link::unframed::{self, NO_MESSAGE};
 
 /// Fewer bytes may be a number, an address or an ID.
 const MIN_MESSAGE_LEN: usize = 12;

@@ -10,7 +10,8 @@ use wayseal::Verdict;
 
 use crate::lines::{Lines, without_colours};
 use crate::link::content::{is_certificate, is_spdu, message_end};
-use crate::link::{search, unframed};
+use crate::link::search;
+use crate::link::unframed::{self, NO_MESSAGE};
 use crate::source::Source;
 use crate::{Body, Error, Frame, MAX_RECORD_LEN};
 use encoding::Encoding;
@@ -18,8 +19,6 @@ use form::{Form, MIN_PROOF_DIGITS};
 use passages::{Passage, Passages};
 
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [&[0xef, 0xbb, 0xbf], &[0xff, 0xfe], &[0xfe, 0xff]];
-const NO_MESSAGE: &str =
-    "starts with no SPDU, WSMP or GeoNetworking header, and holds no signed message";
 /// More bytes than this after a message are another item, and no padding or checksum.
 const MAX_PADDING_LEN: usize = 32;
 
@@ -80,8 +79,8 @@ impl Text {
             let Some(passage) = passage else { return Ok(None) };
             self.current = passage;
         }
-        let time = self.current.time;
-        Ok(Some(Frame { time, ..self.next_in_passage() }))
+        let Passage { time, unit, .. } = self.current;
+        Ok(Some(Frame { time, ..self.next_in_passage().heard_by(unit) }))
     }
 
     fn next_line(

@@ -1,18 +1,21 @@
 //! Gathers the lines of wrapped text and of logs into the bytes that they stand for.
 
 use std::collections::VecDeque;
+use std::net::IpAddr;
 
 use wayseal::Time;
 
 use super::dump::{self, Dump, Row};
 use super::encoding::Encoding;
 use super::log_line::{self, Decoded};
+use crate::format::record::{PIPELINE_MARK, PipelineRecord};
 
 /// Bytes that hold a message or several, or what is wrong with their text.
 pub(super) struct Passage {
     /// Where it starts.
     pub(super) line: u64,
     pub(super) time: Option<Time>,
+    pub(super) unit: Option<IpAddr>,
     /// A word of a log may have picked up other numbers, so its first bytes prove nothing.
     pub(super) is_word: bool,
     pub(super) content: Decoded,
@@ -20,7 +23,7 @@ pub(super) struct Passage {
 
 impl Passage {
     pub(super) fn starting(line: u64, time: Option<Time>) -> Self {
-        Self { line, time, is_word: false, content: Ok(Vec::new()) }
+        Self { line, time, unit: None, is_word: false, content: Ok(Vec::new()) }
     }
 }
 
@@ -84,10 +87,23 @@ impl Passages {
                 if log_line::is_comment(line) {
                     return;
                 }
+                if line.contains(PIPELINE_MARK)
+                    && let Ok(PipelineRecord { time, unit, message }) =
+                        PipelineRecord::parse(line.as_bytes())
+                {
+                    self.heading_time = None;
+                    let content = message.map_err(Into::into);
+                    let passage = Passage { unit, content, ..Passage::starting(number, time) };
+                    return self.ready.push_back(passage);
+                }
                 let time = log_line::time(line);
                 let messages = log_line::messages(line, Some(encoding));
                 self.heading_time = time.filter(|_| messages.is_empty());
-                let passage = |(_, content)| Passage { line: number, time, is_word: true, content };
+                let passage = |(_, content)| Passage {
+                    is_word: true,
+                    content,
+                    ..Passage::starting(number, time)
+                };
                 self.ready.extend(messages.into_iter().map(passage));
             }
         }

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use wayseal::wire::Certificate;
 use wayseal::{HashedId8, Verdict};
 use wayseal_capture::live::{self, Control, DEFAULT_WAIT, Live};
+use wayseal_service::Monitor;
 use wayseal_verify::describe::Describer;
 use wayseal_verify::findings::Finding;
 use wayseal_verify::text::parse_psid;
@@ -17,7 +19,9 @@ use wayseal_verify::{Clock, Selection, Setup, Style, certificates, files_in};
 
 use crate::commands::filters::{parse_finding, parse_items, parse_signer, parse_verdict};
 use crate::commands::{BackendChoice, parse_clock};
+use crate::kafka::{self, Kafka};
 use crate::output::complain;
+use crate::service::{HEADING as LIVE, Observation, parse_duration};
 use crate::udp;
 
 const FILTERS: &str = "Filters";
@@ -110,23 +114,33 @@ pub(crate) struct Arguments {
     /// Send each valid message on, as it came.
     #[arg(long, value_name = "udp://HOST:PORT", value_parser = udp::parse_address)]
     pub(super) forward: Option<SocketAddr>,
-    /// How long live traffic waits for a batch to fill [default: 5ms].
-    #[arg(long, value_name = "DURATION", value_parser = parse_wait)]
-    max_wait: Option<Duration>,
+    /// Also write each row to this topic, as a JSON record that is keyed by its signer.
+    #[arg(long, value_name = "kafka://HOST:PORT/TOPIC")]
+    pub(super) out: Option<String>,
+    /// How long live traffic waits for a batch to fill [default: 5ms]. From Kafka, how long a digest
+    /// waits for its certificate [default: 2s].
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = LIVE)]
+    pub(super) max_wait: Option<Duration>,
+    /// The consumer group [default: wayseal.verify.TOPIC with --out, and otherwise wayseal.print.TOPIC].
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), help_heading = LIVE)]
+    group: Option<String>,
+    /// librdkafka's properties, for TLS and SASL.
+    #[arg(long, value_name = "FILE", help_heading = LIVE)]
+    kafka_config: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) observation: Observation,
     /// Captures, logs, dumps or binary SPDUs, gzipped or not, or folders of those. `-` is standard
-    /// input, and udp://HOST:PORT listens until Ctrl-C.
+    /// input. udp://HOST:PORT and kafka://HOST:PORT/TOPIC are read until Ctrl-C.
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 }
 
-fn parse_wait(text: &str) -> Result<Duration> {
-    let wait: jiff::SignedDuration =
-        text.parse().context("a duration needs its unit, such as 5ms")?;
-    Ok(wait.try_into()?)
+fn is_address(path: &Path) -> bool {
+    udp::is_address(&path.to_string_lossy()) || kafka::is_address(&path.to_string_lossy())
 }
 
 pub(super) fn is_live(path: &Path) -> bool {
-    udp::is_address(&path.to_string_lossy()) || path == "-" && !Path::new("/dev/stdin").is_file()
+    is_address(path) || path == "-" && !Path::new("/dev/stdin").is_file()
 }
 
 impl Arguments {
@@ -138,9 +152,33 @@ impl Arguments {
         setup.policy = self.policy.clone();
         setup.table_bytes = usize::from(self.table_size) << 10;
         setup.memory_bytes = (self.memory as usize).saturating_mul(1 << 20);
-        setup.has_all_lists = true;
-        setup.preallocate = self.inputs.iter().any(|it| udp::is_address(&it.to_string_lossy()));
+        setup.has_all_lists = self.crl.is_empty() || !self.has_live_input();
+        setup.preallocate = self.inputs.iter().any(|it| is_address(it));
         setup
+    }
+
+    pub(super) fn has_live_input(&self) -> bool {
+        self.inputs.iter().any(|it| is_live(it))
+    }
+
+    pub(super) fn topic(&self) -> Option<&str> {
+        self.inputs.iter().filter_map(|it| it.to_str()).find(|it| kafka::is_address(it))
+    }
+
+    /// `None` unless a topic is read or written.
+    pub(super) fn kafka(&self, control: &Control, monitor: &Monitor) -> Result<Option<Kafka>> {
+        let reads = self.topic().is_some();
+        ensure!(!reads || self.inputs.len() == 1, "a topic must be the only input");
+        ensure!(reads || self.group.is_none(), "--group needs a kafka:// input");
+        if !reads && self.out.is_none() {
+            ensure!(self.kafka_config.is_none(), "--kafka-config needs a kafka:// input or --out");
+            return Ok(None);
+        }
+        ensure!(
+            self.by == Grouping::Frame,
+            "--by sender has its rows only at the end, so it does not go with Kafka"
+        );
+        Kafka::new(self.kafka_config.as_deref(), self.group.as_deref(), control, monitor).map(Some)
     }
 
     pub(super) fn open_live(&self, path: &Path, control: &Control) -> Result<Live> {

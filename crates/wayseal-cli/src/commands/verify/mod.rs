@@ -2,22 +2,25 @@
 
 mod annotation;
 mod arguments;
+mod live;
 mod sinks;
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 pub(crate) use arguments::Arguments;
-use arguments::is_live;
+use arguments::{InputFile, is_live};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use live::Service;
 use sinks::Sinks;
 use wayseal_capture::live::Control;
+use wayseal_service::{Monitor, Reloader};
 use wayseal_verify::{Error, Verifier};
 
 use crate::output::complain;
-use crate::{Status, input, signals};
+use crate::{Status, input, service, signals};
 
 /// Runs shorter than this show no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -25,27 +28,65 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let threads = arguments.threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    let mut receiver = arguments.setup().receiver(&complain)?;
+    let control = Control::default();
+    let monitor = Monitor::of_verifier(&control);
+    let kafka = arguments.kafka(&control, &monitor)?;
+    let (reloader, mut receiver) = if arguments.has_live_input() {
+        let is_forced = signals::hangup_flag()?;
+        let (reloader, receiver) =
+            Reloader::start(arguments.setup(), is_forced, monitor.clone(), service::notes())?;
+        (Some(reloader), receiver)
+    } else {
+        arguments.observation.refuse_metrics()?;
+        (None, arguments.setup().receiver(&complain)?)
+    };
     receiver.set_backend(arguments.backend.backend()?);
     let mut verifier = Verifier::new(receiver, arguments.at);
     verifier.set_parallel(rayon::current_num_threads() > 1);
+    // Otherwise each interface that hears a message would send it on.
+    if arguments.forward.is_some() {
+        verifier.share_history();
+    }
     let files = arguments.files()?;
     let mut sinks = Sinks::new(arguments, &files)?;
-    let control = Control::default();
+    let out = kafka.as_ref().zip(arguments.out.as_deref());
+    sinks.topic = out.map(|(kafka, out)| kafka.row_writer(out, arguments.payload)).transpose()?;
 
+    let service =
+        reloader.map(|reloader| Service { arguments, control: &control, monitor, reloader });
+    let reading = match (arguments.topic(), &kafka, &service) {
+        (Some(topic), Some(kafka), Some(service)) => service
+            .verify_topic(kafka, topic, &mut verifier, &mut sinks)
+            .map(|()| Status::Passed)?,
+        _ => verify_inputs(&files, service.as_ref(), &mut verifier, &mut sinks)?,
+    };
+    sinks.finish_rows()?;
+    let has_summary = sinks.print_summary(files.len(), &control)?;
+    sinks.write_report(arguments, &files, reading)?;
+    let rule = if has_summary { Status::of_run } else { Status::of_quiet_run };
+    Ok(rule(reading, sinks.tally.grade(), control.dropped()))
+}
+
+/// Returns whether the inputs were read to their ends.
+fn verify_inputs(
+    files: &[InputFile],
+    service: Option<&Service>,
+    verifier: &mut Verifier<'static>,
+    sinks: &mut Sinks,
+) -> Result<Status> {
     let mut reading = Status::Passed;
     let mut skipped = 0;
     let paths = files.iter().map(|it| &it.path).enumerate();
     let live: Vec<_> = paths.clone().filter(|(_, it)| is_live(it)).collect();
     for (position, path) in paths {
         sinks.printer.write_behind();
-        // Live inputs have no end to wait for, so all are read together, in the place of the first.
-        let endings = if live.first().is_some_and(|(first, _)| *first == position) {
-            verify_live(&mut verifier, arguments, &live, &control, &mut sinks)?
-        } else if is_live(path) {
-            Vec::new()
-        } else {
-            vec![(path, verify_file(&mut verifier, position, path, &mut sinks))]
+        let endings = match service.filter(|_| is_live(path)) {
+            // Live inputs have no end to wait for, so all are read together, in the place of the first.
+            Some(service) if live[0].0 == position => {
+                service.verify_live(&live, verifier, sinks)?
+            }
+            Some(_) => Vec::new(),
+            None => vec![(path, verify_file(verifier, position, path, sinks))],
         };
         sinks.printer.finish()?;
         for (path, ending) in endings {
@@ -61,37 +102,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         }
     }
     ensure!(skipped < files.len(), "no file in the folder holds messages");
-    sinks.finish_rows()?;
-    let has_summary = sinks.print_summary(files.len(), &control)?;
-    sinks.write_report(arguments, &files, reading)?;
-    let rule = if has_summary { Status::of_run } else { Status::of_quiet_run };
-    Ok(rule(reading, sinks.tally.grade(), control.dropped()))
-}
-
-/// Returns how each input ended.
-fn verify_live<'a>(
-    verifier: &mut Verifier,
-    arguments: &Arguments,
-    inputs: &[(usize, &'a PathBuf)],
-    control: &Control,
-    sinks: &mut Sinks,
-) -> Result<Vec<(&'a PathBuf, Result<(), Error>)>> {
-    signals::stop_on_request(control)?;
-    let sources = inputs.iter().map(|(_, path)| arguments.open_live(path, control));
-    sinks.summary.get_or_insert_default();
-    let mut shown = 0;
-    let mut last_look = Instant::now();
-    let endings = verifier.verify_live(sources.collect::<Result<_>>()?, |source, records| {
-        if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
-            shown = control.dropped();
-            last_look = Instant::now();
-            complain(format_args!("overloaded: {shown} datagrams dropped so far"));
-        }
-        let (position, path) = inputs[source];
-        sinks.add(position, path, records)
-    })?;
-    let endings = endings.into_iter().map(|ending| ending.map_err(Error::Input));
-    Ok(inputs.iter().map(|(_, path)| *path).zip(endings).collect())
+    Ok(reading)
 }
 
 fn verify_file(

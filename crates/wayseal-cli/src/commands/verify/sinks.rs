@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use wayseal::Verdict;
 use wayseal_capture::live::Control;
 use wayseal_report::TrafficReport;
+use wayseal_service::{Monitor, Output};
 use wayseal_verify::survey::{SenderActivity, Senders, Survey};
 use wayseal_verify::{Record, Selection, Summary, Tally};
 
@@ -32,6 +33,10 @@ pub(super) struct Sinks {
     survey: Option<Survey>,
     annotation: Option<Annotation>,
     outlet: Option<Outlet>,
+    /// That of `--out`.
+    pub(super) topic: Option<Box<dyn Output>>,
+    /// Only live input has one.
+    pub(super) monitor: Option<Monitor>,
 }
 
 impl Sinks {
@@ -67,10 +72,19 @@ impl Sinks {
                 .map(|it| Annotation::start(it, files))
                 .transpose()?,
             outlet: arguments.forward.map(Outlet::new).transpose()?,
+            topic: None,
+            monitor: None,
         })
     }
 
     pub(super) fn add(&mut self, input: usize, path: &Path, records: &[Record]) -> io::Result<()> {
+        match self.monitor.clone() {
+            Some(monitor) => monitor.count(records, || self.write(input, path, records)),
+            None => self.write(input, path, records),
+        }
+    }
+
+    fn write(&mut self, input: usize, path: &Path, records: &[Record]) -> io::Result<()> {
         for record in records {
             self.tally.add(record);
             if let Some(outlet) =
@@ -90,6 +104,7 @@ impl Sinks {
             self.survey.iter_mut().for_each(|survey| survey.add(record));
             self.senders.iter_mut().for_each(|senders| senders.add(record));
         }
+        self.topic.iter_mut().try_for_each(|topic| topic.write(&selected))?;
         if self.senders.is_some() {
             Ok(())
         } else {
@@ -99,6 +114,7 @@ impl Sinks {
 
     /// Writes what had to wait for the last record.
     pub(super) fn finish_rows(&mut self) -> Result<()> {
+        self.topic.iter_mut().try_for_each(|topic| topic.finish())?;
         self.annotation.take().map(Annotation::finish).transpose()?;
         let Some(senders) = self.senders.take() else { return Ok(self.printer.close::<Record>()?) };
         let has_more = senders.has_more();
@@ -156,5 +172,26 @@ impl Sinks {
             }
             .page()?,
         )
+    }
+}
+
+/// The sinks, as the output of a topic at this address.
+pub(super) struct FromTopic<'a>(pub(super) &'a mut Sinks, pub(super) &'a Path);
+
+impl Output for FromTopic<'_> {
+    fn write(&mut self, records: &[Record]) -> io::Result<()> {
+        self.0.add(0, self.1, records)
+    }
+
+    fn is_backed_up(&self) -> bool {
+        self.0.topic.as_ref().is_some_and(|topic| topic.is_backed_up())
+    }
+
+    fn seal(&mut self) {
+        self.0.topic.iter_mut().for_each(|topic| topic.seal());
+    }
+
+    fn is_stored(&mut self) -> io::Result<bool> {
+        self.0.topic.as_mut().map_or(Ok(true), |topic| topic.is_stored())
     }
 }

@@ -121,6 +121,11 @@ impl<'s> Authorities<'s> {
         self.epoch
     }
 
+    #[cfg(feature = "alloc")]
+    pub(crate) fn fill(&self) -> crate::pool::Fill {
+        self.pool.fill()
+    }
+
     pub(crate) fn has_trust_lists(&self) -> bool {
         self.has_trust_lists
     }

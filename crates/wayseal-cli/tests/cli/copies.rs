@@ -1,0 +1,96 @@
+//! One message that several units hear.
+
+use std::net::UdpSocket;
+
+use wayseal_testkit::framing::bsm_pcap;
+use wayseal_testkit::pipeline::{Heard, mixed_traffic};
+use wayseal_testkit::{NOW, Pki, SECOND};
+
+use crate::Folder;
+use crate::running::{Running, datagram, socket};
+
+fn write_records(folder: &Folder, all: &[Heard]) {
+    folder.write("records", String::from_iter(all.iter().map(|it| it.json(0) + "\n")));
+}
+
+#[test]
+fn no_address_gets_a_message_forwarded_twice() {
+    let folder = Folder::new();
+    let behind = socket();
+    let options = format!(
+        "--trust ca.oer --at 2026-06-01T12:00:00Z --forward udp://{} udp://127.0.0.1:0 udp://127.0.0.1:0",
+        behind.local_addr().unwrap()
+    );
+    let verifier = Running::verifier(&folder, &options);
+    let ports = [verifier.address(), verifier.address()];
+    let vehicle = Pki::default().vehicle(0);
+    let [first, second] = [0, 1].map(|tick| vehicle.message(32, NOW + tick).sign());
+    for (message, unit, port, verdict) in [
+        (&first, 1, 0, "valid"),
+        (&first, 2, 0, "copy"),
+        (&first, 1, 0, "replay"),
+        (&first, 2, 0, "replay"),
+        (&first, 3, 0, "copy"),
+        (&first, 1, 1, "copy"),
+        (&first, 1, 1, "replay"),
+        (&second, 3, 1, "valid"),
+    ] {
+        let unit = UdpSocket::bind(format!("127.0.0.{unit}:0")).unwrap();
+        unit.send_to(message, &ports[port]).unwrap();
+        let row = verifier.row();
+        assert_eq!(row["verdict"], verdict);
+        assert_eq!(row["findings"].to_string().contains("replay"), verdict == "replay");
+    }
+    assert_eq!([datagram(&behind), datagram(&behind)], [first, second]);
+}
+
+#[test]
+fn recordings_share_a_history_only_when_they_are_forwarded() {
+    let folder = Folder::new();
+    folder.write("a", bsm_pcap(&[(NOW, Pki::default().vehicle(0).message(32, NOW).sign())]));
+    assert_eq!(folder.verify("--format jsonl a a").column("verdict"), ["valid", "valid"]);
+    let behind = socket();
+    let run = folder
+        .verify(&format!("--format jsonl --forward udp://{} a a", behind.local_addr().unwrap()));
+    assert_eq!((run.status, run.column("verdict")), (0, vec!["valid".into(), "copy".into()]));
+}
+
+#[test]
+fn a_file_of_the_pipelines_records_has_their_clock_and_their_units() {
+    let folder = Folder::new();
+    let traffic = mixed_traffic(&Pki::default(), 4, 8);
+    write_records(&folder, &traffic);
+    let run = folder.verify("--format jsonl records");
+    assert_eq!(run.column("verdict"), Vec::from_iter(traffic.iter().map(|it| it.verdict)));
+    let first = &run.rows()[0];
+    assert!(first["source"] == "192.0.2.1" && first["received"] == "2026-06-01T12:00:00.000000Z");
+}
+
+#[test]
+fn each_broadcast_of_a_repeated_message_is_valid_once() {
+    let folder = Folder::new();
+    let tim = Pki::default().vehicle(0).message(131, NOW).sign();
+    for units in [[1, 2, 3], [3, 2, 1], [2, 1, 3]] {
+        // The first unit then stops hearing it.
+        let hearers = |second| units.into_iter().skip(usize::from(second >= 5));
+        let hearings = (0..30).flat_map(|second| hearers(second).map(move |unit| (second, unit)));
+        let heard = |(second, unit)| Heard {
+            time: NOW + second * SECOND,
+            unit,
+            spdu: tim.clone(),
+            verdict: "",
+        };
+        let all: Vec<_> = hearings.map(heard).collect();
+        write_records(&folder, &all);
+        let verdicts = folder.verify("--format jsonl records").column("verdict");
+        let mut valid = [0; 30];
+        for (heard, verdict) in all.iter().zip(verdicts) {
+            assert!(verdict == "valid" || verdict == "copy");
+            valid[((heard.time - NOW) / SECOND) as usize] += usize::from(verdict == "valid");
+        }
+        assert!(
+            valid[..5] == [1; 5] && valid[16..] == [1; 14] && valid.iter().all(|&it| it < 2),
+            "{valid:?}"
+        );
+    }
+}
