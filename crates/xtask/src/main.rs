@@ -6,10 +6,13 @@ mod constant_time;
 mod cross;
 mod firmware;
 mod fuzz;
+mod kafka;
 mod live;
 mod peers;
 mod release;
 mod sample;
+mod service;
+mod soak;
 mod throughput;
 
 use std::path::{Path, PathBuf};
@@ -47,6 +50,10 @@ enum Task {
     Fuzz(fuzz::Arguments),
     /// Send `wayseal verify` live traffic on loopback, and measure drops, latency and memory.
     Live(live::Arguments),
+    /// Start a Kafka broker from Maven, and check verdicts while routers, verifiers and it are killed.
+    Kafka(kafka::Arguments),
+    /// Verify a simulated day, with new pseudonyms and hourly revocation lists, and check the memory.
+    Soak(soak::Arguments),
     /// Install from git and from the packaged crates, and verify the sample with each.
     CheckRelease,
     /// Write the table of countries and US states again.
@@ -76,6 +83,8 @@ fn main() -> Result<()> {
         Task::TestC => c_api::test(),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Live(arguments) => live::measure(&arguments),
+        Task::Kafka(arguments) => kafka::run(&arguments),
+        Task::Soak(arguments) => soak::run(&arguments),
         Task::CheckRelease => release::check(),
         Task::Borders { countries, states } => {
             borders::write(&called_from.join(countries), &called_from.join(states))

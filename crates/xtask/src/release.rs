@@ -8,18 +8,20 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, files_in, output, run};
 
-const SHIPPED: [&str; 15] = [
+const SHIPPED: [&str; 17] = [
     "wayseal",
     "wayseal-borders",
     "wayseal-etsi",
     "wayseal-capture",
     "wayseal-cli",
     "wayseal-ec",
+    "wayseal-kafka",
     "wayseal-pairing",
     "wayseal-payload",
     "wayseal-pki",
     "wayseal-report",
     "wayseal-schemes",
+    "wayseal-service",
     "wayseal-sim",
     "wayseal-store",
     "wayseal-timing",

@@ -81,7 +81,7 @@ fn backends() -> Vec<&'static str> {
     names
 }
 
-fn openssl_verifications_per_second() -> Result<f64> {
+pub(crate) fn openssl_verifications_per_second() -> Result<f64> {
     let output = Command::new("openssl")
         .args(["speed", "-seconds", "1", "ecdsap256"])
         .output()
