@@ -105,6 +105,8 @@ fn lint() -> Result<()> {
             "clippy --locked --package wayseal --no-default-features {features} -- --deny warnings"
         )))?;
     }
+    let without_kafka = "clippy --locked --package wayseal-cli --no-default-features";
+    run(cargo(without_kafka).args(["--", "--deny", "warnings"]))?;
     for folder in ["bench", "firmware", "fuzz"] {
         run(&mut cargo(&format!("fmt --check --manifest-path {folder}/Cargo.toml")))?;
     }

@@ -11,8 +11,10 @@ use crate::{Folder, Run, command, repository, run};
 #[test]
 fn the_readme_shows_what_its_command_prints() {
     let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
-    let commands: Vec<_> =
-        readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- ")).collect();
+    let commands: Vec<_> = readme
+        .lines()
+        .filter_map(|line| line.strip_prefix("cargo run --release --no-default-features -- "))
+        .collect();
     assert_eq!(commands.len(), 2);
     for arguments in commands {
         let run = run(&repository(), arguments);

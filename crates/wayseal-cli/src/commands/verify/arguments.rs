@@ -171,7 +171,6 @@ impl Arguments {
         ensure!(!reads || self.inputs.len() == 1, "a topic must be the only input");
         ensure!(reads || self.group.is_none(), "--group needs a kafka:// input");
         if !reads && self.out.is_none() {
-            ensure!(self.kafka_config.is_none(), "--kafka-config needs a kafka:// input or --out");
             return Ok(None);
         }
         ensure!(
