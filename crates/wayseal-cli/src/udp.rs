@@ -6,6 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket}
 use anyhow::{Context, Result};
 
 const SCHEME: &str = "udp://";
+pub(crate) const MAX_DATAGRAM_LEN: usize = 65_507;
 
 pub(crate) fn is_address(text: &str) -> bool {
     text.get(..SCHEME.len()).is_some_and(|start| start.eq_ignore_ascii_case(SCHEME))

@@ -90,6 +90,10 @@ impl Bookmark {
         self.judged
     }
 
+    pub(crate) fn without_row(&self) -> i64 {
+        self.without_row
+    }
+
     /// The offset to commit once all rows so far are stored, and its text.
     pub(crate) fn to_commit(&self) -> Option<(i64, String)> {
         self.marks.front().map(|(start, _)| (self.without_row, format!("{NOTE}{start}")))

@@ -40,6 +40,15 @@ const STALLED: Duration = Duration::from_secs(30);
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 const NAP: Duration = Duration::from_millis(10);
 
+/// Where to read a partition from.
+pub(crate) struct Start {
+    pub(crate) partition: i32,
+    /// Without one, it is read from its beginning.
+    pub(crate) offset: Option<i64>,
+    /// The records before this offset are only read again.
+    pub(crate) first_new: i64,
+}
+
 struct Partition {
     number: i32,
     queue: PartitionQueue<Link>,
@@ -136,12 +145,12 @@ impl<T> Intake<T> {
         numbers.iter().map(of).collect()
     }
 
-    /// Reads these partitions from these offsets, or from their start, in place of any others.
-    pub(crate) fn assign(&mut self, starts: &[(i32, Option<i64>)]) -> KafkaResult<()> {
+    /// Reads these partitions, in place of any others.
+    pub(crate) fn assign(&mut self, starts: impl IntoIterator<Item = Start>) -> KafkaResult<()> {
         self.forget_partitions();
         let name = self.link().topic.name.clone();
         let mut list = TopicPartitionList::new();
-        for &(number, start) in starts {
+        for Start { partition: number, offset: start, first_new } in starts {
             list.add_partition_offset(
                 &name,
                 number,
@@ -156,7 +165,7 @@ impl<T> Intake<T> {
                 first: None,
                 read: start.unwrap_or(0),
             });
-            self.merge.lanes.push(Lane::new(Instant::now()));
+            self.merge.lanes.push(Lane::new(Instant::now(), first_new));
         }
         self.consumer.assign(&list)
     }

@@ -3,6 +3,7 @@
 //! A backlog arrives in long runs from one partition. Taken as they come, a sender's older messages
 //! would fall behind its replay history.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,12 @@ const LANE_RECORDS: usize = 4096;
 const LANE_BYTES: usize = 4 << 20;
 /// A record that is dated far ahead goes out after this many times the linger.
 const OVERDUE: u32 = 8;
+
+/// The records of a lane whose times are compared with that of its first.
+const SAMPLES: [usize; 13] = [1, 2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048];
+
+/// Whether a record is new, and its time. The least goes first.
+type Turn = (bool, Option<Time>);
 
 /// A record that waits for its turn.
 pub(crate) struct Held<T> {
@@ -31,12 +38,22 @@ pub(crate) struct Lane<T> {
     behind_since: Option<Instant>,
     last_arrival: Instant,
     last_time: Option<Time>,
+    /// Records before this offset are only read again. They go first, as they did the first time.
+    first_new: i64,
+    turn: OnceCell<Option<Turn>>,
 }
 
 impl<T> Lane<T> {
-    pub(crate) fn new(now: Instant) -> Self {
-        let records = VecDeque::new();
-        Self { records, bytes: 0, behind_since: Some(now), last_arrival: now, last_time: None }
+    pub(crate) fn new(now: Instant, first_new: i64) -> Self {
+        Self {
+            records: VecDeque::new(),
+            bytes: 0,
+            behind_since: Some(now),
+            last_arrival: now,
+            last_time: None,
+            first_new,
+            turn: OnceCell::new(),
+        }
     }
 
     pub(crate) fn is_full(&self) -> bool {
@@ -48,6 +65,7 @@ impl<T> Lane<T> {
         self.last_arrival = record.arrived;
         self.last_time = record.time.or(self.last_time);
         self.bytes += record.len;
+        self.turn.take();
         self.records.push_back(Held { time: self.last_time, ..record });
     }
 
@@ -59,9 +77,18 @@ impl<T> Lane<T> {
         self.behind_since.is_none()
     }
 
-    /// The second record's time counts too, so that one wrong date holds up no partition.
-    fn turn(&self) -> Option<Option<Time>> {
-        self.records.iter().take(2).map(|it| it.time).min()
+    /// If two later records are dated before the first, its date is wrong, and must not hold them up.
+    /// One alone may be the wrong one.
+    fn turn(&self) -> Option<Turn> {
+        *self.turn.get_or_init(|| {
+            let first = self.records.front()?;
+            let later = SAMPLES.iter().map_while(|&it| self.records.get(it));
+            let two_least = |(least, second): (Option<Time>, Option<Time>), it: &Held<T>| {
+                (least.min(it.time), second.min(least.max(it.time)))
+            };
+            let (_, time) = later.fold((first.time, first.time), two_least);
+            Some((first.offset >= self.first_new, time))
+        })
     }
 }
 
@@ -78,6 +105,7 @@ impl<T> Merge<T> {
         let lane = &mut self.lanes[number];
         let record = lane.records.pop_front()?;
         lane.bytes -= record.len;
+        lane.turn.take();
         Some((number, record))
     }
 
@@ -119,7 +147,7 @@ mod tests {
     fn merge_of(lanes: &[&[u32]], start: Instant) -> Merge<u32> {
         let mut merge = Merge { lanes: Vec::new(), linger: LINGER };
         for (number, times) in lanes.iter().enumerate() {
-            merge.lanes.push(Lane::new(start));
+            merge.lanes.push(Lane::new(start, 0));
             times.iter().for_each(|&time| add(&mut merge, number, time, start));
         }
         merge
@@ -128,7 +156,7 @@ mod tests {
     /// 0 stands for a record without a time.
     fn add(merge: &mut Merge<u32>, lane: usize, value: u32, arrived: Instant) {
         let time = (value > 0).then(|| Time::from_time32(value));
-        merge.lanes[lane].push(Held { offset: 0, time, arrived, len: 1, value });
+        merge.lanes[lane].push(Held { offset: value.into(), time, arrived, len: 1, value });
     }
 
     fn drain(merge: &mut Merge<u32>, now: Instant) -> Vec<u32> {
@@ -158,10 +186,21 @@ mod tests {
     }
 
     #[test]
+    fn what_is_read_again_goes_before_what_is_new() {
+        let start = Instant::now();
+        let mut merge = merge_of(&[&[1, 9], &[2, 3, 4]], start);
+        merge.lanes[1].first_new = 4;
+        assert_eq!(drain(&mut merge, start), [2, 3, 1, 4]);
+    }
+
+    #[test]
     fn wrong_dates_starve_no_partition() {
         let start = Instant::now();
-        let mut merge = merge_of(&[&[999, 2, 9], &[1, 3]], start);
-        assert_eq!(drain(&mut merge, start), [1, 999, 2, 3]);
+        let mut merge =
+            merge_of(&[&[999, 0, 998, 10, 11, 12, 13, 14, 15, 90], &[9, 20, 21]], start);
+        assert_eq!(drain(&mut merge, start), [9, 999, 0, 998, 10, 11, 12, 13, 14, 15, 20, 21]);
+        let mut merge = merge_of(&[&[30, 31, 1, 32], &[9, 20]], start);
+        assert_eq!(drain(&mut merge, start), [9, 20]);
 
         let mut merge = merge_of(&[&[998, 999], &[], &[]], start);
         let later = start + OVERDUE * LINGER;

@@ -26,6 +26,10 @@ pub(crate) const NAP: Duration = Duration::from_millis(2);
 
 pub(crate) type Outgoing<'a> = BaseRecord<'a, [u8], [u8], usize>;
 
+pub(crate) fn is_too_long(error: &KafkaError) -> bool {
+    error.rdkafka_error_code() == Some(RDKafkaErrorCode::MessageSizeTooLarge)
+}
+
 #[derive(Clone)]
 pub(crate) struct Outbox {
     pub(crate) producer: ThreadedProducer<Link>,

@@ -1,13 +1,13 @@
 //! Rows as Kafka records.
 
-use std::io;
+use std::{io, slice};
 
-use rdkafka::error::KafkaError;
+use rdkafka::error::{KafkaError, KafkaResult};
 use wayseal::HashedId8;
 use wayseal_service::Output;
 use wayseal_verify::{Record, RowFormat, Style};
 
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, is_too_long};
 use crate::{Clients, Error, Topic};
 
 /// Few enough to stay in the cache until they are copied.
@@ -37,6 +37,13 @@ impl RowWriter {
         Ok(Self { outbox, topic, format, text: Vec::new() })
     }
 
+    fn send(&self, record: &Record, row: &[u8]) -> KafkaResult<()> {
+        let key = record.claims().and_then(|it| it.signer).map(key_of);
+        let mut row = self.outbox.record().payload(row);
+        row.key = key.as_ref().map(|it| &it[..]);
+        self.outbox.send(row)
+    }
+
     fn failure(&self, error: &KafkaError) -> io::Error {
         io::Error::other(Error::refused(&self.topic, error))
     }
@@ -49,10 +56,15 @@ impl Output for RowWriter {
             self.text = self.format.render_in(std::mem::take(&mut self.text), records)?;
             let mut start = 0;
             for (record, end) in records.iter().zip(memchr::memchr_iter(b'\n', &self.text)) {
-                let key = record.claims().and_then(|it| it.signer).map(key_of);
-                let mut row = self.outbox.record().payload(&self.text[start..end]);
-                row.key = key.as_ref().map(|it| &it[..]);
-                self.outbox.send(row).map_err(|it| self.failure(&it))?;
+                let sent = match self.send(record, &self.text[start..end]) {
+                    // One long payload must not stop the partition for good.
+                    Err(error) if is_too_long(&error) => {
+                        let format = self.format.clone().with_payload(false);
+                        self.send(record, format.render(slice::from_ref(record))?.trim_ascii_end())
+                    }
+                    other => other,
+                };
+                sent.map_err(|it| self.failure(&it))?;
                 start = end + 1;
             }
         }

@@ -13,14 +13,19 @@ pub fn list_signer(name: &str, bits: u8) -> Draft {
 }
 
 pub fn revocation_list(signer: &Credential, ids: &[[u8; 8]]) -> Vec<u8> {
+    revocation_list_of(TODAY, signer, ids)
+}
+
+/// `issued` is a Time32.
+pub fn revocation_list_of(issued: u32, signer: &Credential, ids: &[[u8; 8]]) -> Vec<u8> {
     let count = match u8::try_from(ids.len()) {
         Ok(count) => vec![1, count],
         Err(_) => [&[2][..], &u16::try_from(ids.len()).unwrap().to_be_bytes()].concat(),
     };
     let payload = [
         &[1, 0x84, 0, 1, 1][..],
-        &TODAY.to_be_bytes(),
-        &(TODAY + 3600).to_be_bytes(),
+        &issued.to_be_bytes(),
+        &(issued + 3600).to_be_bytes(),
         &count,
         ids.as_flattened(),
     ];

@@ -12,11 +12,11 @@ use crate::recent::Recent;
 
 /// These fill tables of 2^19 places, as far as a hash map lets them be filled.
 const MESSAGES: usize = 450_000;
-/// A unit that has not heard a repeated message for this long no longer hears it.
-const IN_RANGE: Duration = Duration::from_secs(10);
+/// Units hear one broadcast at once, and deliver it within this time of each other.
+const ONE_BROADCAST: Duration = Duration::from_secs(5);
 
-/// Who heard a message. Every process gives a unit the same number.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Who heard a message.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Unit(u64);
 
 impl Unit {
@@ -40,72 +40,89 @@ pub(crate) fn identity<'a>(claims: &Claims<'a>) -> impl Hash + use<'a> {
     (claims.signer, claims.psid, claims.time, place, claims.payload.bytes())
 }
 
-/// A message that was accepted.
+/// The last valid hearing of a message.
 #[derive(Clone, Copy)]
 struct Original {
-    /// The unit that heard it first or, if it is repeated on purpose, the lowest that still hears it.
     unit: Unit,
-    heard: Option<Time>,
+    heard: Time,
 }
 
 #[derive(Default)]
 pub(crate) struct Copies {
     hasher: RandomState,
     originals: Recent<u64, Original, MESSAGES>,
-    /// Whether each other unit has heard each message.
-    hearings: Recent<u64, bool, MESSAGES>,
+    /// When each unit last heard a message that it was not the first to hear.
+    hearings: Recent<u64, Option<Time>, MESSAGES>,
+    /// The time of the last hearing, and the latest time of any.
+    clock: Option<(Time, Time)>,
 }
 
-/// Without a clock, every hearing is.
-fn is_recent(then: Option<Time>, now: Option<Time>) -> bool {
-    then.zip(now).is_none_or(|(then, now)| now.since(then) <= IN_RANGE)
+fn between(a: Time, b: Time) -> Duration {
+    a.since(b).max(b.since(a))
 }
 
 impl Copies {
-    /// Notes a message, and returns whether another unit has delivered it already.
-    pub(crate) fn is_copy(&mut self, report: &Report, hearing: Hearing, now: Option<Time>) -> bool {
+    /// Notes a message, and returns whether another unit has delivered the same broadcast.
+    pub(crate) fn is_copy(
+        &mut self,
+        report: &Report,
+        hearing: Hearing,
+        heard: Option<Time>,
+    ) -> bool {
         let (Some(claims), Some(unit)) = (report.claims(), hearing.unit) else { return false };
-        let message = || self.hasher.hash_one((hearing.channel, identity(claims)));
         let warnings = report.warnings();
-        let may_be_repeat =
-            warnings.contains(Warning::Repeat) || warnings.contains(Warning::ReplayUnchecked);
-        match report.verified() {
-            Ok(_) if may_be_repeat => self.is_others_repeat(message(), unit, now),
-            Ok(_) => {
-                let original = Original { unit, heard: now };
-                *self.originals.entry(message(), original) = original;
-                false
-            }
+        let is_accepted = match report.verified() {
+            Ok(_) => true,
             Err(
                 Reason::Replay | Reason::BehindHistory { .. } | Reason::Strict(Warning::Repeat),
-            ) => {
-                let message = message();
-                self.originals.get(&message).is_some_and(|it| it.unit != unit)
-                    && self.is_first_hearing(message, unit)
-            }
-            Err(_) => false,
+            ) => false,
+            Err(_) => return false,
+        };
+        // In an input without times, all hearings count as simultaneous.
+        let now = heard.or(claims.time).unwrap_or(Time::from_time32(0));
+        self.pass_time(now);
+        let message = self.hasher.hash_one((hearing.channel, identity(claims)));
+        let is_new = is_accepted
+            && !warnings.contains(Warning::Repeat)
+            && !warnings.contains(Warning::ReplayUnchecked);
+        let is_copy = !is_new && self.is_others_broadcast(message, unit, now, is_accepted);
+        if is_accepted && !is_copy {
+            let original = Original { unit, heard: now };
+            *self.originals.entry(message, original) = original;
+        }
+        is_copy
+    }
+
+    fn is_others_broadcast(
+        &mut self,
+        message: u64,
+        unit: Unit,
+        now: Time,
+        may_repeat: bool,
+    ) -> bool {
+        let before = self.hearings.entry(self.hasher.hash_one((message, unit)), None).replace(now);
+        let Some(&Original { unit: other, heard }) = self.originals.get(&message) else {
+            return false;
+        };
+        // The other unit's hearing belongs with the nearer of this unit's last two.
+        let is_next_broadcast = |before| may_repeat && between(now, heard) < heard.since(before);
+        other != unit
+            && between(now, heard) <= ONE_BROADCAST
+            && before.is_none_or(is_next_broadcast)
+    }
+
+    fn pass_time(&mut self, now: Time) {
+        self.clock = Some((now, self.clock.map_or(now, |(_, latest)| latest.max(now))));
+        if self.originals.is_full() || self.hearings.is_full() {
+            self.age();
         }
     }
 
-    fn is_first_hearing(&mut self, message: u64, unit: Unit) -> bool {
-        !std::mem::replace(self.hearings.entry(self.hasher.hash_one((message, unit)), false), true)
-    }
-
-    /// Each broadcast of a repeated message counts once: for the lowest unit that hears it. Taking
-    /// the first unit instead would make verdicts depend on when a process began to listen.
-    fn is_others_repeat(&mut self, message: u64, unit: Unit, now: Option<Time>) -> bool {
-        let own = Original { unit, heard: now };
-        let entry = self.originals.entry(message, own);
-        let leader = *entry;
-        let is_led_by_other = leader.unit != unit && is_recent(leader.heard, now);
-        if !is_led_by_other || unit < leader.unit {
-            *entry = own;
-        }
-        is_led_by_other
-    }
-
+    /// While older traffic is read, as when a partition is taken over, the newest is kept for later.
     pub(crate) fn age(&mut self) {
-        self.originals.age();
-        self.hearings.age();
+        let Some((now, latest)) = self.clock else { return };
+        let is_ahead = |time: Time| time > now && latest.since(time) <= ONE_BROADCAST;
+        self.originals.age_sparing(|it| is_ahead(it.heard));
+        self.hearings.age_sparing(|it| it.is_some_and(is_ahead));
     }
 }

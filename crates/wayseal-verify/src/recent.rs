@@ -22,10 +22,15 @@ impl<K, V, const N: usize> Default for Recent<K, V, N> {
 impl<K: Hash + Eq + Copy, V, const N: usize> Recent<K, V, N> {
     /// The value of `key`, which is `fresh` if it has none.
     pub(crate) fn entry(&mut self, key: K, fresh: V) -> &mut V {
-        if self.newer.len() == N {
+        if self.is_full() {
             self.age();
         }
         self.newer.entry(key).or_insert_with(|| self.older.remove(&key).unwrap_or(fresh))
+    }
+
+    /// Whether the next use of a key will forget others.
+    pub(crate) fn is_full(&self) -> bool {
+        self.newer.len() == N
     }
 
     /// The value of `key`. That does not count as a use.
@@ -35,9 +40,28 @@ impl<K: Hash + Eq + Copy, V, const N: usize> Recent<K, V, N> {
 
     /// Forgets the keys that have not been used since the last call.
     pub(crate) fn age(&mut self) {
+        self.age_sparing(|_| false);
+    }
+
+    /// The same, but it spares up to `N`/2 values that are `still_needed`.
+    pub(crate) fn age_sparing(&mut self, still_needed: impl Fn(&V) -> bool) {
         if self.newer.len() >= KEPT_ANYWAY.min(N) {
             std::mem::swap(&mut self.newer, &mut self.older);
-            self.newer.clear();
+            let spared: Vec<_> =
+                self.newer.drain().filter(|it| still_needed(&it.1)).take(N / 2).collect();
+            self.newer.extend(spared);
         }
     }
+}
+
+#[test]
+fn a_value_that_is_still_needed_outlives_its_generation() {
+    let mut recent = Recent::<u8, u8, 4>::default();
+    for key in 0..20 {
+        if recent.is_full() {
+            recent.age_sparing(|&it| it == 1);
+        }
+        recent.entry(key, key);
+    }
+    assert_eq!([0, 1, 19].map(|key| recent.get(&key)), [None, Some(&1), Some(&19)]);
 }

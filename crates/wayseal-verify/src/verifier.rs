@@ -292,10 +292,11 @@ impl<'s> Verifier<'s> {
         let policy = self.receiver.policy();
         for &(position, hearing) in &places {
             let record = &mut records[position];
-            let Record { report: Ok(report), contents, findings, now, .. } = record else {
+            let Record { report: Ok(report), contents, findings, captured, now, .. } = record
+            else {
                 continue;
             };
-            if self.copies.is_copy(report, hearing, *now) {
+            if self.copies.is_copy(report, hearing, *captured) {
                 record.mark_as_copy();
                 continue;
             }

@@ -73,9 +73,11 @@ pub use sender::{
     SigningKey,
 };
 pub use time::{Span, Time};
-pub use trust::{ListError, Trust, TrustError, signature};
 #[cfg(feature = "alloc")]
-pub use trust::{TrustCapacity, VerifiedCrl};
+pub use trust::TrustCapacity;
+#[cfg(feature = "std")]
+pub use trust::VerifiedCrl;
+pub use trust::{ListError, Trust, TrustError, signature};
 pub use verdict::Verdict;
 pub use warning::{Warning, Warnings};
 pub use wayseal_ec as ec;

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use wayseal_testkit::lists::{list_signer, revocation_list};
+use wayseal_testkit::lists::{TODAY, list_signer, revocation_list, revocation_list_of};
 use wayseal_testkit::pipeline::Heard;
 use wayseal_testkit::traffic::bsm;
 use wayseal_testkit::{Credential, Draft, NOW, Pki, RForm, SECOND};
@@ -83,7 +83,8 @@ impl Day {
     fn list(&self, hour: usize) -> Vec<u8> {
         let others = (0..LIST_ENTRIES)
             .map(|it| (it + hour as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes());
-        revocation_list(
+        revocation_list_of(
+            TODAY + 3600 * hour as u32,
             &self.pki.root,
             &Vec::from_iter(others.chain([self.pseudonym(hour, 0, 0).1.id()])),
         )

@@ -15,6 +15,7 @@ pub(crate) use present::Kafka;
 pub(crate) struct Job<'a> {
     pub(crate) input: &'a str,
     pub(crate) out: Option<&'a str>,
+    pub(crate) forwards: bool,
     pub(crate) max_wait: Option<std::time::Duration>,
 }
 

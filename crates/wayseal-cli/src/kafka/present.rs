@@ -51,15 +51,19 @@ impl Kafka {
 
     pub(crate) fn verify(
         &self,
-        Job { input, out, max_wait }: Job,
+        Job { input, out, forwards, max_wait }: Job,
         verifier: &mut Verifier<'static>,
         reloader: &Reloader,
         output: &mut impl Output,
     ) -> Result<()> {
         let input = topic(input)?;
         out.map(|out| different(&input, &topic(out)?)).transpose()?;
-        // Somebody who only looks at a topic must not take records from those who store rows.
-        let job = if out.is_some() { "verify" } else { "print" };
+        // Somebody who only looks at a topic must not take records from a service.
+        let job = match (out, forwards) {
+            (Some(_), _) => "verify",
+            (None, true) => "forward",
+            (None, false) => "print",
+        };
         let group = self.group.as_deref().or(self.clients.properties.group());
         let group = group.map_or_else(|| format!("wayseal.{job}.{}", input.name()), Into::into);
         complain(format_args!("{input}: joining the group {group}"));

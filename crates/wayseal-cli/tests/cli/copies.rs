@@ -88,9 +88,48 @@ fn each_broadcast_of_a_repeated_message_is_valid_once() {
             assert!(verdict == "valid" || verdict == "copy");
             valid[((heard.time - NOW) / SECOND) as usize] += usize::from(verdict == "valid");
         }
-        assert!(
-            valid[..5] == [1; 5] && valid[16..] == [1; 14] && valid.iter().all(|&it| it < 2),
-            "{valid:?}"
-        );
+        assert_eq!(valid, [1; 30]);
     }
+}
+
+/// The verdicts on one message, which these units hear so many milliseconds after it was signed.
+fn verdicts_of(psid: u32, hearings: &[(u64, u8)]) -> Vec<String> {
+    let folder = Folder::new();
+    let spdu = Pki::default().vehicle(0).message(psid, NOW).sign();
+    let heard = |&(millis, unit)| Heard {
+        time: NOW + 1000 * millis,
+        unit,
+        spdu: spdu.clone(),
+        verdict: "",
+    };
+    write_records(&folder, &Vec::from_iter(hearings.iter().map(heard)));
+    folder.verify("--format jsonl records").column("verdict")
+}
+
+#[test]
+fn a_message_that_turns_up_elsewhere_much_later_is_a_replay() {
+    assert_eq!(verdicts_of(32, &[(0, 1), (5000, 2), (5001, 3)]), ["valid", "copy", "replay"]);
+}
+
+#[test]
+fn other_units_cannot_silence_a_repeated_message() {
+    for (steady, passing) in [(1, 2), (2, 1)] {
+        let hearings = [(0, steady), (30, passing), (1000, steady), (2000, steady)];
+        assert_eq!(verdicts_of(131, &hearings), ["valid", "copy", "valid", "valid"]);
+    }
+    let forged = Vec::from_iter((0..13).map(|second| (1000 * second, second as u8)));
+    assert_eq!(verdicts_of(131, &forged).iter().filter(|it| *it == "valid").count(), 3);
+}
+
+#[test]
+fn what_follows_a_message_is_not_forwarded_and_one_that_is_too_long_stops_no_other() {
+    let folder = Folder::new();
+    let vehicle = Pki::default().vehicle(0);
+    let long = vehicle.message(32, NOW).payload(&[0; 70_000]).sign();
+    let short = vehicle.message(32, NOW + 1).sign();
+    folder.write("a", format!("{}\n{}0000", hex::encode(long), hex::encode(&short)));
+    let behind = socket();
+    let run = folder.verify(&format!("--forward udp://{} a", behind.local_addr().unwrap()));
+    run.assert(0, "item 1 is too long to forward");
+    assert_eq!(datagram(&behind), short);
 }

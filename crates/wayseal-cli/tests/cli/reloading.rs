@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
-use wayseal_testkit::lists::{Command, TrustList, list_signer, revocation_list};
+use wayseal_testkit::lists::{
+    Command, TODAY, TrustList, list_signer, revocation_list, revocation_list_of,
+};
 use wayseal_testkit::{Credential, Draft, NOW, SECOND};
 
 use crate::Folder;
@@ -154,13 +156,29 @@ fn lists_stay_while_their_folder_is_empty_or_gone_or_their_signer_is_not_trusted
     centre.remove("crl/1");
     assert_eq!(centre.verdicts(), ["revoked", "valid"]);
     std::fs::remove_dir_all(centre.folder.path().join("crl")).unwrap();
-    centre.verifier.says("the folder is gone");
+    centre.verifier.says("crl: No such file");
     centre.verifier.says("reloaded");
     assert_eq!(centre.verdicts(), ["revoked", "valid"]);
     centre.folder.write("new/2", centre.revoking(1));
     std::os::unix::fs::symlink("new", centre.folder.path().join("crl")).unwrap();
     centre.verifier.says("reloaded");
     assert_eq!(centre.verdicts(), ["valid", "revoked"]);
+}
+
+#[test]
+fn only_a_later_list_frees_a_sender() {
+    let centre = Centre::start();
+    let empty = |issued| revocation_list_of(issued, &centre.root, &[]);
+    centre.change("crl/1", centre.revoking(0));
+    centre.change("crl/1", empty(TODAY - 1));
+    assert_eq!(centre.verdicts(), ["revoked", "valid"]);
+    centre.remove("crl/1");
+    centre.spoil("crl/2", &empty(TODAY + 1)[..90]);
+    assert_eq!(centre.verdicts(), ["revoked", "valid"]);
+    std::os::unix::fs::symlink("nowhere", centre.folder.path().join("crl/latest")).unwrap();
+    centre.verifier.says("reloaded");
+    centre.change("crl/2", empty(TODAY + 1));
+    assert_eq!(centre.verdicts(), ["valid"; 2]);
 }
 
 #[test]

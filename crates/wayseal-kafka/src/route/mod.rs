@@ -16,7 +16,7 @@ use rdkafka::producer::Producer;
 use rdkafka::{Offset, TopicPartitionList};
 use transaction::{COMMIT_TIME, start_commit};
 
-use crate::intake::{Intake, REQUEST_TIME, is_lasting};
+use crate::intake::{Intake, REQUEST_TIME, Start, is_lasting};
 use crate::outbox::Outbox;
 use crate::{Clients, Error, Topic};
 
@@ -130,7 +130,8 @@ impl Router<'_> {
             Ok((committed, all)) => {
                 let offsets = committed.into_iter().map(|it| it.map(|(offset, _)| offset));
                 self.next_offsets = all.iter().copied().zip(offsets).collect();
-                self.intake.assign(&self.next_offsets)?;
+                let start = |&(partition, offset): &_| Start { partition, offset, first_new: 0 };
+                self.intake.assign(self.next_offsets.iter().map(start))?;
                 let from = &self.intake.link().topic;
                 (self.clients.notes)(format!("{from}: reading the partitions {all:?}"));
             }

@@ -1,7 +1,7 @@
 //! A record on its way from one topic to the other.
 
 use rdkafka::Message;
-use rdkafka::error::{KafkaResult, RDKafkaErrorCode};
+use rdkafka::error::KafkaResult;
 use rdkafka::message::{BorrowedHeaders, BorrowedMessage, Header, OwnedHeaders};
 use wayseal::wire::{Certificate, Signer, Spdu};
 use wayseal::{HashedId8, Time};
@@ -9,7 +9,7 @@ use wayseal_capture::{Body, Frame};
 
 use crate::header;
 use crate::intake::record_of;
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, is_too_long};
 use crate::rows::key_of;
 
 fn signer_of(frame: &Frame) -> Option<HashedId8> {
@@ -57,9 +57,7 @@ impl Parcel {
         record.timestamp = self.timestamp;
         match outbox.send(record) {
             // No message is that long, and one record must not stop all others for good.
-            Err(error)
-                if error.rdkafka_error_code() == Some(RDKafkaErrorCode::MessageSizeTooLarge) =>
-            {
+            Err(error) if is_too_long(&error) => {
                 outbox
                     .link()
                     .remark(format!("{origin} is too long, and goes on without its value"));

@@ -15,7 +15,7 @@ use wayseal_service::Output;
 use wayseal_verify::{Record, Verifier};
 
 use crate::bookmark::{Bookmark, memory_of};
-use crate::intake::{Intake, record_of};
+use crate::intake::{Intake, Start, record_of};
 use crate::link::Rebalance;
 use crate::{Clients, Error, Topic, header};
 
@@ -139,9 +139,15 @@ impl Member<'_> {
 
     fn take_over(&mut self, partitions: &[i32]) -> rdkafka::error::KafkaResult<()> {
         let committed = self.intake.committed(partitions)?;
-        let start = |(&number, it)| (number, self.bookmarks.entry(number).or_default().resume(it));
-        let starts: Vec<_> = partitions.iter().zip(committed).map(start).collect();
-        self.intake.assign(&starts)?;
+        let start = |(&partition, committed)| {
+            let bookmark = self.bookmarks.entry(partition).or_default();
+            Start {
+                partition,
+                offset: bookmark.resume(committed),
+                first_new: bookmark.without_row(),
+            }
+        };
+        self.intake.assign(partitions.iter().zip(committed).map(start))?;
         let topic = &self.intake.link().topic;
         let owned = |number| Owned {
             part: self.waiting.input.part_named(&format!("{}/{number}", topic.name())),

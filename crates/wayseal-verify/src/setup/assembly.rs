@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use wayseal::wire::Certificate;
-use wayseal::{Capacity, Reason, Trust, signature};
+use wayseal::{Capacity, ListError, Reason, Time, Trust, VerifiedCrl, signature};
 
 use super::Note;
 use super::folders::CertificateFile;
@@ -19,15 +19,19 @@ pub(super) struct Assembly<'a> {
     pub(super) capacity: Capacity,
     /// At the start, a forged certificate is taken, so that the verdicts below it can say so.
     pub(super) refuses_forgeries: bool,
+    /// The revocation lists that have been in force.
+    pub(super) earlier_crls: &'a [VerifiedCrl],
     pub(super) note: Note<'a>,
 }
 
+pub(super) struct Assembled {
+    pub(super) trust: Trust<'static>,
+    pub(super) crls: Vec<VerifiedCrl>,
+    pub(super) lists: Vec<ListStatus>,
+}
+
 impl Assembly<'_> {
-    pub(super) fn run(
-        &self,
-        sources: &mut [Source],
-        refuse: Refuse,
-    ) -> Result<(Trust<'static>, Vec<ListStatus>)> {
+    pub(super) fn run(&self, sources: &mut [Source], refuse: Refuse) -> Result<Assembled> {
         let mut refuse_file = |source: &mut Source, error: anyhow::Error| {
             source.refuse();
             refuse(&source.path, error.context(source.path.display().to_string()))
@@ -41,6 +45,7 @@ impl Assembly<'_> {
                 }
             }
         };
+        let mut all = Vec::new();
         for source in sources {
             if let Some(Content::UnverifiedCrls(file)) = source.content() {
                 match trust.verify_crls(file) {
@@ -52,10 +57,23 @@ impl Assembly<'_> {
             if let Some(Content::Crls(crls, _)) = source.content() {
                 let added = trust.add_verified_crls(crls);
                 added.map_err(|error| anyhow!("{}: {error}", source.path.display()))?;
-                lists.extend(crls.iter().map(ListStatus::of_crl));
+                all.extend_from_slice(crls);
             }
         }
-        Ok((trust, ListStatus::newest_of(lists)))
+        // Otherwise a failed download, or a mirror that lags, would free revoked senders.
+        let is_missing = |old: &&VerifiedCrl| !all.iter().any(|it| it.stands_in_for(old));
+        let missing: Vec<_> = self.earlier_crls.iter().filter(is_missing).cloned().collect();
+        for list in &missing {
+            (self.note)(format!(
+                "no file has the revocation list of {} from {}; it stays until a full list replaces it",
+                list.authority(),
+                list.issued()
+            ));
+        }
+        trust.add_verified_crls(&missing)?;
+        all.extend(missing);
+        lists.extend(all.iter().map(ListStatus::of_crl));
+        Ok(Assembled { trust, crls: all, lists: ListStatus::newest_of(lists) })
     }
 
     /// Adds the anchors, the intermediates and the trust lists. No file has two faults.
@@ -79,6 +97,10 @@ impl Assembly<'_> {
             };
             file.certificates.iter().try_for_each(add).map_err(|it| vec![(position, it.into())])?;
             let is_replacement = source.earlier.is_some() && is_changed(source, file);
+            let before = certificates_in(source.earlier.as_deref()).and_then(newest_list_of);
+            if newest_list_of(file).is_some_and(|it| Some(it) < before) {
+                return Err(vec![(position, ListError::Older.into())]);
+            }
             let list = |spdu| ListFile { position, path: &source.path, spdu, is_replacement };
             lists.extend(file.trust_lists.iter().map(|spdu| list(&spdu[..])));
         }
@@ -97,6 +119,11 @@ impl Assembly<'_> {
 
 pub(super) fn certificates_in(content: Option<&Content>) -> Option<&CertificateFile> {
     if let Content::Certificates(file) = content? { Some(file) } else { None }
+}
+
+/// When the newest trust list of a file was issued.
+fn newest_list_of(file: &CertificateFile) -> Option<Time> {
+    file.trust_lists.iter().filter_map(|it| ListStatus::of_trust_list(it)?.issued).max()
 }
 
 /// Why the certificate itself is unsound. A missing issuer may come later, so that is no fault.

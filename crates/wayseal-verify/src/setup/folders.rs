@@ -25,6 +25,16 @@ pub(super) struct CertificateFile {
 /// The files in a folder and its subfolders, without hidden ones, in the order of their names.
 /// Links are followed, and one that leads nowhere is an error.
 pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    list(folder, false)
+}
+
+/// The same, but a link that leads nowhere is listed, so that it can be refused on its own.
+pub(super) fn files_and_dead_links_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    list(folder, true)
+}
+
+fn list(folder: &Path, with_dead_links: bool) -> io::Result<Vec<PathBuf>> {
+    let is_dead_link = |path: &Path| path.is_symlink() && !path.exists();
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
@@ -38,6 +48,9 @@ pub fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
             // The folder that a loop leads to is being read already, and an editor's lock is hidden.
             Err(error)
                 if error.loop_ancestor().is_some() || error.path().is_some_and(is_hidden) => {}
+            Err(error) if with_dead_links && error.path().is_some_and(is_dead_link) => {
+                files.extend(error.path().map(Path::to_path_buf));
+            }
             Err(error) => return Err(io::Error::other(error.to_string())),
         }
     }

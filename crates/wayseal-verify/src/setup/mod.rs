@@ -12,14 +12,14 @@ mod trust_lists;
 
 use std::path::PathBuf;
 
-use assembly::{Assembly, certificates_in};
+use assembly::{Assembled, Assembly, certificates_in};
 pub use error::SetupError;
 pub use folders::files_in;
 pub use list_status::ListStatus;
 use sources::{Content, Reading, Refuse, Role, Source};
 pub use stamps::Stamps;
 pub use trust_files::TrustFiles;
-use wayseal::{Capacity, Policy, Receiver, Trust};
+use wayseal::{Capacity, Policy, Receiver, Trust, VerifiedCrl};
 
 /// Room for the entries of each trust list.
 const LISTED_AUTHORITIES: usize = 256;
@@ -79,7 +79,14 @@ struct Loaded {
     policy: Policy,
     /// It depends on the size of the files.
     capacity: Capacity,
+    in_force: InForce,
+}
+
+/// What a later loading falls back on.
+#[derive(Default)]
+struct InForce {
     sources: Vec<Source>,
+    crls: Vec<VerifiedCrl>,
     lists: Vec<ListStatus>,
 }
 
@@ -111,21 +118,23 @@ impl Setup {
     /// Files that are watched have what is `in_force`, which at first is nothing.
     fn load(
         &self,
-        in_force: Option<&[Source]>,
+        in_force: Option<&InForce>,
         is_reload: bool,
         note: Note,
         refuse: Refuse,
     ) -> Result<Loaded, SetupError> {
         let reading = Reading {
-            earlier: in_force.unwrap_or_default(),
+            earlier: in_force.map_or(&[], |it| &it.sources),
             is_watched: in_force.is_some(),
             crl_limit: self.memory_bytes / 4,
             note,
         };
         let mut sources = reading.read(self.paths(), refuse).map_err(SetupError::new)?;
         let capacity = self.capacity_for(&sources);
-        let assembly = Assembly { capacity, refuses_forgeries: is_reload, note };
-        let (trust, lists) = assembly.run(&mut sources, refuse).map_err(SetupError::new)?;
+        let earlier_crls = in_force.map_or(&[][..], |it| &it.crls);
+        let assembly = Assembly { capacity, refuses_forgeries: is_reload, earlier_crls, note };
+        let Assembled { trust, crls, lists } =
+            assembly.run(&mut sources, refuse).map_err(SetupError::new)?;
         let mut policy = Policy::default();
         for source in &mut sources {
             if let Some(Content::Policy(read)) = source.content() {
@@ -133,7 +142,7 @@ impl Setup {
             }
             source.earlier = source.fresh.take().or(source.earlier.take());
         }
-        Ok(Loaded { trust, policy, capacity, sources, lists })
+        Ok(Loaded { trust, policy, capacity, in_force: InForce { sources, crls, lists } })
     }
 
     /// Each file may come to count with its fresh content or with its earlier one.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use wayseal::{Policy, VerifiedCrl};
 use wayseal_capture::Error;
 
-use super::folders::{self, CertificateFile, MAX_CERTIFICATES, files_in};
+use super::folders::{self, CertificateFile, MAX_CERTIFICATES, files_and_dead_links_in};
 use super::{Note, policy};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl Reading<'_> {
             }
             let was_folder = earlier().any(|it| it.path != *path);
             let files = match path.is_dir() && role != Role::Policy {
-                true => files_in(path).map_err(Into::into),
+                true => files_and_dead_links_in(path).map_err(Into::into),
                 false if was_folder => Err(anyhow!("{}: the folder is gone", path.display())),
                 false => Ok(vec![path.clone()]),
             };
@@ -107,7 +107,7 @@ impl Reading<'_> {
                         let source = Source { named_by, role, path: file, fresh: None, earlier };
                         self.add(source, path, &mut all, refuse)?;
                     }
-                    (all.len() == before).then(|| self.on_empty(role, path, was_folder)).flatten()
+                    (all.len() == before).then(|| self.on_empty(path)).flatten()
                 }
                 Err(error) => Some(error),
             };
@@ -120,10 +120,9 @@ impl Reading<'_> {
     }
 
     /// The fault of a folder that holds nothing, if that is one.
-    fn on_empty(&self, role: Role, folder: &Path, had_files: bool) -> Option<anyhow::Error> {
+    fn on_empty(&self, folder: &Path) -> Option<anyhow::Error> {
         let remark = format!("{}: the folder holds nothing to load", folder.display());
-        // Between deleting the old lists and fetching new ones, revoked senders must not pass.
-        if !self.is_watched || role == Role::Crls && had_files {
+        if !self.is_watched {
             return Some(anyhow!(remark));
         }
         (self.note)(remark);

@@ -7,7 +7,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::folders::files_in;
+use super::folders::files_and_dead_links_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Stamp {
@@ -38,7 +38,8 @@ pub struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Stamps {
     pub(super) fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Self {
-        let files = paths.flat_map(|path| files_in(path).unwrap_or_else(|_| vec![path.clone()]));
+        let files = paths
+            .flat_map(|path| files_and_dead_links_in(path).unwrap_or_else(|_| vec![path.clone()]));
         Self(
             files.map(|file| (Stamp::of(&file), file)).map(|(stamp, file)| (file, stamp)).collect(),
         )

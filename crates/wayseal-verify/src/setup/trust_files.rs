@@ -7,9 +7,8 @@ use std::path::Path;
 use wayseal::{Policy, Receiver, Trust};
 
 use super::list_status::ListStatus;
-use super::sources::Source;
 use super::stamps::{Stamp, Stamps};
-use super::{Loaded, Note, Setup, SetupError};
+use super::{InForce, Loaded, Note, Setup, SetupError};
 
 /// A remark, and the state of the file that it refuses.
 type Remark = (String, Option<Stamp>);
@@ -17,8 +16,7 @@ type Remark = (String, Option<Stamp>);
 /// What is in force from each file of a [`Setup`].
 pub struct TrustFiles {
     setup: Setup,
-    sources: Vec<Source>,
-    lists: Vec<ListStatus>,
+    in_force: InForce,
     /// Those of the last loading, which are not made again.
     remarks: HashSet<Remark>,
     refused: usize,
@@ -32,15 +30,16 @@ impl TrustFiles {
             remarks.borrow_mut().insert((remark.clone(), None));
             note(remark);
         };
-        let mut loaded = setup.load(Some(&[]), false, &note, &mut |_, error| Err(error))?;
-        let sources = std::mem::take(&mut loaded.sources);
-        let lists = std::mem::take(&mut loaded.lists);
-        let files = Self { setup, sources, lists, remarks: remarks.take(), refused: 0 };
+        let mut loaded =
+            setup.load(Some(&InForce::default()), false, &note, &mut |_, error| Err(error))?;
+        let in_force = std::mem::take(&mut loaded.in_force);
+        let files = Self { setup, in_force, remarks: remarks.take(), refused: 0 };
         Ok((files, loaded.into_receiver()?))
     }
 
     /// Reads every file again. Of one that cannot be read or does not verify, the last good content
-    /// stays in force, and `note` is told. A file that is gone from its folder no longer counts.
+    /// stays in force, and `note` is told. A file that is gone from its folder no longer counts,
+    /// except that a revocation list stays until a full list that is no older replaces it.
     ///
     /// `note` hears only what is new, unless it `repeats_remarks`.
     pub fn reload(
@@ -62,17 +61,17 @@ impl TrustFiles {
             Ok(())
         };
         let loaded =
-            self.setup.load(Some(&self.sources), true, &|it| remark((it, None)), &mut refuse);
+            self.setup.load(Some(&self.in_force), true, &|it| remark((it, None)), &mut refuse);
         self.remarks = remarks.take();
         self.refused = refused + usize::from(loaded.is_err());
-        let Loaded { trust, policy, sources, lists, .. } = loaded?;
-        (self.sources, self.lists) = (sources, lists);
+        let Loaded { trust, policy, in_force, .. } = loaded?;
+        self.in_force = in_force;
         Ok((trust, policy))
     }
 
     /// The newest list of each series that is in force.
     pub fn lists(&self) -> &[ListStatus] {
-        &self.lists
+        &self.in_force.lists
     }
 
     /// How many files the last loading refused.

@@ -10,7 +10,7 @@ mod region;
 mod revocation;
 pub mod signature;
 mod soundness;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 mod verified_crl;
 
 pub use authorities::AuthoritySlot;
@@ -21,7 +21,7 @@ pub(crate) use judgement::{Claimant, Judgement};
 pub(crate) use revocation::Coverage;
 pub use revocation::CrlStore;
 use revocation::Revocations;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 pub use verified_crl::VerifiedCrl;
 
 use crate::pool::{BucketHash, Store};

@@ -1,9 +1,10 @@
 //! Revocation lists that are verified apart from being taken in, so that they can outlive a trust.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::intake::crls_in;
-use super::revocation::Scope;
+use super::revocation::{Edition, Scope};
 use super::{ListError, Trust};
 use crate::wire::{Crl, CrlKind};
 use crate::{HashedId8, Time};
@@ -13,9 +14,11 @@ use crate::{HashedId8, Time};
 pub struct VerifiedCrl {
     scope: Scope,
     is_etsi: bool,
+    is_delta: bool,
+    edition: Edition,
     issued: Time,
     next: Time,
-    payload: Vec<u8>,
+    payload: Arc<[u8]>,
 }
 
 impl VerifiedCrl {
@@ -38,6 +41,14 @@ impl VerifiedCrl {
     pub fn next(&self) -> Time {
         self.next
     }
+
+    /// Whether it is the same list as `other`, or a full list of that series which is no older.
+    pub fn stands_in_for(&self, other: &Self) -> bool {
+        self.scope == other.scope
+            && self.edition.is_linkage == other.edition.is_linkage
+            && self.edition >= other.edition
+            && (!self.is_delta || self.edition == other.edition && self.payload == other.payload)
+    }
 }
 
 impl Trust<'_> {
@@ -49,11 +60,13 @@ impl Trust<'_> {
         for spdu in spdus {
             let spdu = spdu.map_err(|error| ListError::Unverified(error.into()))?;
             self.verify_crl(spdu, is_composite, |_, scope, crl| {
-                let Crl { kind, issued, next, .. } = *crl;
+                let Crl { kind, is_delta, issued, next, .. } = *crl;
                 let is_etsi = kind == CrlKind::Etsi;
                 all.push(VerifiedCrl {
                     scope,
                     is_etsi,
+                    is_delta,
+                    edition: Edition::of(crl),
                     issued,
                     next,
                     payload: crl.payload().into(),

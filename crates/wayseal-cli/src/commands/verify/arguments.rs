@@ -121,7 +121,8 @@ pub(crate) struct Arguments {
     /// waits for its certificate [default: 2s].
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = LIVE)]
     pub(super) max_wait: Option<Duration>,
-    /// The consumer group [default: wayseal.verify.TOPIC with --out, and otherwise wayseal.print.TOPIC].
+    /// The consumer group [default: wayseal.verify.TOPIC with --out, wayseal.forward.TOPIC with
+    /// --forward alone, and otherwise wayseal.print.TOPIC].
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), help_heading = LIVE)]
     group: Option<String>,
     /// librdkafka's properties, for TLS and SASL.

@@ -66,8 +66,9 @@ impl Service<'_> {
     ) -> Result<()> {
         signals::stop_on_request(self.control)?;
         self.start(sinks)?;
-        let Arguments { out, max_wait, .. } = self.arguments;
-        let job = Job { input, out: out.as_deref(), max_wait: *max_wait };
+        let Arguments { out, forward, max_wait, .. } = self.arguments;
+        let job =
+            Job { input, out: out.as_deref(), forwards: forward.is_some(), max_wait: *max_wait };
         kafka.verify(job, verifier, &self.reloader, &mut FromTopic(sinks, Path::new(input)))
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use wayseal::Verdict;
+use wayseal::wire::Spdu;
 use wayseal_capture::live::Control;
 use wayseal_report::TrafficReport;
 use wayseal_service::{Monitor, Output};
@@ -14,9 +15,9 @@ use wayseal_verify::{Record, Selection, Summary, Tally};
 
 use super::annotation::Annotation;
 use super::arguments::{Arguments, Grouping, InputFile};
-use crate::output::file;
 use crate::output::rows::RowPrinter;
-use crate::udp::Outlet;
+use crate::output::{complain, file};
+use crate::udp::{self, Outlet};
 use crate::{Status, advice, input, report};
 
 const MAX_SENDER_ROWS: usize = 500_000;
@@ -90,7 +91,7 @@ impl Sinks {
             if let Some(outlet) =
                 self.outlet.as_ref().filter(|_| record.verdict() == Verdict::Valid)
             {
-                outlet.send(record.received)?;
+                forward(outlet, record)?;
             }
         }
         self.annotation.iter_mut().try_for_each(|it| it.add(input, path, records))?;
@@ -173,6 +174,18 @@ impl Sinks {
             .page()?,
         )
     }
+}
+
+fn forward(outlet: &Outlet, record: &Record) -> io::Result<()> {
+    // Nothing has checked what follows an SPDU. A datagram was cut to its message when it was read.
+    let is_datagram = !std::ptr::eq(record.received, record.spdu);
+    let alone = || Spdu::parse(record.spdu).map_or(record.spdu, |it| it.bytes);
+    let message = if is_datagram { record.received } else { alone() };
+    if message.len() > udp::MAX_DATAGRAM_LEN {
+        complain(format_args!("item {} is too long to forward in a datagram", record.item));
+        return Ok(());
+    }
+    outlet.send(message)
 }
 
 /// The sinks, as the output of a topic at this address.

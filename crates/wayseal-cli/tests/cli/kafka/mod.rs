@@ -101,6 +101,30 @@ fn a_successor_knows_the_certificates_and_the_history() {
 }
 
 #[test]
+fn a_replay_in_another_partition_is_found_after_a_restart() {
+    let cluster = Cluster::new(2);
+    let message = Pki::default().vehicle(0).message(32, NOW).sign();
+    for (partition, count) in [(1, 1), (0, 2)] {
+        cluster.send([record(partition, &message).timestamp((unix_micros(NOW) / 1000) as i64)]);
+        let mut verifier = cluster.verifier("in", "");
+        assert_eq!(verdicts(&cluster.rows(count)), ["valid", "replay"][..count]);
+        verifier.interrupt();
+    }
+}
+
+#[test]
+fn a_row_that_is_too_long_goes_without_its_payload() {
+    let cluster = Cluster::new(1);
+    let vehicle = Pki::default().vehicle(0);
+    let messages = [600_000, 1].map(|len| vehicle.message(32, NOW).payload(&vec![0; len]).sign());
+    cluster.send(messages.iter().map(|it| record(0, it)));
+    let _verifier = cluster.verifier("in", "--at message --payload");
+    let rows = cluster.rows(2);
+    assert_eq!(verdicts(&rows), ["valid"; 2]);
+    assert_eq!([&rows[0]["payload"], &rows[1]["payload"]], [&Value::Null, &"00".into()]);
+}
+
+#[test]
 fn one_verifier_puts_scattered_records_in_order() {
     let cluster = Cluster::new(3);
     let traffic = mixed_traffic(&Pki::default(), 3, 30);

@@ -11,6 +11,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use index::{Index, LookUp};
 pub(crate) use lists::Coverage;
 use lists::Lists;
+#[cfg(feature = "std")]
+pub(super) use series::Edition;
 pub(crate) use series::Scope;
 
 use super::lineage::Lineage;

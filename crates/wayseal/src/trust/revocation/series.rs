@@ -41,18 +41,18 @@ impl Scope {
 
 /// A list's place in its series. A later list compares greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Edition {
+pub(in crate::trust) struct Edition {
     issued: Time,
     /// `iRev`, or 0 in a list of hashes.
     pub(super) period: u16,
     /// `indexWithinI` or `crlSerial`. Each rises by one from list to list.
     number: u32,
     /// The same for every list of a series.
-    is_linkage: bool,
+    pub(in crate::trust) is_linkage: bool,
 }
 
 impl Edition {
-    pub(super) fn of(crl: &Crl) -> Self {
+    pub(in crate::trust) fn of(crl: &Crl) -> Self {
         let (period, number) = match crl.kind {
             CrlKind::Hash { serial, .. } => (0, serial),
             CrlKind::Linkage { i, index_within_i, .. } => (i, index_within_i.into()),
