@@ -83,15 +83,20 @@ impl Frames {
     /// Replaces the frames with the reader's next ones, at most `limit`. Returns whether the input
     /// goes on. After an error, the frames before it are here.
     pub fn refill(&mut self, reader: &mut Reader, limit: usize) -> Result<bool, Error> {
-        self.bytes.clear();
-        self.bytes.shrink_to(full_bytes(limit));
-        self.frames.clear();
-        self.arrived = None;
+        self.clear(limit);
         while !self.is_full(limit) {
             let Some(frame) = reader.next_frame()? else { return Ok(false) };
             self.push(frame);
         }
         Ok(true)
+    }
+
+    /// Takes out all frames, and keeps the memory for `limit` others.
+    pub fn clear(&mut self, limit: usize) {
+        self.bytes.clear();
+        self.bytes.shrink_to(full_bytes(limit));
+        self.frames.clear();
+        self.arrived = None;
     }
 
     /// Takes out the frames that are not to be kept.

@@ -40,6 +40,8 @@ pub(crate) struct Lane<T> {
     last_time: Option<Time>,
     /// Records before this offset are only read again. They go first, as they did the first time.
     first_new: i64,
+    /// The offset of the last record that is dated before the one in front of it.
+    last_disorder: Option<i64>,
     turn: OnceCell<Option<Turn>>,
 }
 
@@ -52,6 +54,7 @@ impl<T> Lane<T> {
             last_arrival: now,
             last_time: None,
             first_new,
+            last_disorder: None,
             turn: OnceCell::new(),
         }
     }
@@ -63,6 +66,9 @@ impl<T> Lane<T> {
     pub(crate) fn push(&mut self, record: Held<T>) {
         self.behind_since.get_or_insert(record.arrived);
         self.last_arrival = record.arrived;
+        if record.time.is_some() && record.time < self.last_time {
+            self.last_disorder = Some(record.offset);
+        }
         self.last_time = record.time.or(self.last_time);
         self.bytes += record.len;
         self.turn.take();
@@ -82,7 +88,8 @@ impl<T> Lane<T> {
     fn turn(&self) -> Option<Turn> {
         *self.turn.get_or_init(|| {
             let first = self.records.front()?;
-            let later = SAMPLES.iter().map_while(|&it| self.records.get(it));
+            let samples = if self.last_disorder > Some(first.offset) { &SAMPLES[..] } else { &[] };
+            let later = samples.iter().map_while(|&it| self.records.get(it));
             let two_least = |(least, second): (Option<Time>, Option<Time>), it: &Held<T>| {
                 (least.min(it.time), second.min(least.max(it.time)))
             };
@@ -156,7 +163,8 @@ mod tests {
     /// 0 stands for a record without a time.
     fn add(merge: &mut Merge<u32>, lane: usize, value: u32, arrived: Instant) {
         let time = (value > 0).then(|| Time::from_time32(value));
-        merge.lanes[lane].push(Held { offset: value.into(), time, arrived, len: 1, value });
+        let offset = merge.lanes[lane].records.back().map_or(0, |it| it.offset + 1);
+        merge.lanes[lane].push(Held { offset, time, arrived, len: 1, value });
     }
 
     fn drain(merge: &mut Merge<u32>, now: Instant) -> Vec<u32> {
@@ -189,7 +197,7 @@ mod tests {
     fn what_is_read_again_goes_before_what_is_new() {
         let start = Instant::now();
         let mut merge = merge_of(&[&[1, 9], &[2, 3, 4]], start);
-        merge.lanes[1].first_new = 4;
+        merge.lanes[1].first_new = 2;
         assert_eq!(drain(&mut merge, start), [2, 3, 1, 4]);
     }
 

@@ -6,10 +6,10 @@
 //! - [`Output`] is where a transport puts rows that must be stored before it moves on.
 //!
 //! Nothing here prints or handles a signal. Remarks go to the caller's [`Notes`].
-#![forbid(unsafe_code)]
 
 mod exposition;
 mod figures;
+mod heap;
 mod http;
 mod monitor;
 mod output;

@@ -9,7 +9,7 @@ use wayseal::{Policy, Receiver, Time, Trust};
 use wayseal_capture::live;
 use wayseal_verify::{Setup, SetupError, Stamps, TrustFiles, Verifier};
 
-use crate::{Monitor, Notes};
+use crate::{Monitor, Notes, heap};
 
 /// A change is taken once two looks agree, so that a file is not read while it is being written.
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
@@ -18,6 +18,7 @@ const MOST_UNREST: Duration = Duration::from_millis(700);
 /// An index covers this week and the next, so one that is renewed daily is never late.
 const INDEX_LIFE: Duration = Duration::from_secs(24 * 3600);
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(60);
+const BETWEEN_TRIMS: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 struct Exchange {
@@ -97,6 +98,7 @@ struct Watcher {
 impl Watcher {
     fn run(mut self, mut stamps: Stamps) {
         let mut changed = None;
+        let mut trimmed = Instant::now();
         loop {
             std::thread::sleep(LOOK_INTERVAL);
             let Some(exchange) = self.exchange.upgrade() else { return };
@@ -109,6 +111,10 @@ impl Watcher {
             let now = lock(&exchange).traffic_time.unwrap_or_else(live::now);
             if is_forced || is_asked || self.has_old_index(now) {
                 self.reload(&exchange, now, is_forced);
+            }
+            if trimmed.elapsed() > BETWEEN_TRIMS {
+                heap::trim();
+                trimmed = Instant::now();
             }
         }
     }
@@ -125,6 +131,7 @@ impl Watcher {
             lock(exchange).ready = Some((trust, policy));
         });
         (self.indexed_for, self.loaded) = (now, Instant::now());
+        heap::trim();
         self.show_files(1);
         (self.notes)(match (outcome, self.files.refused()) {
             (Err(error), _) => format!("nothing was reloaded: {error}"),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use wayseal_capture::Frame;
+use wayseal_capture::{Frame, Frames};
 
 use crate::Clock;
 use crate::copies::{Hearing, Unit};
@@ -23,6 +23,8 @@ pub struct Input {
     /// What "now" is for its frames. It is the verifier's clock at first.
     pub clock: Clock,
     pub(crate) window: Window,
+    /// The last batch that got its records.
+    pub(crate) spent: Option<Frames>,
     pub(crate) channels: Channels,
     pub(crate) _open: Arc<()>,
 }
@@ -35,6 +37,13 @@ impl Input {
             self.names.push(name.into());
             self.names.len() - 1
         }) as u32
+    }
+
+    /// An empty batch for up to `limit` frames, in the memory of an earlier one if there is any.
+    pub fn empty_batch(&mut self, limit: usize) -> Frames {
+        let mut frames = self.spent.take().unwrap_or_default();
+        frames.clear(limit);
+        frames
     }
 
     /// Forgets the frames that wait. They get no record, and leave no trace.

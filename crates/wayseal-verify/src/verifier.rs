@@ -73,6 +73,12 @@ impl<'s> Verifier<'s> {
         self.receiver.set_parallel(parallel);
     }
 
+    /// How many frames it verifies fastest at a time.
+    pub fn batch_frames(&self) -> usize {
+        let threads = if self.parallel { rayon::current_num_threads() } else { 1 };
+        (FRAMES_PER_THREAD * threads).min(MAX_BATCH_FRAMES)
+    }
+
     /// Gives all inputs that are opened from now on one replay history, with all their interfaces.
     /// A message is then valid once, and where another of them delivers it too, a copy.
     pub fn share_history(&mut self) {
@@ -108,6 +114,7 @@ impl<'s> Verifier<'s> {
             names: vec![name.into()],
             clock: self.clock,
             window: Window::default(),
+            spent: None,
             channels: Channels::new(self.inputs_opened.fetch_add(1, Relaxed), self.shares_history),
             _open: Arc::clone(&self.open),
         }
@@ -148,14 +155,14 @@ impl<'s> Verifier<'s> {
     /// Hands `output` the records of the oldest batch that waits.
     pub fn flush_oldest(
         &mut self,
-        Input { names, clock, window, channels, .. }: &mut Input,
+        Input { names, clock, window, spent, channels, .. }: &mut Input,
         mut output: impl FnMut(&[Record]) -> io::Result<()>,
     ) -> io::Result<()> {
         let records = self.records(names, *clock, window, channels);
         let result = if records.is_empty() { Ok(()) } else { output(&records) };
         self.spare = emptied(records);
         // Even if the output failed, since verifying them again would make replays of them.
-        window.pop();
+        *spent = window.pop();
         result
     }
 
@@ -171,8 +178,7 @@ impl<'s> Verifier<'s> {
         self.clear_closed_histories();
         let Input { names, clock, mut window, mut channels, .. } = self.open(reader.name());
         let parallel = self.parallel;
-        let threads = if parallel { rayon::current_num_threads() } else { 1 };
-        let mut feed = Feed::new(reader, (FRAMES_PER_THREAD * threads).min(MAX_BATCH_FRAMES));
+        let mut feed = Feed::new(reader, self.batch_frames());
         let mut spare = Frames::default();
         window.fill(&mut feed);
         window.first().map_or(Ok(()), refuse_certificates)?;

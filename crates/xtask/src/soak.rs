@@ -22,7 +22,7 @@ const HOURS: usize = 24;
 const PSEUDONYMS_PER_HOUR: usize = 12;
 const MESSAGES_PER_PSEUDONYM: usize = 10;
 const LIST_ENTRIES: u64 = 50_000;
-/// How far memory may rise above that of the first hour.
+/// How far the stores may rise above their first hour, and the process above its first hours.
 const FLAT: f64 = 1.05;
 
 #[derive(clap::Args)]
@@ -111,13 +111,16 @@ pub(crate) fn run(&Arguments { vehicles, kafka }: &Arguments) -> Result<()> {
     );
     let mut verifier = Service::start(wayseal, &arguments, &work.join("verifier.log"))?;
     let per_hour = 2 * PSEUDONYMS_PER_HOUR * MESSAGES_PER_PSEUDONYM * vehicles;
-    let mut memory = Vec::new();
-    for hour in 0..HOURS {
-        let records = day.records(hour)?;
-        verifier.wait_for("wayseal_loaded_timestamp_seconds", 1)?;
+    let bring_list = |verifier: &mut Service, hour: usize| {
         fs::write(work.join("next.oer"), day.list(hour))?;
         fs::rename(work.join("next.oer"), work.join("crl.oer"))?;
-        verifier.wait_for("wayseal_reloads_total", hour + 1)?;
+        verifier.wait_for("wayseal_reloads_total", hour + 1)
+    };
+    verifier.wait_for("wayseal_loaded_timestamp_seconds", 1)?;
+    bring_list(&mut verifier, 0)?;
+    let [mut memory, mut stores] = [Vec::new(), Vec::new()];
+    for hour in 0..HOURS {
+        let records = day.records(hour)?;
         if let Some(broker) = &broker {
             let mut producer = broker.producer("day", "\n")?;
             producer.child.stdin.take().context("no pipe")?.write_all(&records)?;
@@ -126,15 +129,26 @@ pub(crate) fn run(&Arguments { vehicles, kafka }: &Arguments) -> Result<()> {
             verifier.process.child.stdin.as_mut().context("no pipe")?.write_all(&records)?;
         }
         verifier.wait_for("wayseal_frames_total", (hour + 1) * per_hour)?;
+        bring_list(&mut verifier, hour + 1)?;
         memory.push(verifier.process.resident_mib()?);
+        stores.push(verifier.figure("wayseal_store_bytes")? / f64::from(1 << 20));
     }
     let revoked = 2 * MESSAGES_PER_PSEUDONYM * HOURS;
     let valid = (HOURS * per_hour - revoked) / 2;
     println!("{} records. MiB after each hour: {memory:.0?}", HOURS * per_hour);
+    println!("Of that, the stores have {stores:.0?}");
     for (verdict, expected) in [("revoked", revoked), ("valid", valid), ("copy", valid)] {
         let count = verifier.figure(&format!("wayseal_frames_total{{verdict=\"{verdict}\"}}"))?;
         ensure!(count == expected as f64, "{count} are {verdict}, and {expected} should be");
     }
-    ensure!(memory.iter().all(|&it| it <= memory[0] * FLAT), "the memory grows");
+    ensure!(stores.iter().all(|&it| it <= stores[0] * FLAT), "the stores grow");
+    // Queues and buffers come and go, so single hours differ by up to a tenth.
+    ensure!(median(&memory[HOURS / 2..]) <= median(&memory[..5]) * FLAT, "the memory grows");
     Ok(())
+}
+
+fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[sorted.len() / 2]
 }

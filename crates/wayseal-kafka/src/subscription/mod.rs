@@ -54,10 +54,9 @@ impl Subscription {
         let intake = Intake::new(clients, &self.topic, &self.group, LINGER)?;
         (intake.consumer.subscribe(&[self.topic.name()]))
             .map_err(|error| Error::refused(&self.topic, &error))?;
-        verifier.share_history();
         let mut member = Member {
             clients,
-            waiting: Waiting::new(verifier.open(self.topic.name()), self.max_wait),
+            waiting: Waiting::new(verifier, self.topic.name(), self.max_wait),
             intake,
             lanes: Vec::new(),
             bookmarks: HashMap::new(),

@@ -10,7 +10,6 @@ use wayseal_verify::{Input, Record, Verifier};
 
 use crate::merge::Held;
 
-const BATCH_FRAMES: usize = 8192;
 const BATCH_WAIT: Duration = Duration::from_millis(50);
 /// A stream that stands still may have lost its router, so it is waited for this many times as long.
 const FOR_A_ROUTER: u32 = 5;
@@ -29,7 +28,9 @@ struct Batch {
 }
 
 pub(super) struct Waiting {
+    /// All partitions are parts of one input, so a replay is found wherever it lands.
     pub(super) input: Input,
+    batch_frames: usize,
     max_wait: Duration,
     /// The batch that is being filled.
     frames: Frames,
@@ -44,9 +45,11 @@ pub(super) struct Waiting {
 }
 
 impl Waiting {
-    pub(super) fn new(input: Input, max_wait: Duration) -> Self {
+    pub(super) fn new(verifier: &Verifier, name: &str, max_wait: Duration) -> Self {
         Self {
-            input,
+            input: verifier.open(name),
+            // A longer sum is cheaper still, and a topic can bear the delay.
+            batch_frames: 2 * verifier.batch_frames(),
             max_wait,
             frames: Frames::default(),
             lanes: Vec::new(),
@@ -59,11 +62,12 @@ impl Waiting {
     }
 
     pub(super) fn has_full_batch(&self) -> bool {
-        self.frames.is_full(BATCH_FRAMES)
+        self.frames.is_full(self.batch_frames)
     }
 
     pub(super) fn add(&mut self, lane: usize, part: u32, held: &Held<Arrived>) {
         if self.frames.is_empty() {
+            self.frames = self.input.empty_batch(self.batch_frames);
             self.opened = Instant::now();
             self.frames.arrived = Some(held.arrived);
         }

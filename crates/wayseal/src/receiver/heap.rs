@@ -28,6 +28,6 @@ impl Receiver<'_> {
     /// Takes now the memory that pseudonyms which have come and gone would take over hours or days.
     /// From then on, memory follows only the number of senders that are heard.
     pub fn preallocate(&mut self) {
-        self.shards.iter_mut().for_each(Shard::preallocate);
+        self.shards.iter_mut().for_each(|shard| shard.preallocate(self.hash));
     }
 }

@@ -57,26 +57,25 @@ impl<'s> Shard<'s> {
             hash,
         );
         let mut shard = Self { table_budget, ..shard };
-        if capacity.preallocate {
-            shard.preallocate();
-        }
         shard.fit_tables(hash);
         if capacity.preallocate {
-            shard.tables.preallocate(capacity.sender_tables / shards);
+            shard.preallocate(hash);
         }
         shard
     }
 
     #[cfg(feature = "std")]
-    pub(super) fn preallocate(&mut self) {
+    pub(super) fn preallocate(&mut self, hash: BucketHash) {
         self.senders.preallocate();
         self.histories.preallocate();
+        self.fit_tables(hash);
+        self.tables.preallocate(self.table_budget.map_or(usize::MAX, |budget| budget.own));
     }
 
     /// Between rounds, gives the tables the size and the number that suit the senders.
     #[cfg(feature = "alloc")]
     pub(super) fn fit_tables(&mut self, hash: BucketHash) {
-        self.tables.pass_time(self.clock);
+        self.tables.now = self.clock;
         let Some(budget) = self.table_budget else { return };
         let taken = self.senders.fill().bytes + self.histories.fill().bytes;
         let now = self.tables.layout();

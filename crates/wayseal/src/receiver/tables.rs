@@ -6,6 +6,8 @@ use wayseal_ec::{Backend, Curve, Key, KeyTable, TableEntry, TableSize};
 use super::table_budget::TableLayout;
 use super::workers::Workers;
 use crate::Digest;
+#[cfg(feature = "alloc")]
+use crate::Time;
 use crate::pool::{BucketHash, Handle, Pool, PoolKey, Slot, Standing, Store};
 use crate::trust::{AuthorityHandle, Serial};
 
@@ -32,6 +34,8 @@ pub struct Table {
     certificate: Digest,
     curve: Curve,
     last_used: u64,
+    #[cfg(feature = "alloc")]
+    last_heard: Time,
     /// Set while the table waits to be filled.
     request: Option<KeySource>,
 }
@@ -42,6 +46,8 @@ impl Slot<Table> {
         certificate: Digest::Sha256([0; 32]),
         curve: Curve::NistP256,
         last_used: 0,
+        #[cfg(feature = "alloc")]
+        last_heard: Time::MIN,
         request: None,
     });
 }
@@ -70,12 +76,9 @@ pub(super) struct Tables<'s> {
     /// Messages so far, up to the start of this round.
     clock: u64,
     has_requests: bool,
-    /// A time, and the count of messages at that time.
+    /// The time at the start of this round.
     #[cfg(feature = "alloc")]
-    mark: (crate::Time, u64),
-    /// A table that was last used before this count belongs to a sender that has fallen silent.
-    #[cfg(feature = "alloc")]
-    silent_before: u64,
+    pub(super) now: Time,
 }
 
 impl<'s> Tables<'s> {
@@ -89,9 +92,7 @@ impl<'s> Tables<'s> {
             clock: 0,
             has_requests: false,
             #[cfg(feature = "alloc")]
-            mark: (crate::Time::MIN, 0),
-            #[cfg(feature = "alloc")]
-            silent_before: 0,
+            now: Time::MIN,
         }
     }
 
@@ -100,20 +101,14 @@ impl<'s> Tables<'s> {
         self.pool.fill()
     }
 
-    #[cfg(feature = "alloc")]
-    pub(super) fn pass_time(&mut self, now: crate::Time) {
-        let (then, count) = self.mark;
-        if crate::pool::is_silent(then.min(now), then.max(now)) {
-            self.silent_before = count;
-            self.mark = (now, self.clock);
-        }
-    }
-
     /// A silent sender's table goes first, or every pseudonym would take new memory.
     #[cfg(feature = "alloc")]
     fn spare(&self) -> Option<TableHandle> {
         let oldest = [Standing::Unproven, Standing::Proven].map(|it| self.pool.oldest(it));
-        let is_silent = |slot: &TableHandle| self.pool[*slot].last_used < self.silent_before;
+        let is_silent = |slot: &TableHandle| {
+            let Table { last_used, last_heard, .. } = self.pool[*slot];
+            last_used < self.clock && crate::pool::is_silent(last_heard, self.now)
+        };
         oldest.into_iter().flatten().find(is_silent).or(self.pool.vacant())
     }
 
@@ -128,9 +123,11 @@ impl<'s> Tables<'s> {
         TableLayout { count: self.pool.capacity(), entries: self.entries }
     }
 
+    /// Takes the memory for as many tables as fit in `bytes`.
     #[cfg(feature = "std")]
-    pub(super) fn preallocate(&mut self, tables: usize) {
-        self.pool.preallocate(tables);
+    pub(super) fn preallocate(&mut self, bytes: usize) {
+        self.pool
+            .preallocate(bytes.checked_div(self.entries * size_of::<TableEntry>()).unwrap_or(0));
     }
 
     pub(super) fn end_round(&mut self, messages: usize) {
@@ -151,6 +148,10 @@ impl<'s> Tables<'s> {
             .filter(|&slot| self.pool[slot].certificate == *owner.certificate)?;
         if self.pool[slot].last_used != self.clock || self.pool.standing(slot) != standing {
             self.pool[slot].last_used = self.clock;
+            #[cfg(feature = "alloc")]
+            {
+                self.pool[slot].last_heard = self.now;
+            }
             self.pool.touch(slot, standing);
         }
         Some(slot)
@@ -182,6 +183,8 @@ impl<'s> Tables<'s> {
             certificate: *owner.certificate,
             curve,
             last_used: self.clock,
+            #[cfg(feature = "alloc")]
+            last_heard: self.now,
             request: Some(request),
         };
         self.pool.put(slot, key, table, standing);

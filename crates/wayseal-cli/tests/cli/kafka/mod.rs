@@ -57,12 +57,16 @@ fn every_record_gets_a_row_whatever_it_holds() {
     ];
     let millis = (unix_micros(NOW) / 1000) as i64;
     cluster.send(cases.iter().map(|(value, _)| record(0, value).timestamp(millis)));
-    let unit = OwnedHeaders::new().insert(Header { key: "originIp", value: Some("192.0.2.7") });
-    cluster.send([record(0, &signed(0)).timestamp(millis).headers(unit), BaseRecord::to("in")]);
+    let unit = |it| OwnedHeaders::new().insert(Header { key: "originIp", value: Some(it) });
+    let twice = signed(10);
+    cluster.send(
+        ["192.0.2.7", "192.0.2.8"].map(|it| record(0, &twice).timestamp(millis).headers(unit(it))),
+    );
+    cluster.send([BaseRecord::to("in")]);
 
     let mut verifier = cluster.verifier("in", "");
-    let rows = cluster.rows(cases.len() + 2);
-    let expected = cases.iter().map(|it| it.1).chain(["copy", "malformed"]);
+    let rows = cluster.rows(cases.len() + 3);
+    let expected = cases.iter().map(|it| it.1).chain(["valid", "copy", "malformed"]);
     assert_eq!(verdicts(&rows), Vec::from_iter(expected));
     assert!(
         rows.iter().zip(0..).all(|(row, offset)| row["file"] == "in/0" && row["item"] == offset)
