@@ -19,6 +19,8 @@ use crate::status::{Result, given, guard, wayseal_status};
 pub struct wayseal_sender {
     sender: Sender<'static>,
     memory: (*mut u8, usize),
+    /// How long each message stays valid.
+    lifetime: Option<Duration>,
 }
 
 /// A certificate and its secret key. That they belong together is not checked.
@@ -43,7 +45,7 @@ pub struct wayseal_outgoing<'a> {
     latitude: i32,
     /// In tenths of a microdegree.
     longitude: i32,
-    /// As it is to be sent.
+    /// In decimetres above the ellipsoid, plus 4096.
     elevation: u16,
 }
 
@@ -84,8 +86,11 @@ pub unsafe extern "C" fn wayseal_sender_init(
         let authorities =
             memory.collect(authority_count, |index| authorities[index].certificate())?;
         let credentials = memory.collect(credential_count, |index| credentials[index].read())?;
-        *sender = slot
-            .write(wayseal_sender { sender: Sender::new(credentials, authorities), memory: whole });
+        *sender = slot.write(wayseal_sender {
+            sender: Sender::new(credentials, authorities),
+            memory: whole,
+            lifetime: None,
+        });
         Ok(())
     })
 }
@@ -158,11 +163,9 @@ pub extern "C" fn wayseal_sender_sign(
         let mut message = Outgoing::new(psid, payload.get()?, Time::from_unix_micros(now));
         message.location = has_location
             .then_some(Location { position: Position { latitude, longitude }, elevation });
-        let len = match given(sender)?.sender.sign(
-            &message,
-            &mut Generator::new(random)?.0,
-            spdu.room()?,
-        ) {
+        let wayseal_sender { sender, lifetime, .. } = given(sender)?;
+        message.expiry = lifetime.map(|lifetime| message.now + lifetime);
+        let len = match sender.sign(&message, &mut Generator::new(random)?.0, spdu.room()?) {
             Ok(sent) => {
                 signer.into_iter().for_each(|out| out.copy_from_slice(&sent.signer.0));
                 sent.spdu.len()
@@ -183,6 +186,19 @@ pub unsafe extern "C" fn wayseal_sender_observe(
     guard(|| {
         // SAFETY: the header's promise.
         given(sender)?.sender.observe(unsafe { report::read(report) }?);
+        Ok(())
+    })
+}
+
+/// Has the next messages expire this long after they are generated. With 0, as at first, they have
+/// no expiry time. The profiles of BSMs, CAMs and DENMs have none.
+#[unsafe(no_mangle)]
+pub extern "C" fn wayseal_sender_set_expiry(
+    sender: Option<&mut wayseal_sender>,
+    seconds: u32,
+) -> wayseal_status {
+    guard(|| {
+        given(sender)?.lifetime = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
         Ok(())
     })
 }

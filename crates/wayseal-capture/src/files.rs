@@ -51,11 +51,13 @@ pub fn whole(path: &Path) -> io::Result<Vec<u8>> {
 
 /// A text file of at most 16 MiB, in UTF-8 or with a byte order mark.
 pub fn text(path: &Path) -> io::Result<String> {
+    as_text(&whole(path)?)
+}
+
+/// The same for a file that has been read.
+pub fn as_text(file: &[u8]) -> io::Result<String> {
     let mut bytes = Vec::new();
-    DecodeReaderBytesBuilder::new()
-        .strip_bom(true)
-        .build(&whole(path)?[..])
-        .read_to_end(&mut bytes)?;
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 

@@ -1,7 +1,9 @@
 //! Writes SPDUs to a pcap file, as Ethernet frames.
 
 use std::io::{self, Write};
+use std::net::Ipv4Addr;
 
+use etherparse::PacketBuilder;
 use wayseal::Time;
 
 use crate::link::{self, geonetworking, wsmp};
@@ -14,7 +16,12 @@ pub enum Network {
     Wsmp(u32),
     /// GeoNetworking's basic header, for one hop. The signed payload starts at its common header.
     GeoNetworking,
+    /// A UDP datagram, in which the roadside unit at this address passes the SPDU on.
+    Forwarded(Ipv4Addr),
 }
+
+/// Where such a unit sends to. The address is one for examples.
+const CENTRE: ([u8; 4], u16) = ([192, 0, 2, 254], 9000);
 
 /// A pcap file being written.
 pub struct PcapWriter<W>(W);
@@ -34,6 +41,11 @@ impl<W: Write> PcapWriter<W> {
     /// Flushes what it writes to.
     pub fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
+    }
+
+    /// What it writes to.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.0
     }
 
     /// Gives back what it writes to.
@@ -60,6 +72,14 @@ impl<W: Write> PcapWriter<W> {
                 wsmp::header(psid, len).ok_or_else(|| refuse("the PSID is too large for WSMP"))?,
             ),
             Network::GeoNetworking => (geonetworking::ETHER_TYPE, vec![0x12, 0, 0x05, 1]),
+            Network::Forwarded(unit) => {
+                let builder =
+                    PacketBuilder::ipv4(unit.octets(), CENTRE.0, 64).udp(CENTRE.1, CENTRE.1);
+                let mut header = Vec::new();
+                builder.write(&mut header, spdu).map_err(io::Error::other)?;
+                header.truncate(header.len() - spdu.len());
+                (etherparse::EtherType::IPV4.0, header)
+            }
         };
         let frame = [&[0xff; 6][..], &source, &ether_type.to_be_bytes(), &header, spdu].concat();
         let micros = time.to_unix_micros();

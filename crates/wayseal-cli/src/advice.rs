@@ -23,6 +23,10 @@ pub(crate) fn on_error(error: &anyhow::Error) -> &'static str {
             "; use its wallet, or if that is lost, --force revokes it and enrols the name again"
         }
         (_, Some(Pki::NotItsWallet(_)), ..) => "; --force sets it aside",
+        (_, Some(Pki::NeedsIssuer(_)), ..) => "; pass it with --certs",
+        (_, Some(Pki::NotGranted { .. }), ..) => {
+            "; a European PKI grants ETSI's applications, and those of `pki init --permit`"
+        }
         (.., Some(Schemes::NoState(_)), _) => {
             ", or if the key has never signed, say so with --first-use"
         }

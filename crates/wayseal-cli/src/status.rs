@@ -59,6 +59,7 @@ impl Status {
         }
         complain(format_args!("{error:#}{}", advice::on_error(error)));
         let is_refusal = error.downcast_ref().is_some_and(wayseal_pki::Error::is_refusal)
+            || error.downcast_ref().is_some_and(wayseal_enrol::Error::is_refusal)
             || error.downcast_ref().is_some_and(wayseal_schemes::Error::is_refusal)
             || error.downcast_ref().is_some_and(wayseal_pairing::Error::is_refusal);
         if is_refusal { Self::Failed } else { Self::Unusable }

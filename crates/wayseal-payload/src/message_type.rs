@@ -131,6 +131,12 @@ impl MessageType {
         Some((named.0, delivered.unwrap_or(named).0))
     }
 
+    /// The PSID that it is usually sent under.
+    pub fn usual_psid(self) -> Option<u32> {
+        let carriers = CARRIED.iter().filter(|(_, types)| types >> self as u32 & 1 == 1);
+        carriers.min_by_key(|(_, types)| types.count_ones()).map(|&(psid, _)| psid)
+    }
+
     /// Whether the application `psid` is known not to carry it. Of a private one, nothing is known.
     pub fn is_foreign_to(self, psid: u32) -> bool {
         carried_by(psid).is_some_and(|types| types >> self as u32 & 1 == 0)

@@ -1,20 +1,49 @@
-//! The pseudonym CA's responses, in the CAMP format, and how a vehicle opens them.
+//! The pseudonym CA's responses, in the formats of IEEE 1609.2.1 and of CAMP, and how a vehicle opens them.
 
 use wayseal::ec::butterfly::{ExpansionKey, Purpose};
 use wayseal::ec::rand_core::CryptoRng;
 use wayseal::ec::{Backend, PublicKey, SecretKey, ecqv};
 use wayseal::wire::{Certificate, Content, Spdu};
-use wayseal::{encryption, signature};
+use wayseal::{Credential, encryption, signature};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result};
+use crate::{Error, Keys, Result};
 
-/// A list with PSID 35 alone and a validity period come before the encrypted SPDU.
-pub(crate) const PREAMBLE: [u8; 5] = [1, 1, 0, 1, 35];
+/// In CAMP's format, a list with PSID 35 alone and a validity period come before the encrypted SPDU.
+const CAMP_PREAMBLE: [u8; 5] = [1, 1, 0, 1, 35];
 const VALIDITY_LEN: usize = 7;
-/// The first byte of the plaintext.
-pub(crate) const IMPLICIT: u8 = 0x80;
-pub(crate) const EXPLICIT: u8 = 0x81;
+/// An ScmsPdu of version 2 that holds an AcaEeCertResponse.
+const RESPONSE: [u8; 3] = [2, 0x80, 0x80];
+const HAS_CONTRIBUTION: u8 = 0x40;
+
+pub(crate) fn response_pdu(
+    time32: u32,
+    certificate: &[u8],
+    contribution: Option<&SecretKey>,
+) -> Zeroizing<Vec<u8>> {
+    let opening = [contribution.map_or(0, |_| HAS_CONTRIBUTION), 2];
+    let contribution = contribution.map_or(&[][..], SecretKey::expose_bytes);
+    Zeroizing::new(
+        [&RESPONSE[..], &opening, &time32.to_be_bytes(), certificate, contribution].concat(),
+    )
+}
+
+/// The certificate in a response that is not encrypted, and the bytes after it.
+fn read_plain(spdu: &[u8]) -> Option<(Certificate<'_>, &[u8])> {
+    let Content::Unsecured(pdu) = Spdu::parse(spdu).ok()?.content else { return None };
+    let rest = match pdu.strip_prefix(&RESPONSE) {
+        Some([_, 2, _, _, _, _, rest @ ..]) => rest,
+        Some(_) => return None,
+        // CAMP's starts with a choice between implicit and explicit.
+        None => pdu.strip_prefix(&[0x80]).or(pdu.strip_prefix(&[0x81]))?,
+    };
+    let certificate = Certificate::parse(rest).ok()?;
+    Some((certificate, &rest[certificate.as_bytes().len()..]))
+}
+
+pub(crate) fn certificate_in_plain(spdu: &[u8]) -> Option<Vec<u8>> {
+    read_plain(spdu).map(|(certificate, _)| certificate.as_bytes().to_vec())
+}
 
 /// One response: signed by the pseudonym CA, around a certificate that only the vehicle can read.
 #[derive(Clone, Debug)]
@@ -47,6 +76,24 @@ pub struct Held {
     pub decryption_key: Option<SecretKey>,
 }
 
+impl Held {
+    /// That the keys are the certificate's is not checked.
+    pub fn new(certificate: Vec<u8>, key: SecretKey, decryption_key: Option<SecretKey>) -> Self {
+        Self { certificate, key, decryption_key }
+    }
+
+    /// The form that a [`Sender`](wayseal::Sender) takes.
+    pub fn credential(&self) -> Result<Credential<'_, &SecretKey>> {
+        Ok(Credential::new(Certificate::parse(&self.certificate)?, &self.key))
+    }
+
+    /// The key of a certificate that this authority has issued.
+    pub fn key_of_issued(&self, certificate: &Certificate) -> Option<PublicKey> {
+        let own = Certificate::parse(&self.certificate).ok()?;
+        signature::public_key(certificate, Some((&own, &signature::public_key(&own, None)?)))
+    }
+}
+
 /// A response that is decrypted, with the butterfly key in place of the final one.
 struct Opened {
     held: Held,
@@ -54,6 +101,12 @@ struct Opened {
 }
 
 impl Seeds {
+    /// What the registration authority gets.
+    pub fn public_keys(&self) -> Keys {
+        let public = |(seed, key): &(SecretKey, ExpansionKey)| (seed.public_key(), key.clone());
+        Keys::Butterfly([&self.signing, &self.encryption].map(public))
+    }
+
     /// Checks, decrypts and validates a download from `authority`, which the caller trusts. Implicit
     /// certificates are validated in one batch. If any response is bad, all are refused.
     pub fn open(
@@ -129,7 +182,10 @@ impl Seeds {
             key.expand_secret(seed, purpose, response.i.into(), response.j)
         };
         let decrypted = || {
-            let inner = signed.payload.data()?.strip_prefix(&PREAMBLE)?.get(VALIDITY_LEN..)?;
+            let data = signed.payload.bytes();
+            let inner = data
+                .strip_prefix(&CAMP_PREAMBLE)
+                .map_or(Some(data), |it| it.get(VALIDITY_LEN..))?;
             let Content::Encrypted(encrypted) = Spdu::parse(inner).ok()?.content else {
                 return None;
             };
@@ -137,14 +193,9 @@ impl Seeds {
             let mut buffer = Zeroizing::new(vec![0; inner.len()]);
             let plaintext =
                 encryption::decrypt(&encrypted, &decryption_key, None, &mut buffer).ok()?;
-            let Content::Unsecured([IMPLICIT | EXPLICIT, rest @ ..]) =
-                Spdu::parse(plaintext).ok()?.content
-            else {
-                return None;
-            };
-            let certificate = Certificate::parse(rest).ok()?;
-            let contribution =
-                SecretKey::from_bytes(key.curve(), &rest[certificate.as_bytes().len()..])?;
+            let (certificate, rest) = read_plain(plaintext)?;
+            let curve = self.signing.0.curve();
+            let contribution = SecretKey::from_bytes(curve, rest.get(..curve.field_len())?)?;
             let decryption_key = certificate.encryption_key().map(|_| decryption_key);
             let held = Held {
                 certificate: certificate.as_bytes().to_vec(),

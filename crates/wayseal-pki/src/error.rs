@@ -27,10 +27,34 @@ pub enum Error {
     OtherRole { vehicle: String, role: Kind },
     #[error("{vehicle:?} is revoked")]
     Revoked { vehicle: String },
-    #[error("the request is not signed by a vehicle that is enrolled here")]
-    BadRequest,
+    #[error("no vehicle is called {vehicle:?}")]
+    UnknownVehicle { vehicle: String },
+    #[error("{vehicle:?} is a device that keeps its own keys, and gets no wallet")]
+    Registered { vehicle: String },
+    #[error("another station is called {vehicle:?} already")]
+    NameTaken { vehicle: String },
+    #[error("{vehicle:?} has that canonical id or key already")]
+    DeviceTaken { vehicle: String },
+    #[error("this PKI lacks the authorities of the enrolment protocols; found a new one")]
+    NoProtocols,
+    #[error("PSID {psid} may not be granted, or not with that SSP")]
+    NotGranted { psid: u32 },
+    #[error("PSID {psid} is permitted twice")]
+    PsidTwice { psid: u32 },
+    #[error("the device is registered for another region")]
+    OtherRegion,
+    #[error(
+        "the certificates would lie outside their issuer's validity, which runs from a year before the PKI's start for 25 years"
+    )]
+    OutsideIssuer,
+    #[error("a key is on a curve that cannot be used there, or is certified already")]
+    UnusableKey,
+    #[error("a station may have at most {limit} {what}")]
+    TooMany { what: &'static str, limit: u32 },
     #[error("the download is refused: the response for week {i}, index {j} {what}")]
     BadResponse { i: u16, j: u32, what: &'static str },
+    #[error("the certificate of the issuer {0} is needed")]
+    NeedsIssuer(HashedId8),
     #[error("certificate {0} was not issued here")]
     NotIssuedHere(HashedId8),
     #[error("the message's signature does not verify, so it is no evidence against its signer")]
@@ -52,7 +76,7 @@ impl Error {
             self,
             Self::Revoked { .. }
                 | Self::OtherRole { .. }
-                | Self::BadRequest
+                | Self::TooMany { .. }
                 | Self::BadResponse { .. }
                 | Self::NotIssuedHere(_)
                 | Self::NotAuthentic

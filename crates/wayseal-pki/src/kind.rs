@@ -1,7 +1,5 @@
 //! The kinds of certificate that stations get.
 
-use std::ops::Range;
-
 pub(crate) const PSEUDONYMS_PER_WEEK: u8 = 20;
 
 /// A kind of certificate.
@@ -23,7 +21,7 @@ impl Kind {
         }
     }
 
-    /// Its number in requests and stores.
+    /// Its number in stores.
     pub(crate) fn code(self) -> u8 {
         self as u8
     }
@@ -32,11 +30,7 @@ impl Kind {
         [Self::Pseudonym, Self::Application].into_iter().find(|kind| kind.code() == code)
     }
 
-    /// The butterfly indices `j` of one week. No two kinds share one.
-    pub(crate) fn indices(self) -> Range<u32> {
-        match self {
-            Self::Pseudonym => 0..PSEUDONYMS_PER_WEEK.into(),
-            Self::Application => 256..257,
-        }
+    pub(crate) fn usual_count(self) -> u8 {
+        if self == Self::Pseudonym { PSEUDONYMS_PER_WEEK } else { 1 }
     }
 }

@@ -6,27 +6,40 @@
 //! against whoever holds the file.
 #![forbid(unsafe_code)]
 
+pub mod archive;
 mod authority;
+mod calendar;
+mod device;
 mod download;
 mod error;
+pub mod key_files;
 mod kind;
+mod order;
 mod pki;
 mod profile;
 mod request;
+mod role;
 mod settings;
+mod terms;
 #[cfg(feature = "pkcs11")]
 pub mod token;
 mod wallet;
 
+pub use authority::enrolment::Registration;
 pub use authority::registration::VehicleRecord;
+pub use calendar::{Calendar, Period};
+pub use device::Device;
 pub use download::{Held, Response, Seeds};
 pub use error::Error;
 pub use kind::Kind;
+pub use order::{BatchId, Order};
 pub use pki::Pki;
-pub use profile::{Profile, week_of};
-pub use request::Order;
+pub use profile::Profile;
+pub use request::{Keys, Request};
+pub use role::Role;
 pub use settings::Settings;
-pub use wallet::Wallet;
+pub use terms::{Permit, Terms};
+pub use wallet::{Wallet, public_key_among};
 
 /// The kinds of store that this crate keeps.
 pub const FORMATS: &[wayseal_store::database::Format] = &[pki::FORMAT, wallet::FORMAT];
@@ -38,4 +51,15 @@ fn random<const N: usize>(rng: Rng) -> [u8; N] {
     let mut bytes = [0; N];
     rng.fill_bytes(&mut bytes);
     bytes
+}
+
+/// A hash of several fields, which no other fields share.
+fn fingerprint<const N: usize>(fields: &[&[u8]]) -> [u8; N] {
+    use sha2::Digest;
+    let add = |hasher: sha2::Sha256, field: &&[u8]| {
+        hasher.chain_update((field.len() as u64).to_be_bytes()).chain_update(field)
+    };
+    let hash = fields.iter().fold(sha2::Sha256::new(), add).finalize();
+    let hash = zeroize::Zeroizing::new(<[u8; 32]>::from(hash));
+    std::array::from_fn(|i| hash[i])
 }

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use wayseal::ec::Curve;
-use wayseal::wire::Ssp;
-use wayseal::{Time, psid};
+use wayseal::psid;
+use wayseal::wire::Certificate;
 
-use crate::{Error, Kind, Result};
+use crate::calendar::{OVERLAP, WEEK};
+use crate::{Error, Kind, Permit, Result};
 
-const WEEK_SECONDS: u32 = 7 * 24 * 3600;
-/// A week, and an hour of overlap with the next.
-pub(crate) const LIFETIME: Duration = Duration::from_secs(169 * 3600);
+/// The applications that a European authorization authority may grant.
+pub(crate) const ETSI_PSIDS: &[u32] =
+    &[36, 37, 137, 138, 139, 140, 141, 637, 638, 639, 540_801, 540_802];
 pub(crate) const LINKAGE_SERIES: u16 = 1;
 pub(crate) const HASH_SERIES: u16 = 3;
 
@@ -27,7 +28,25 @@ pub enum Profile {
 }
 
 impl Profile {
-    pub(crate) fn curve(self) -> Curve {
+    /// The one whose units would use `certificate`, whose key is on `curve`.
+    pub fn of(certificate: &Certificate, curve: Curve) -> Self {
+        let is_etsi = |psid| ETSI_PSIDS.contains(&psid) || psid == psid::TRUST_LIST;
+        if curve == Curve::BrainpoolP256r1 {
+            Self::EuBrainpool
+        } else if certificate.app_permissions().iter().any(|it| is_etsi(it.psid)) {
+            Self::Eu
+        } else {
+            Self::Us
+        }
+    }
+
+    /// How long a week's certificates last.
+    pub fn lifetime(self) -> Duration {
+        if self == Self::Us { WEEK + OVERLAP } else { WEEK }
+    }
+
+    /// The curve of its keys.
+    pub fn curve(self) -> Curve {
         if self == Self::EuBrainpool { Curve::BrainpoolP256r1 } else { Curve::NistP256 }
     }
 
@@ -56,26 +75,31 @@ impl Profile {
             (_, Kind::Application) => &[137, 138, 139, 37],
         }
     }
-}
 
-/// A DENM needs a bit for its cause, so a certificate gets every bit of version 1.
-pub(crate) fn ssp_for(psid: u32) -> Option<Ssp<'static>> {
-    (psid == psid::DENM).then_some(Ssp::Bitmap(&[1, 0xff, 0xff, 0xff]))
-}
+    /// What a kind of certificate permits, unless something else is chosen.
+    pub fn permits(self, kind: Kind) -> Vec<Permit> {
+        let permit = |&psid: &u32| match psid {
+            // No special vehicle.
+            psid::CAM => Permit::bitmap(psid, &[1, 0, 0]),
+            // Every cause, and all that version 1 of the roadside's SSPs can permit.
+            psid::DENM => Permit::bitmap(psid, &[1, 0xff, 0xff, 0xff]),
+            psid::SPATEM => Permit::bitmap(psid, &[1, 0xe0]),
+            138 => Permit::bitmap(psid, &[1, 0xc0]),
+            139 => Permit::bitmap(psid, &[1, 0, 0, 0, 0xff, 0xf8]),
+            _ => Permit::new(psid),
+        };
+        self.psids(kind).iter().map(permit).collect()
+    }
 
-/// The number `i` of the week that holds `time`. Weeks count from the epoch of IEEE 1609.2.
-pub fn week_of(time: Time) -> Result<u16> {
-    time.to_time32()
-        .map(|seconds| (seconds / WEEK_SECONDS) as u16)
-        .ok_or(Error::Invalid("a time must lie between 2004 and 2140"))
-}
-
-pub(crate) fn week_start(i: u16) -> Time {
-    Time::from_time32(u32::from(i).saturating_mul(WEEK_SECONDS))
-}
-
-/// The earliest week whose certificates can sign a message that is fresh at `now`. A week's
-/// certificates overlap the next by an hour, and a second hour covers the age of a message.
-pub(crate) fn earliest_week_in_use(now: Time) -> Result<u16> {
-    week_of(now - Duration::from_secs(2 * 3600))
+    /// The PSIDs that a registered device may ask for, unless others are chosen for it.
+    pub(crate) fn askable_psids(self, kind: Kind) -> &'static [u32] {
+        match (self, kind) {
+            (Self::Us, Kind::Pseudonym) => &[32, 38, 39, 2_113_686],
+            (Self::Us, Kind::Application) => {
+                &[38, 128, 129, 130, 131, 135, 144, 2_113_685, 2_113_687]
+            }
+            (_, Kind::Pseudonym) => &[36, 37, 140, 141, 638, 639],
+            (_, Kind::Application) => &[36, 37, 137, 138, 139, 141, 637, 639, 540_801, 540_802],
+        }
+    }
 }

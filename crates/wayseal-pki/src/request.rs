@@ -1,59 +1,54 @@
-//! A vehicle's request for certificates. The encoding is this project's own.
+//! What a station asks of the registration authority, in whichever protocol.
 
+use wayseal::ec::PublicKey;
 use wayseal::ec::butterfly::ExpansionKey;
-use wayseal::ec::{Curve, EncodedPoint, PublicKey};
-use zeroize::Zeroizing;
 
-use crate::Kind;
+use crate::{BatchId, Terms};
 
-const VERSION: u8 = 1;
-
-/// What to provision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Order {
-    /// Pseudonyms or application certificates.
-    pub kind: Kind,
-    /// See [`week_of`](crate::week_of).
-    pub first_week: u16,
-    /// How many weeks.
-    pub weeks: u16,
+/// The keys to certify.
+#[derive(Clone)]
+pub enum Keys {
+    /// A seed and its expansion key, for signing and then for the encryption of responses.
+    Butterfly([(PublicKey, ExpansionKey); 2]),
+    /// One certificate.
+    Single {
+        /// Its key, or what its implicit key is made from.
+        signing: PublicKey,
+        /// Its encryption key.
+        encryption: Option<PublicKey>,
+        /// The key that the response is encrypted to.
+        response: Option<PublicKey>,
+    },
 }
 
-/// The public seed and the expansion key, for signing and then for encryption.
-pub(crate) struct Request {
-    pub(crate) order: Order,
-    pub(crate) seeds: [(PublicKey, ExpansionKey); 2],
+/// A request for certificates.
+#[derive(Clone)]
+pub struct Request {
+    /// The keys to certify.
+    pub keys: Keys,
+    /// With the permits, and for butterfly keys the count.
+    pub terms: Terms,
+    /// Whether the certificates are implicit.
+    pub is_implicit: bool,
+}
+
+pub(crate) fn key_bytes(key: Option<&PublicKey>) -> Vec<u8> {
+    key.map(|key| [&[key.curve() as u8], key.to_sec1().as_ref()].concat()).unwrap_or_default()
 }
 
 impl Request {
-    pub(crate) fn encode(&self) -> Zeroizing<Vec<u8>> {
-        let Order { kind, first_week, weeks } = self.order;
-        let mut bytes = Zeroizing::new(Vec::with_capacity(128));
-        bytes.extend(
-            [[VERSION, kind.code()], first_week.to_be_bytes(), weeks.to_be_bytes()].as_flattened(),
-        );
-        for (seed, key) in &self.seeds {
-            bytes.extend(seed.to_sec1().as_ref().iter().chain(key.expose_bytes()));
-        }
-        bytes
-    }
-
-    pub(crate) fn decode(curve: Curve, bytes: &[u8]) -> Option<Self> {
-        let (&[VERSION, kind, a, b, c, d], rest) = bytes.split_first_chunk()? else { return None };
-        let ([signing, encryption], []) = rest.as_chunks::<49>() else { return None };
-        let seed = |bytes: &[u8; 49]| {
-            let (point, key) = bytes.split_last_chunk()?;
-            Some((
-                PublicKey::decode_vartime(curve, EncodedPoint::from_sec1(point)?)?,
-                ExpansionKey::from_bytes(*key),
-            ))
+    pub(crate) fn batch(&self) -> BatchId {
+        let (keys, expansions) = match &self.keys {
+            Keys::Butterfly([(signing, first), (encryption, second)]) => (
+                [Some(signing), Some(encryption), None],
+                [first, second].map(|it| &it.expose_bytes()[..]),
+            ),
+            Keys::Single { signing, encryption, response } => {
+                ([Some(signing), encryption.as_ref(), response.as_ref()], [&[][..]; 2])
+            }
         };
-        let kind = Kind::from_code(kind)?;
-        let order = Order {
-            kind,
-            first_week: u16::from_be_bytes([a, b]),
-            weeks: u16::from_be_bytes([c, d]),
-        };
-        Some(Self { order, seeds: [seed(signing)?, seed(encryption)?] })
+        let [a, b, c] = keys.map(key_bytes);
+        let terms = self.terms.fingerprint();
+        BatchId::of(&[&a, &b, &c, expansions[0], expansions[1], &terms, &[self.is_implicit.into()]])
     }
 }

@@ -5,7 +5,7 @@ use wayseal::Time;
 use crate::Profile;
 
 /// How to found a PKI.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// Its formats.
@@ -16,11 +16,13 @@ pub struct Settings {
     pub now: Time,
     /// Whether its generator is predictable. Its certificates then say that they are for tests only.
     pub is_seeded: bool,
+    /// What a European PKI may grant besides ETSI's applications. One of the US may grant any.
+    pub more_psids: Vec<u32>,
 }
 
 impl Settings {
     /// For keys from an unpredictable generator.
     pub fn new(profile: Profile, start: Time) -> Self {
-        Self { profile, start, now: start, is_seeded: false }
+        Self { profile, start, now: start, is_seeded: false, more_psids: Vec::new() }
     }
 }

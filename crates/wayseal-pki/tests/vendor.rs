@@ -1,6 +1,5 @@
 //! Other people's vectors and downloads, and a real token.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde_json::Value;
@@ -11,7 +10,7 @@ use wayseal::ec::{Curve, EncodedPoint, SecretKey};
 use wayseal::linkage::{LinkageSeed, combine};
 use wayseal::wire::Certificate;
 use wayseal::{Capacity, Credential, Draft, Message, Receiver, Verdict};
-use wayseal_pki::{Response, Seeds};
+use wayseal_pki::{Seeds, archive};
 use wayseal_testkit::reference_data;
 
 fn json(path: &Path) -> Value {
@@ -89,18 +88,10 @@ fn a_vendors_download_opens_and_its_crl_revokes_all_of_it() {
         return;
     };
     let batch = json(&folder.join("pseudonym-batch.json"));
-    let mut responses = Vec::new();
-    for i in [425, 426] {
-        let mut zip = zip::ZipArchive::new(
-            std::fs::File::open(folder.join(format!("download-week-{i:X}.zip"))).unwrap(),
-        )
-        .unwrap();
-        for j in 0..20 {
-            let mut spdu = Vec::new();
-            zip.by_name(&format!("{i:X}_{j:X}")).unwrap().read_to_end(&mut spdu).unwrap();
-            responses.push(Response { i, j, spdu });
-        }
-    }
+    let read = |i: u16| {
+        archive::read(&std::fs::read(folder.join(format!("download-week-{i:X}.zip"))).unwrap())
+    };
+    let responses = [425, 426].map(|i| read(i).unwrap()).concat();
     let seeds = Seeds {
         signing: (secret(&batch["seed_private"]), expansion(&batch["expansion_key"])),
         encryption: (
@@ -159,12 +150,16 @@ fn a_key_in_a_token_signs() {
     assert!(
         std::process::Command::new("softhsm2-util").args(arguments).status().unwrap().success()
     );
-    let token = wayseal_pki::token::Token::open(
-        Path::new("/usr/lib/softhsm/libsofthsm2.so"),
-        "wayseal",
-        "1234",
-    )
-    .unwrap();
+    let open = || {
+        wayseal_pki::token::Token::open(
+            Path::new("/usr/lib/softhsm/libsofthsm2.so"),
+            "wayseal",
+            "1234",
+        )
+    };
+    let first = open().unwrap();
+    let token = open().unwrap();
+    drop(first);
     for (curve, theirs) in [
         (Curve::NistP256, wayseal_testkit::Curve::NistP256),
         (Curve::BrainpoolP256r1, wayseal_testkit::Curve::BrainpoolP256),

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use rand_chacha::ChaCha20Rng;
 use wayseal::ec::SecretKey;
 use wayseal::wire::{Location, Position};
-use wayseal::{Credential, Outgoing, SendError};
-use wayseal_pki::{Held, Kind, Order, Profile, Settings, week_of};
+use wayseal::{Credential, Outgoing, SendError, psid};
+use wayseal_pki::{Held, Kind, Order, Profile, Settings};
 
 use crate::error::{Result, invalid, rejected};
 use crate::{lock, rng, time, with};
@@ -67,7 +69,7 @@ impl Pki {
         with(py, &self.pki, |pki| {
             let rng = &mut rng()?;
             let now = time(now)?;
-            let order = Order { kind: Kind::Pseudonym, first_week: week_of(now)?, weeks };
+            let order = &Order::new(Kind::Pseudonym, now, weeks);
             let wallet = if let Some(folder) = &self.folder {
                 pki.provision_files(folder, &[vehicle].into(), order, force.then_some(now), rng)?;
                 pki.export(folder)?;
@@ -191,23 +193,35 @@ impl Sender {
         })
     }
 
-    /// An SPDU: a BSM or a CAM, unless `psid` says otherwise. `location` is in degrees north and east.
-    #[pyo3(signature = (payload, *, psid=None, location=None, now=None))]
+    /// An SPDU: a BSM or a CAM, unless `psid` says otherwise. `location` is in degrees north and
+    /// east, `elevation` in metres above the ellipsoid, and `expires` in seconds from `now`.
+    #[pyo3(signature = (payload, *, psid=None, location=None, elevation=0.0, expires=None, now=None))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn sign(
         &self,
         py: Python,
         payload: &[u8],
         psid: Option<u32>,
         location: Option<(f64, f64)>,
+        elevation: f64,
+        expires: Option<f64>,
         now: Option<f64>,
     ) -> Result<Vec<u8>> {
         let mut message = Outgoing::new(psid.unwrap_or(self.usual_psid), payload, time(now)?);
-        let position = location.map(|(north, east)| {
-            Position::from_degrees(north, east)
-                .ok_or_else(|| invalid("the location is not on earth"))
-        });
-        message.location =
-            position.transpose()?.map(|position| Location { position, elevation: 0 });
+        let place = |(north, east)| {
+            let place =
+                Position::from_degrees(north, east).and_then(|it| Location::new(it, elevation));
+            place.ok_or_else(|| {
+                invalid("the location is not on earth, or not from -409.5 to 6143.9 m high")
+            })
+        };
+        message.location = location.map(place).transpose()?;
+        if location.is_some() && matches!(message.psid, psid::BSM | psid::CAM) {
+            let warning = c"a BSM or a CAM has no location in its header, so it is left out";
+            PyErr::warn(py, &py.get_type::<PyUserWarning>(), warning, 1)?;
+        }
+        let lifetime = expires.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
+        message.expiry = lifetime.map(|lifetime| message.now + lifetime);
         let room = &mut vec![0; payload.len() + 1024];
         self.in_turn(py, |sender, rng| Ok(sender.sign(&message, rng, room)?.spdu.to_vec()))
     }

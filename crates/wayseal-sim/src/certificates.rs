@@ -2,125 +2,183 @@
 
 use wayseal::ec::SecretKey;
 use wayseal::ec::rand_core::CryptoRng;
-use wayseal::{Draft, Outgoing, Sender, Time, Verdict};
-use wayseal_capture::Network;
-use wayseal_pki::{Error, Held, Kind, Order, Pki, Profile, Wallet, week_of};
+use wayseal::{Credential, HashedId8, Outgoing, Sender, Time};
+use wayseal_pki::{Error, Held, Kind, Order, Pki, Profile, Wallet};
 
-use crate::faults::{self, STALE_AGE};
-use crate::motion::motion;
-use crate::{Frame, Scenario, name, payload};
+use crate::cast::{Cast, Part};
+use crate::motion::{Motion, motion};
+use crate::payload::Intersection;
+use crate::planting::{Scene, forwarded_by};
+use crate::schedule::{self, RATE_HZ};
+use crate::{Fault, Frame, Scenario, name};
 
 struct Fleet<'c> {
     profile: Profile,
-    start: Time,
+    scenario: &'c Scenario,
     senders: Vec<Sender<'c, &'c SecretKey>>,
+    cast: Cast,
+    /// The first tick in which the roadside unit has not sent yet.
+    roadside_tick: u64,
 }
 
 impl Fleet<'_> {
-    /// A message that is right in all but its `verdict`. A faulty one carries its certificate, and
-    /// leaves the sender's schedule alone.
-    fn frame(
+    fn scene<'a>(
+        &self,
+        name: &'a str,
+        credential: &'a Credential<&SecretKey>,
+        vehicle: usize,
+        time: Time,
+    ) -> Scene<'a> {
+        let elapsed = time.since(self.scenario.start);
+        Scene {
+            profile: self.profile,
+            name,
+            credential,
+            station: credential.certificate().id(),
+            motion: motion(self.profile, vehicle, elapsed.as_secs_f64()),
+            time,
+            tick: elapsed.as_millis() as u64 / 100,
+        }
+    }
+
+    /// SPaT in every tick, and the others once a second.
+    fn roadside(&mut self, time: Time, rng: &mut dyn CryptoRng) -> Result<Vec<Frame>, Error> {
+        let tick = time.since(self.scenario.start).as_millis() as u64 / 100;
+        if !self.scenario.has_roadside || tick < self.roadside_tick {
+            return Ok(Vec::new());
+        }
+        let is_new_second = self.roadside_tick.div_ceil(RATE_HZ) <= tick / RATE_HZ;
+        self.roadside_tick = tick + 1;
+        let name = Part::Roadside.name(self.scenario);
+        let credential = self.cast.held(Part::Roadside, 0)?.credential()?;
+        let motion = Motion { metres_per_second: 0.0, ..motion(self.profile, 0, 0.0) };
+        let scene = Scene { motion, ..self.scene(&name, &credential, 0, time) };
+        let mut messages = vec![scene.intersection(Intersection::Signals)];
+        if is_new_second {
+            messages.push(scene.intersection(Intersection::Map));
+            messages.extend((self.profile != Profile::Us).then(|| scene.denm()));
+        }
+        messages.iter().map(|it| scene.sign(it, None, rng)).collect()
+    }
+
+    /// What one vehicle's turn brings. Two faults need a sound frame before their own.
+    fn turn(
         &mut self,
         vehicle: usize,
         time: Time,
-        verdict: Verdict,
+        fault: Option<Fault>,
         rng: &mut dyn CryptoRng,
-    ) -> Result<Frame, Error> {
-        let sender = &mut self.senders[vehicle];
+    ) -> Result<Vec<Frame>, Error> {
         let psid = self.profile.psids(Kind::Pseudonym)[0];
-        let credential = sender.credential_for(psid, time, rng)?;
-        let signer = credential.certificate().id();
-        let elapsed = time.since(self.start);
-        let address = signer.mac_address();
-        let motion = motion(self.profile, vehicle, elapsed.as_secs_f64());
-        let (network, payload) = match self.profile {
-            Profile::Us => (
-                Network::Wsmp(psid),
-                payload::bsm(&motion, time, signer, elapsed.as_millis() as u64 / 100),
-            ),
-            _ => (Network::GeoNetworking, payload::cam(&motion, time, signer, address)),
+        let name = format!("{}{}", self.scenario.name_prefix, name(vehicle));
+        let credential = self.senders[vehicle].credential_for(psid, time, rng)?;
+        let scene = self.scene(&name, credential, vehicle, time);
+        let Some(fault) = fault.filter(|&it| it != Fault::Copy) else {
+            let message = scene.awareness();
+            let room = &mut [0; 1024];
+            let sent = self.senders[vehicle].sign(
+                &Outgoing::new(psid, &message.payload, time),
+                rng,
+                room,
+            )?;
+            let frame = |network| scene.frame(network, sent.spdu.to_vec());
+            return Ok(match fault {
+                None => vec![frame(message.network)],
+                copy => vec![frame(forwarded_by(1)), frame(forwarded_by(2)).with(copy)],
+            });
         };
-        let mut draft = Draft::new(psid, &payload);
-        draft.generation_time =
-            Some(if verdict == Verdict::Stale { time - STALE_AGE } else { time });
-        let mut spdu = match verdict {
-            Verdict::Valid => sender
-                .sign(&Outgoing::new(psid, &payload, time), rng, &mut [0; 1024])?
-                .spdu
-                .to_vec(),
-            _ => credential.sign_to_vec(&draft, rng)?,
+        // At the edge of a week, a vehicle's own certificate does not cover a planted time.
+        let is_covered =
+            credential.certificate().validity().contains(scene.claimed_time(Some(fault)));
+        let is_own = matches!(fault, Fault::Stale | Fault::Future) && is_covered;
+        let Some(part) = Part::for_fault(fault).filter(|_| !is_own) else {
+            return Ok(vec![scene.plant(fault, rng)?]);
         };
-        if let (Verdict::BadSignature, Some(last)) = (verdict, spdu.last_mut()) {
-            *last ^= 1;
+        let name = part.name(self.scenario);
+        let credential = self.cast.held(part, 0)?.credential()?;
+        let mut scene = self.scene(&name, &credential, vehicle, time);
+        if fault != Fault::IdOutlivesPseudonym {
+            return Ok(vec![scene.plant(fault, rng)?]);
         }
-        // Early in a week, a certificate may be younger than the time that was planted.
-        let is_too_early = draft
-            .generation_time
-            .is_some_and(|time| !credential.certificate().validity().contains(time));
-        Ok(Frame {
-            time,
-            address,
-            network,
-            spdu,
-            vehicle: name(vehicle),
-            verdict: if is_too_early { Verdict::OutsideValidity } else { verdict },
-        })
+        scene.station = HashedId8(rng.next_u64().to_be_bytes());
+        let next = self.cast.held(part, 1)?.credential()?;
+        Ok(vec![
+            scene.sign(&scene.awareness(), None, rng)?,
+            Scene { credential: &next, ..scene }.plant(fault, rng)?,
+        ])
     }
 }
 
 fn provision(
     pki: &Pki,
     scenario: &Scenario,
+    vehicles: usize,
     rng: &mut dyn CryptoRng,
 ) -> Result<Vec<Vec<Held>>, Error> {
     /// Vehicles whose requests are shuffled together.
     const TOGETHER: usize = 64;
-    let first_week = week_of(scenario.start)?;
-    let weeks = week_of(scenario.end())? - first_week + 1;
-    let vehicles = scenario.vehicles as usize;
+    let weeks =
+        pki.calendar().week_of(scenario.end())? - pki.calendar().week_of(scenario.start)? + 1;
+    let order = Order::new(Kind::Pseudonym, scenario.start, weeks);
     let mut held = Vec::new();
     for first in (0..vehicles).step_by(TOGETHER) {
-        let wallets = (first..vehicles)
+        let names = (first..vehicles)
             .take(TOGETHER)
-            .map(|vehicle| Wallet::create(None, false, &name(vehicle), pki, rng));
+            .map(|it| format!("{}{}", scenario.name_prefix, name(it)));
+        let wallets = names.map(|name| Wallet::create(None, false, &name, pki, rng));
         let wallets = wallets.collect::<Result<Vec<_>, _>>()?;
-        pki.provision(&wallets, Order { kind: Kind::Pseudonym, first_week, weeks }, rng)?;
+        pki.provision(&wallets, &order, rng)?;
         held.extend(wallets.iter().map(Wallet::held).collect::<Result<Vec<_>, _>>()?);
     }
     Ok(held)
 }
 
-/// Enrols the vehicles in `pki`, and hands `output` each frame in order.
+/// The faults that take turns, and how many vehicles are not revoked.
+fn plan(profile: Profile, scenario: &Scenario) -> (Vec<Fault>, usize) {
+    let vehicles = scenario.vehicles as usize;
+    let usual = [Fault::BadSignature, Fault::Replay, Fault::Stale];
+    if !scenario.chosen.is_empty() || scenario.faults == 0.0 {
+        (scenario.chosen.clone(), vehicles)
+    } else if profile == Profile::Us && vehicles > 1 {
+        ([&usual[..], &[Fault::Revoked]].concat(), vehicles - 1)
+    } else {
+        (usual.into(), vehicles)
+    }
+}
+
+/// Enrols the stations in `pki`, and hands `output` each frame in order.
 ///
-/// Faults take turns by kind. In the US profile, with faults and at least two vehicles, the last
-/// vehicle is revoked beforehand and is heard only in the frames of that fault.
+/// A revoked vehicle is revoked beforehand, and is heard only in the frames of that fault. With the
+/// usual faults, the US profile has one if there are at least two vehicles, and it is the last.
 pub fn run(
     pki: &Pki,
     scenario: &Scenario,
     rng: &mut dyn CryptoRng,
     mut output: impl FnMut(&Frame) -> std::io::Result<()>,
 ) -> Result<(), Error> {
-    let held = provision(pki, scenario, rng)?;
+    let (faults, honest) = plan(pki.profile(), scenario);
+    let has_revoked = faults.contains(&Fault::Revoked);
+    let (held, cast) = pki.atomically(|| {
+        let held = provision(pki, scenario, honest + usize::from(has_revoked), rng)?;
+        if has_revoked {
+            pki.revoke_vehicle(
+                &format!("{}{}", scenario.name_prefix, name(honest)),
+                scenario.start,
+                rng,
+            )?;
+        }
+        Cast::provision(pki, scenario, &faults, rng).map(|cast| (held, cast))
+    })?;
     let scenario = &scenario.ready();
     let credentials = held
         .iter()
         .map(|held| held.iter().map(Held::credential).collect())
         .collect::<Result<Vec<Vec<_>>, _>>()?;
     let senders = credentials.iter().map(|credentials| Sender::new(credentials, &[])).collect();
-    let mut fleet = Fleet { profile: pki.profile(), start: scenario.start, senders };
-
-    let mut kinds = vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale];
-    let mut honest = held.len();
-    if fleet.profile == Profile::Us && scenario.faults > 0.0 && honest > 1 {
-        honest -= 1;
-        kinds.push(Verdict::Revoked);
-        pki.revoke(
-            &fleet.frame(honest, scenario.start, Verdict::Revoked, rng)?.spdu,
-            scenario.start,
-            rng,
-        )?;
-    }
-    faults::drive(scenario, honest, &kinds, rng, &mut output, |vehicle, time, verdict, rng| {
-        fleet.frame(vehicle, time, verdict, rng)
+    let mut fleet = Fleet { profile: pki.profile(), scenario, senders, cast, roadside_tick: 0 };
+    schedule::drive(scenario, honest, &faults, rng, &mut output, |vehicle, time, fault, rng| {
+        let mut frames = fleet.roadside(time, rng)?;
+        frames.extend(fleet.turn(vehicle, time, fault, rng)?);
+        Ok(frames)
     })
 }

@@ -5,10 +5,13 @@ use std::f64::consts::TAU;
 use wayseal::wire::Position;
 use wayseal_pki::Profile;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Motion {
     pub(crate) position: Position,
     pub(crate) metres_per_second: f64,
     pub(crate) heading_degrees: f64,
+    /// In metres a second squared.
+    pub(crate) acceleration: f64,
 }
 
 /// Each vehicle drives clockwise round its own ring road, at its own speed.
@@ -27,5 +30,6 @@ pub(crate) fn motion(profile: Profile, vehicle: usize, seconds: f64) -> Motion {
         position: position.expect("it is near a city"),
         metres_per_second: speed,
         heading_degrees: (bearing.to_degrees() + 90.0) % 360.0,
+        acceleration: 0.0,
     }
 }

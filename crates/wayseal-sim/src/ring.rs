@@ -11,9 +11,9 @@ use wayseal_pairing::{Curve, Name};
 use wayseal_schemes::Error;
 use wayseal_schemes::ring::TrcStore;
 
-use crate::faults::{self, STALE_AGE};
 use crate::motion::{Motion, motion};
-use crate::{Frame, Scenario, name, payload};
+use crate::schedule::{self, STALE_AGE};
+use crate::{Fault, Frame, Scenario, name, payload};
 
 /// One stands on each quarter of the roads.
 const UNITS: [&str; 4] = ["east", "south", "west", "north"];
@@ -160,7 +160,7 @@ impl<C: Curve> Road<'_, C> {
         }
         let address = station.mac_address();
         let network = Network::Wsmp(RING_PSID);
-        Ok(Frame { time, address, network, spdu, vehicle: name(car), verdict })
+        Ok(Frame { verdict, ..Frame::valid(time, address, network, spdu, name(car)) })
     }
 }
 
@@ -179,7 +179,7 @@ pub fn run<C: Curve>(
     let epochs = length.epoch_at(start)..length.epoch_at(end).saturating_add(1);
     let count = 4 + scenario.seconds / SECONDS_BETWEEN_UNITS + scenario.seconds / 1000;
     let all = scenario.vehicles as usize;
-    let mut kinds = vec![Verdict::BadSignature, Verdict::Replay, Verdict::Stale];
+    let mut kinds = vec![Fault::BadSignature, Fault::Replay, Fault::Stale];
     let honest = all - usize::from(scenario.faults > 0.0 && all > 2);
     let cars = Vec::new();
     let units = Vec::new();
@@ -205,10 +205,11 @@ pub fn run<C: Curve>(
     road.gather(start, rng)?;
     if honest < all {
         trc.revoke(&name(honest))?;
-        kinds.push(Verdict::Revoked);
+        kinds.push(Fault::Revoked);
     }
     road.revoked = trc.publish(start)?.verify(trc.parameters())?;
-    faults::drive(scenario, honest, &kinds, rng, &mut output, |car, time, verdict, rng| {
-        road.frame(car, time, verdict, rng)
+    schedule::drive(scenario, honest, &kinds, rng, &mut output, |car, time, fault, rng| {
+        let frame = road.frame(car, time, fault.map_or(Verdict::Valid, Fault::verdict), rng)?;
+        Ok(vec![Frame { fault, ..frame }])
     })
 }

@@ -141,13 +141,22 @@ impl Format {
 }
 
 /// Runs `work` as the only writer, and keeps all of its changes or none. Inside another
-/// transaction, it becomes part of that one.
+/// transaction, they last only if that one does.
 pub fn transaction<T, E: From<Error>>(
     db: &Connection,
     work: impl FnOnce() -> std::result::Result<T, E>,
 ) -> std::result::Result<T, E> {
     if !db.is_autocommit() {
-        return work();
+        execute(db, "SAVEPOINT part", [])?;
+        let result = work();
+        // After some failures SQLite has undone the whole transaction, and the savepoint is gone.
+        if result.is_err() && db.is_autocommit() {
+            return result;
+        } else if result.is_err() {
+            execute(db, "ROLLBACK TO part", [])?;
+        }
+        execute(db, "RELEASE part", [])?;
+        return result;
     }
     let transaction =
         Transaction::new_unchecked(db, TransactionBehavior::Immediate).map_err(Error::from)?;

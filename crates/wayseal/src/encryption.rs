@@ -141,6 +141,130 @@ pub fn open<'o>(
     Ok(out)
 }
 
+/// The AES key of one message. Whoever sends a request keeps it, to read the response.
+pub struct DataKey(Zeroizing<[u8; 16]>);
+
+impl DataKey {
+    /// A random key.
+    pub fn generate(rng: &mut dyn CryptoRng) -> Self {
+        let mut key = Self(Zeroizing::default());
+        rng.fill_bytes(&mut *key.0);
+        key
+    }
+
+    /// The key of `encrypted`. `secret` is the encryption key of `certificate`, or without one a
+    /// response key.
+    pub fn of(
+        encrypted: &EncryptedData,
+        secret: &SecretKey,
+        certificate: Option<&Certificate>,
+    ) -> Result<Self, Error> {
+        let id = certificate.map(Certificate::id);
+        // Authorities disagree on the id of a response key, so the first such recipient is tried.
+        let wrapped = encrypted.recipients.iter().find_map(|recipient| match recipient {
+            Recipient::Certificate(named, wrapped) if Some(named) == id => wrapped,
+            Recipient::ResponseKey(_, wrapped) if id.is_none() => wrapped,
+            _ => None,
+        });
+        let certificate_hash = certificate.map(|it| it.hash_with(HashAlgorithm::Sha256).tail());
+        let key = wrapped.and_then(|wrapped| unwrap_key(secret, &wrapped, certificate_hash));
+        key.map(Self).ok_or(Error::Undecryptable)
+    }
+
+    /// How a response names this key: by the hash of its SymmetricEncryptionKey.
+    pub fn id(&self) -> HashedId8 {
+        let hash = Sha256::new().chain_update([0x80]).chain_update(&self.0).finalize();
+        HashedId8(core::array::from_fn(|i| hash[24 + i]))
+    }
+
+    /// As [`encrypt`], under this key.
+    pub fn encrypt<'o>(
+        &self,
+        recipients: &[RecipientKey],
+        spdu: &[u8],
+        rng: &mut dyn CryptoRng,
+        out: &'o mut [u8],
+    ) -> Result<&'o mut [u8], Error> {
+        if recipients.is_empty() {
+            return Err(Error::NoEncryptionKey);
+        }
+        self.write(spdu, rng, out, |sink, rng| {
+            sink.list(recipients, |sink, recipient| self.write_wrapped(recipient, rng, sink))
+        })
+    }
+
+    /// Writes to `out` the SPDU that holds `spdu`, encrypted for whoever has this key already.
+    pub fn encrypt_response<'o>(
+        &self,
+        spdu: &[u8],
+        rng: &mut dyn CryptoRng,
+        out: &'o mut [u8],
+    ) -> Result<&'o mut [u8], Error> {
+        self.write(spdu, rng, out, |sink, _| {
+            sink.list(&[self.id()], |sink, id| {
+                sink.choice(0);
+                sink.put(&id.0);
+            })
+        })
+    }
+
+    /// Writes to `out` the SPDU inside `encrypted`.
+    pub fn decrypt<'o>(
+        &self,
+        encrypted: &EncryptedData,
+        out: &'o mut [u8],
+    ) -> Result<&'o mut [u8], Error> {
+        open(&self.0, &encrypted.ciphertext.ok_or(Error::Undecryptable)?, out)
+    }
+
+    fn write_wrapped(
+        &self,
+        recipient: &RecipientKey,
+        rng: &mut dyn CryptoRng,
+        sink: &mut dyn Sink,
+    ) {
+        let ephemeral = SecretKey::generate(recipient.key.curve(), rng);
+        let shared = ephemeral.diffie_hellman(&recipient.key).expect("the curves are the same");
+        let wrap = KeyWrap::new(&shared, recipient.certificate_hash);
+        let masked_key = wrap.mask(&self.0);
+        sink.choice(if recipient.certificate_hash.is_some() { 2 } else { 4 });
+        sink.put(&recipient.id.0);
+        sink.choice((recipient.key.curve() == Curve::BrainpoolP256r1).into());
+        CurvePoint::Whole(ephemeral.public_key().compressed()).encode(sink);
+        sink.put(&*masked_key);
+        sink.put(&wrap.tag(&masked_key));
+    }
+
+    fn write<'o>(
+        &self,
+        spdu: &[u8],
+        rng: &mut dyn CryptoRng,
+        out: &'o mut [u8],
+        write_recipients: impl FnOnce(&mut dyn Sink, &mut dyn CryptoRng),
+    ) -> Result<&'o mut [u8], Error> {
+        if spdu.len() > MAX_PLAINTEXT_LEN {
+            return Err(Error::TooLong);
+        }
+        let mut nonce = [0; 12];
+        rng.fill_bytes(&mut nonce);
+        let mut slice = SliceSink::new(out);
+        let sink: &mut dyn Sink = &mut slice;
+        sink.put(&[3, 0x82]);
+        write_recipients(sink, rng);
+        sink.choice(0);
+        sink.put(&nonce);
+        sink.length(spdu.len() + TAG_LEN);
+        // Zeros for now, so that a buffer that proves too small is left without plaintext.
+        (0..spdu.len() + TAG_LEN).for_each(|_| sink.put(&[0]));
+        let out = slice.finish()?;
+        let start = out.len() - TAG_LEN - spdu.len();
+        let (body, tag) = out[start..].split_at_mut(spdu.len());
+        body.copy_from_slice(spdu);
+        tag.copy_from_slice(&seal(&self.0, &nonce, body)?);
+        Ok(out)
+    }
+}
+
 /// Writes to `out` the SPDU that holds `spdu`, encrypted for all `recipients`.
 pub fn encrypt<'o>(
     recipients: &[RecipientKey],
@@ -148,42 +272,7 @@ pub fn encrypt<'o>(
     rng: &mut dyn CryptoRng,
     out: &'o mut [u8],
 ) -> Result<&'o mut [u8], Error> {
-    if recipients.is_empty() {
-        return Err(Error::NoEncryptionKey);
-    } else if spdu.len() > MAX_PLAINTEXT_LEN {
-        return Err(Error::TooLong);
-    }
-    let mut data_key = Zeroizing::new([0; 16]);
-    let mut nonce = [0; 12];
-    rng.fill_bytes(&mut *data_key);
-    rng.fill_bytes(&mut nonce);
-
-    let mut slice = SliceSink::new(out);
-    let sink: &mut dyn Sink = &mut slice;
-    sink.put(&[3, 0x82]);
-    sink.list(recipients, |sink, recipient| {
-        let ephemeral = SecretKey::generate(recipient.key.curve(), rng);
-        let shared = ephemeral.diffie_hellman(&recipient.key).expect("the curves are the same");
-        let wrap = KeyWrap::new(&shared, recipient.certificate_hash);
-        let masked_key = wrap.mask(&data_key);
-        sink.choice(if recipient.certificate_hash.is_some() { 2 } else { 4 });
-        sink.put(&recipient.id.0);
-        sink.choice((recipient.key.curve() == Curve::BrainpoolP256r1).into());
-        CurvePoint::Whole(ephemeral.public_key().compressed()).encode(sink);
-        sink.put(&*masked_key);
-        sink.put(&wrap.tag(&masked_key));
-    });
-    sink.choice(0);
-    sink.put(&nonce);
-    sink.length(spdu.len() + TAG_LEN);
-    // Zeros for now, so that a buffer that proves too small is left without plaintext.
-    (0..spdu.len() + TAG_LEN).for_each(|_| sink.put(&[0]));
-    let out = slice.finish()?;
-    let start = out.len() - TAG_LEN - spdu.len();
-    let (body, tag) = out[start..].split_at_mut(spdu.len());
-    body.copy_from_slice(spdu);
-    tag.copy_from_slice(&seal(&data_key, &nonce, body)?);
-    Ok(out)
+    DataKey::generate(rng).encrypt(recipients, spdu, rng, out)
 }
 
 fn unwrap_key(
@@ -206,18 +295,7 @@ pub fn decrypt<'o>(
     certificate: Option<&Certificate>,
     out: &'o mut [u8],
 ) -> Result<&'o mut [u8], Error> {
-    let id = certificate.map(Certificate::id);
-    // Authorities disagree on the id of a response key, so the first such recipient is tried.
-    let wrapped = encrypted.recipients.iter().find_map(|recipient| match recipient {
-        Recipient::Certificate(named, wrapped) if Some(named) == id => wrapped,
-        Recipient::ResponseKey(_, wrapped) if id.is_none() => wrapped,
-        _ => None,
-    });
-    let certificate_hash = certificate.map(|it| it.hash_with(HashAlgorithm::Sha256).tail());
-    let key = wrapped
-        .and_then(|wrapped| unwrap_key(secret, &wrapped, certificate_hash))
-        .ok_or(Error::Undecryptable)?;
-    open(&key, &encrypted.ciphertext.ok_or(Error::Undecryptable)?, out)
+    DataKey::of(encrypted, secret, certificate)?.decrypt(encrypted, out)
 }
 
 #[cfg(test)]

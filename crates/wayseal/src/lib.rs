@@ -69,8 +69,8 @@ pub use receiver::{Capacity, StoreUse};
 pub use receiver::{Message, Receiver};
 pub use report::{Claims, Report, SignatureStatus, Verified};
 pub use sender::{
-    Credential, Draft, KeyError, Outgoing, PseudonymChange, Rotation, SendError, Sender, Sent,
-    SigningKey,
+    Credential, Draft, Edition, KeyError, Learning, Outgoing, PseudonymChange, Rotation, SendError,
+    Sender, Sent, SigningKey,
 };
 pub use time::{Span, Time};
 #[cfg(feature = "alloc")]

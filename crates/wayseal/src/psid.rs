@@ -8,6 +8,8 @@ pub const CAM: u32 = 36;
 pub const DENM: u32 = 37;
 /// Signal phase and timing, in the US.
 pub const SPAT: u32 = 130;
+/// Certificates that one station sends another outside any signed message.
+pub const CERTIFICATE_DISTRIBUTION: u32 = 136;
 /// Signal phase and timing, in Europe.
 pub const SPATEM: u32 = 137;
 /// An IEEE 1609.2 revocation list.
@@ -16,6 +18,8 @@ pub const CRL: u32 = 256;
 pub const SECURITY_MANAGEMENT: u32 = 35;
 /// An ETSI revocation list.
 pub const ETSI_CRL: u32 = 622;
+/// Requests to, and responses from, the authorities of ETSI TS 102 941.
+pub const CERTIFICATE_REQUEST: u32 = 623;
 /// An ETSI certificate trust list.
 pub const TRUST_LIST: u32 = 624;
 
@@ -32,7 +36,7 @@ pub fn name(psid: u32) -> Option<&'static str> {
         SPAT => "SPaT",
         131 => "TIM",
         135 => "WSA",
-        136 => "certificate distribution",
+        CERTIFICATE_DISTRIBUTION => "certificate distribution",
         SPATEM => "SPATEM",
         138 => "MAPEM",
         139 => "IVIM",
@@ -40,7 +44,7 @@ pub fn name(psid: u32) -> Option<&'static str> {
         141 => "GeoNetworking management",
         CRL => "CRL",
         ETSI_CRL => "ETSI CRL",
-        623 => "certificate request",
+        CERTIFICATE_REQUEST => "certificate request",
         TRUST_LIST => "trust list",
         637 => "SSEM",
         638 => "VAM",

@@ -46,6 +46,7 @@ pub struct Claims<'m> {
     pub payload: Payload<'m>,
     pub(crate) inline_requests: List<'m, [u8; 3]>,
     pub(crate) requested_certificate: Option<&'m [u8]>,
+    pub(crate) learning_request: Option<[u8; 3]>,
     /// A copy, since the certificate may leave the receiver's store. The flag marks a bitmap.
     ssp: Option<(bool, heapless::Vec<u8, MAX_SSP_LEN, u8>)>,
 }
@@ -64,6 +65,7 @@ impl<'m> Claims<'m> {
             payload: signed.payload,
             inline_requests: header.inline_requests,
             requested_certificate: header.requested_certificate,
+            learning_request: header.p2pcd_learning_request,
             ssp: None,
         }
     }
@@ -95,6 +97,8 @@ pub struct Report<'m> {
     pub(crate) signature: SignatureStatus,
     pub(crate) warnings: Warnings,
     pub(crate) is_revocation_checked: bool,
+    /// Whether this message is the first to prove its sender.
+    pub(crate) is_from_new_sender: bool,
     pub(crate) claims: Option<Claims<'m>>,
     #[cfg(feature = "alloc")]
     pub(crate) objections: crate::Objections,

@@ -10,7 +10,8 @@ use wayseal_capture::{Body, Reader};
 
 use crate::{cargo, files_in, output};
 
-const TARGETS: [&str; 7] = ["wire", "capture", "can", "pairing", "payload", "receiver", "engine"];
+const TARGETS: [&str; 8] =
+    ["wire", "capture", "can", "pairing", "payload", "receiver", "engine", "enrolment"];
 /// Tracing comparisons guides a parser. In field arithmetic it takes three quarters of the time.
 const ARITHMETIC: [&str; 2] = ["receiver", "engine"];
 const WORK: &str = "target/fuzz";
@@ -107,7 +108,7 @@ fn seed() -> Result<()> {
         while let Some(frame) = reader.next_frame().ok().flatten().filter(|it| it.item <= 8) {
             match frame.body {
                 Body::Spdu { bytes, .. } | Body::Certificate(bytes) => {
-                    add(&["wire", "capture"], bytes)?;
+                    add(&["wire", "capture", "enrolment"], bytes)?;
                     if let Some(signed) = Spdu::parse(bytes).ok().and_then(Spdu::signed) {
                         add(&["payload"], signed.payload.bytes())?;
                     }

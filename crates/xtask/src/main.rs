@@ -4,6 +4,7 @@ mod borders;
 mod c_api;
 mod constant_time;
 mod cross;
+mod enrol;
 mod firmware;
 mod fuzz;
 mod kafka;
@@ -54,6 +55,8 @@ enum Task {
     Kafka(kafka::Arguments),
     /// Verify a simulated day, with new pseudonyms and hourly revocation lists, and check the memory.
     Soak(soak::Arguments),
+    /// Have many devices enrol with `wayseal pki serve` at once, and measure how fast it issues.
+    Enrol(enrol::Arguments),
     /// Install from git and from the packaged crates, and verify the sample with each.
     CheckRelease,
     /// Write the table of countries and US states again.
@@ -85,6 +88,7 @@ fn main() -> Result<()> {
         Task::Live(arguments) => live::measure(&arguments),
         Task::Kafka(arguments) => kafka::run(&arguments),
         Task::Soak(arguments) => soak::run(&arguments),
+        Task::Enrol(arguments) => enrol::measure(&arguments),
         Task::CheckRelease => release::check(),
         Task::Borders { countries, states } => {
             borders::write(&called_from.join(countries), &called_from.join(states))

@@ -8,13 +8,14 @@ use anyhow::{Result, ensure};
 
 use crate::{cargo, files_in, output, run};
 
-const SHIPPED: [&str; 17] = [
+const SHIPPED: [&str; 18] = [
     "wayseal",
     "wayseal-borders",
     "wayseal-etsi",
     "wayseal-capture",
     "wayseal-cli",
     "wayseal-ec",
+    "wayseal-enrol",
     "wayseal-kafka",
     "wayseal-pairing",
     "wayseal-payload",

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use walkdir::WalkDir;
 use wayseal::encryption::{self, RecipientKey};
 use wayseal::wire::{self, Certificate, Content, Spdu};
 use wayseal_pki::Wallet;
@@ -46,17 +45,10 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
         RecipientKey::of_certificate(&certificate)
             .with_context(|| format!("certificate {}", certificate.id()))
     };
-    for entry in
-        arguments.to.iter().flat_map(|path| WalkDir::new(path).follow_links(true)).flatten()
-    {
-        input::note(entry.path());
-    }
-    let recipients = wayseal_verify::certificates(&arguments.to, &output::complain)?
-        .iter()
-        .map(recipient)
-        .collect::<Result<Vec<_>>>()?;
+    let recipients =
+        input::certificates(&arguments.to)?.iter().map(recipient).collect::<Result<Vec<_>>>()?;
     let spdu = if arguments.spdu {
-        input::one_spdu(&arguments.file, None)?
+        input::one_spdu(&arguments.file)?
     } else {
         wire::unsecured(&input::whole(&arguments.file)?)
     };
@@ -67,7 +59,7 @@ pub(crate) fn encrypt(arguments: &Encrypt) -> Result<Status> {
 }
 
 pub(crate) fn decrypt(arguments: &Decrypt) -> Result<Status> {
-    let bytes = input::one_spdu(&arguments.file, None)?;
+    let bytes = input::one_spdu(&arguments.file)?;
     let Content::Encrypted(encrypted) = Spdu::parse(&bytes)?.content else {
         bail!("{} is not encrypted", arguments.file.display())
     };

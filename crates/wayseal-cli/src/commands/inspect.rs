@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wayseal::wire::Certificate;
+use wayseal_enrol::Shown;
+use wayseal_pki::{Pki, Role};
 use wayseal_verify::Selection;
-use wayseal_verify::describe::{Describer, Inspector, Items, write_tree};
+use wayseal_verify::describe::{Describer, Inspector, Items, Protocols, region, write_tree};
 use wayseal_verify::text::ascii_json;
 
 use super::TextOrJson as Format;
@@ -24,6 +26,9 @@ pub(crate) struct Arguments {
     /// More certificates to complete chains with: a file or a folder.
     #[arg(long, value_name = "PATH")]
     certs: Vec<PathBuf>,
+    /// Decrypt requests to the authorities of this PKI, and the responses that follow them.
+    #[arg(long, value_name = "DIR")]
+    pki: Option<PathBuf>,
     /// Show only the items with these numbers, such as 7 or 10-20.
     #[arg(long, value_name = "N[-M]", value_delimiter = ',', value_parser = parse_items)]
     item: Vec<RangeInclusive<u64>>,
@@ -37,7 +42,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     for bytes in wayseal_verify::certificates(&arguments.certs, &complain)? {
         describer.learn(&Certificate::parse(&bytes)?);
     }
-    let mut inspector = Inspector::new(describer);
+    let mut inspector = Inspector::new(describer).with_protocols(arguments.protocols()?);
     let mut status = Status::Passed;
     for (position, path) in arguments.files.iter().enumerate() {
         if arguments.format == Format::Text && arguments.files.len() > 1 {
@@ -51,6 +56,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 impl Arguments {
+    fn protocols(&self) -> Result<Protocols> {
+        let pki = self.pki.as_ref().map(|folder| Pki::open(&folder.join(Pki::FILE))).transpose()?;
+        let roles = [Role::Enrolment, Role::Registration, Role::Issuer];
+        let authorities =
+            pki.iter().flat_map(|pki| roles.map(|role| pki.authority(role))).flatten();
+        let mut inspector = wayseal_enrol::Inspector::new(authorities.collect());
+        Ok(Box::new(move |describer, spdu| {
+            inspector.describe(
+                spdu,
+                &Shown { certificate: &|it| describer.certificate(it), region: &region },
+            )
+        }))
+    }
+
     fn show(&self, path: &Path, inspector: &mut Inspector) -> Result<Status> {
         let file = path.to_string_lossy();
         let (start, rest) = input::start_and_rest(path)?;

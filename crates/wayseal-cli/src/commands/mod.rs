@@ -3,10 +3,12 @@
 pub(crate) mod bench;
 pub(crate) mod can;
 pub(crate) mod encryption;
+pub(crate) mod enrol;
 pub(crate) mod extract;
 mod filters;
 pub(crate) mod group;
 pub(crate) mod inspect;
+mod keys;
 pub(crate) mod manuals;
 pub(crate) mod pki;
 pub(crate) mod plate;
@@ -14,8 +16,10 @@ pub(crate) mod ring;
 pub(crate) mod route;
 pub(crate) mod sign;
 pub(crate) mod simulate;
+mod terms;
 pub(crate) mod update;
 pub(crate) mod verify;
+pub(crate) mod wallet;
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;

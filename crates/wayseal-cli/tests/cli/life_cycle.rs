@@ -18,7 +18,7 @@ fn reencodes<T: rasn::Decode + rasn::Encode>(bytes: &[u8]) {
 }
 
 /// Every certificate, SPDU and IEEE CRL in a file.
-fn assert_rasn_agrees(file: &[u8]) {
+pub(crate) fn assert_rasn_agrees(file: &[u8]) {
     let mut reader = Reader::new(file).unwrap();
     while let Some(frame) = reader.next_frame().unwrap() {
         match frame.body {
@@ -60,10 +60,11 @@ fn verdicts_agree_with_what_the_simulator_planted() {
             truth.iter().collect::<BTreeSet<_>>().len(),
             if profile == "us" { 5 } else { 4 }
         );
-        for file in
-            ["traffic.pcap", "root.oer", "crl.oer", "certs/pca.oer", "certs/intermediate.oer"]
-        {
+        for file in ["traffic.pcap", "root.oer", "crl.oer"] {
             assert_rasn_agrees(&folder.read(&format!("p/{file}")));
+        }
+        for file in wayseal_verify::files_in(&folder.path().join("p/certs")).unwrap() {
+            assert_rasn_agrees(&std::fs::read(file).unwrap());
         }
         assert_eq!(simulate(profile).read("p/traffic.pcap"), folder.read("p/traffic.pcap"));
     }
@@ -126,9 +127,14 @@ fn revocation_takes_the_present_and_the_future_and_leaves_the_past() {
         );
         assert_rasn_agrees(&folder.read("p/crl.oer"));
         folder.run(provision).assert(1, "is revoked");
-        folder
-            .run("sign --wallet p/wallets/c.wallet --at 2027-01-01T00:00:00Z payload")
-            .assert(1, "ran out at 2026-06-18T00:59:55Z");
+        folder.run("sign --wallet p/wallets/c.wallet --at 2027-01-01T00:00:00Z payload").assert(
+            1,
+            if profile == "us" {
+                "ran out at 2026-06-16T09:59:58Z"
+            } else {
+                "ran out at 2026-06-16T08:59:58Z"
+            },
+        );
         #[cfg(unix)]
         for secret in ["p/pki.db", "p/wallets/a.wallet"] {
             assert_eq!(

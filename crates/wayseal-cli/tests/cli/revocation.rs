@@ -6,7 +6,7 @@ use rand_chacha::rand_core::SeedableRng;
 use wayseal::ec::{Curve, SecretKey};
 use wayseal::wire::{Certificate, Crl, CrlKind, Spdu};
 use wayseal::{Capacity, Credential, Draft, Message, Receiver, Time, Verdict};
-use wayseal_pki::{Kind, Order, Pki, Profile, Settings, Wallet, week_of};
+use wayseal_pki::{Kind, Order, Pki, Profile, Settings, Wallet};
 use wayseal_testkit::lists::{TrustList, list_signer};
 
 use crate::Folder;
@@ -41,9 +41,9 @@ fn sign_as_enrolled(folder: &Folder) -> Vec<u8> {
     let key = only_value("p/wallets/car.wallet", "SELECT enrolment_key FROM owner");
     let key = SecretKey::from_bytes(Curve::NistP256, &key).unwrap();
     let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(1);
-    Credential::new(Certificate::parse(&certificate).unwrap(), key)
-        .sign_to_vec(&Draft::new(35, b"request"), rng)
-        .unwrap()
+    let certificate = Certificate::parse(&certificate).unwrap();
+    let psid = certificate.app_permissions().iter().next().unwrap().psid;
+    Credential::new(certificate, key).sign_to_vec(&Draft::new(psid, b"request"), rng).unwrap()
 }
 
 #[test]
@@ -104,9 +104,7 @@ fn after_years_the_newest_list_is_all_that_a_unit_needs() {
         let now = start + WEEK * week.into();
         let wallet = [Wallet::create(None, false, &week.to_string(), &pki, rng).unwrap()];
         let mut sign_at = |time| {
-            let order =
-                Order { kind: Kind::Pseudonym, first_week: week_of(time).unwrap(), weeks: 1 };
-            pki.provision(&wallet, order, rng).unwrap();
+            pki.provision(&wallet, &Order::new(Kind::Pseudonym, time, 1), rng).unwrap();
             let mut draft = Draft::new(32, b"");
             draft.generation_time = Some(time);
             let held = wallet[0].held().unwrap().pop().unwrap();
@@ -144,7 +142,7 @@ fn after_years_the_newest_list_is_all_that_a_unit_needs() {
 
 #[test]
 fn a_list_reaches_past_a_missing_intermediate_and_into_a_pki_of_the_future() {
-    for (profile, expected) in [("us", "revoked"), ("eu", "unknown_issuer")] {
+    for (profile, issuer) in [("us", "pca"), ("eu", "aa")] {
         let folder = Folder::new();
         let time = "2090-03-01T00:00:00Z";
         folder.run(&format!("pki init p --profile {profile} --start {time}")).assert(0, "");
@@ -154,12 +152,13 @@ fn a_list_reaches_past_a_missing_intermediate_and_into_a_pki_of_the_future() {
             .assert(0, "");
         folder.run("pki revoke p m").assert(0, "");
         assert_eq!(folder.run(&format!("{VERIFY} m")).column("verdict"), ["revoked"]);
-        let verify =
-            "verify --trust p/root.oer --trust p/certs/pca.oer --crl lists --format jsonl m";
+        let verify = &format!(
+            "verify --trust p/root.oer --trust p/certs/{issuer}.oer --crl lists --format jsonl m"
+        );
         folder
             .shell("mkdir lists real && cp p/crl.oer real && ln -s ../real lists/link")
             .assert(0, "");
-        assert_eq!(folder.run(verify).column("verdict"), [expected]);
+        assert_eq!(folder.run(verify).column("verdict"), ["revoked"]);
         folder
             .shell(&format!("ln -s absent lists/dangling; wayseal {verify}"))
             .assert(2, "dangling");

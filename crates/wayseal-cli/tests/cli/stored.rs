@@ -29,13 +29,15 @@ fn authorities_and_wallets_go_on() {
         folder.run(&format!("{provision} car")).assert(0, "40 certificates");
         folder.run(&format!("{provision} car --application")).assert(1, "enrolled as a vehicle");
         folder.run(&format!("{provision} rsu --application")).assert(0, "2 certificates");
+        folder.run(&format!("pki list {pki}")).assert(0, "2026-05-27T23:59:55Z to ");
+        folder.run(&format!("pki serve {pki} --listen 127.0.0.1:0")).assert(2, "found a new one");
         folder.run(&format!("pki revoke {pki} m.oer")).assert(0, "revoked from");
         folder.run(&verify).assert(1, "revoked");
     }
     folder
         .run("verify --trust us/root.oer --certs us/certs --crl us/crl.oer van.oer")
         .assert(1, "revoked");
-    assert_eq!(folder.inspect("us/pki.db", "pki_store", true)["format_version"], 2);
+    assert_eq!(folder.inspect("us/pki.db", "pki_store", true)["format_version"], 3);
 }
 
 #[test]
@@ -74,4 +76,14 @@ fn rings_go_on() {
     run("ring vehicle accept --key a.key answer").assert(0, "Drew a ring of 2");
     run("ring trace --lea ring/lea --trc ring/trc new.hex").assert(0, "b");
     assert_eq!(folder.run("ring log ring/trc --format jsonl").rows().len(), 2);
+}
+
+#[test]
+fn an_etsi_list_cannot_reach_past_a_missing_intermediate() {
+    let folder = version_1();
+    at_noon(&folder, "sign --wallet eu/wallets/car.wallet --out m image").assert(0, "");
+    folder.run("pki revoke eu m").assert(0, "");
+    let verify =
+        "verify --trust eu/root.oer --trust eu/certs/pca.oer --crl eu/crl.oer --format jsonl m";
+    assert_eq!(folder.run(verify).column("verdict"), ["unknown_issuer"]);
 }

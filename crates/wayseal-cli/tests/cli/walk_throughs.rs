@@ -60,6 +60,16 @@ fn credentials() {
 }
 
 #[test]
+fn simulator() {
+    follow("simulator.md");
+}
+
+#[test]
+fn sending() {
+    follow("sending.md");
+}
+
+#[test]
 fn live() {
     follow("live.md");
 }

@@ -95,9 +95,9 @@ fn sign_keeps_its_pseudonym_between_runs_and_repeats_none() {
     assert_eq!(BTreeSet::from([0, 1, 4].map(signer)).len(), 1);
     assert_eq!((0..20).map(|step| signer(5 * step)).collect::<BTreeSet<_>>().len(), 20);
 
-    // The next week's certificates start at midnight, and this week's end an hour later.
+    // The next week's certificates start on Tuesday at nine, and this week's end an hour later.
     folder.run("pki provision p --vehicle car --from 2026-06-04T12:00:00Z").assert(0, "");
-    let start = 71 * 60 + 30;
+    let start = 32 * 60 + 30;
     let signers: Vec<_> = (0..26).map(|step| signer(start + 5 * step)).collect();
     assert_eq!(BTreeSet::from_iter(&signers).len(), 26);
 }

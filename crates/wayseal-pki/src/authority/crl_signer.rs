@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 use wayseal::issue::crl::{self, Header, Vehicles};
 use wayseal::linkage::LinkageSeed;
 use wayseal::wire::Certificate;
 use wayseal::{Draft, HashedId8, Time, psid};
-
-use super::linkage::LinkageAuthority;
-use super::{Identity, certificate_of};
-use crate::kind::PSEUDONYMS_PER_WEEK;
-use crate::profile::{HASH_SERIES, LIFETIME, LINKAGE_SERIES, earliest_week_in_use, week_start};
-use crate::{Profile, Result, Rng};
 use wayseal_store::database;
+
+use super::Home;
+use super::linkage::LinkageAuthority;
+use crate::calendar::OVERLAP;
+use crate::kind::PSEUDONYMS_PER_WEEK;
+use crate::profile::{HASH_SERIES, LINKAGE_SERIES};
+use crate::{Profile, Result, Rng, Role};
 
 /// Seconds until the next list is due.
 const INTERVAL: u32 = 365 * 24 * 3600;
@@ -24,24 +25,32 @@ type HashEntry = ([u8; 10], u32);
 /// A vehicle's last week and its two seeds.
 type VehicleEntry = (u16, [[u8; 16]; 2]);
 
-pub(crate) struct CrlSigner<'a> {
-    pub(crate) db: &'a Connection,
-    pub(crate) profile: Profile,
-}
+/// A vehicle's first and last week, its two seeds, and its linkage values in a week.
+type VehicleRow = (u16, u16, [u8; 16], [u8; 16], u8);
+
+pub(crate) struct CrlSigner<'a>(pub(crate) Home<'a>);
 
 impl CrlSigner<'_> {
-    pub(crate) fn add_vehicle(&self, i: u16, last_i: u16, seeds: [&LinkageSeed; 2]) -> Result<()> {
+    /// The vehicle has up to `per_week` linkage values in each week from `i` to `last_i`.
+    pub(crate) fn add_vehicle(
+        &self,
+        i: u16,
+        last_i: u16,
+        per_week: u8,
+        seeds: [&LinkageSeed; 2],
+    ) -> Result<()> {
+        let values = params![i, last_i, seeds[0].value, seeds[1].value, per_week];
         Ok(database::execute(
-            self.db,
-            "INSERT OR IGNORE INTO crl_vehicle VALUES (?, ?, ?, ?)",
-            params![i, last_i, seeds[0].value, seeds[1].value],
+            self.0.db,
+            "INSERT OR IGNORE INTO crl_vehicle VALUES (?, ?, ?, ?, ?)",
+            values,
         )?)
     }
 
     pub(crate) fn add_certificate(&self, certificate: &Certificate) -> Result<()> {
         let expiry = certificate.validity().end.to_time32().unwrap_or(u32::MAX);
         Ok(database::execute(
-            self.db,
+            self.0.db,
             "INSERT OR IGNORE INTO crl_certificate VALUES (?, ?)",
             params![certificate.hash().id10(), expiry],
         )?)
@@ -49,7 +58,7 @@ impl CrlSigner<'_> {
 
     /// The signed lists, back to back.
     pub(crate) fn current(&self) -> Result<Vec<u8>> {
-        Ok(database::row(self.db, "SELECT file FROM crl_current", []).map(|(file,)| file)?)
+        Ok(database::row(self.0.db, "SELECT file FROM crl_current", []).map(|(file,)| file)?)
     }
 
     /// Signs new lists, dated after the last ones whatever the clock says.
@@ -57,30 +66,28 @@ impl CrlSigner<'_> {
     /// Each series ends with a full list of all that is revoked and has not expired, so a unit
     /// needs no other. The lists before it serve to judge older captures.
     pub(crate) fn publish(&self, now: Time, rng: Rng) -> Result<()> {
-        // In Europe, the root signs its own list.
-        let role = if self.profile == Profile::Us { "crl-signer" } else { "root" };
-        let identity = Identity::load(self.db, self.profile, role)?;
+        let identity = self.0.identity(Role::CrlSigner)?;
         let signer = identity.credential()?;
         let validity = signer.certificate().validity();
         let latest = validity.end - Duration::from_secs(INTERVAL.into());
         // Late enough in the first week that no earlier one is in use.
         let now = now.clamp(validity.start + Duration::from_secs(3 * 3600), latest);
         let (last_issued, last_serial): (u32, u32) =
-            database::rows(self.db, "SELECT issued, serial FROM crl_current", [])?
+            database::rows(self.0.db, "SELECT issued, serial FROM crl_current", [])?
                 .pop()
                 .unwrap_or_default();
         // The second before this dates the lists of the past, so that the newest is never in doubt.
         let issued = now.to_time32().unwrap_or_default().max(last_issued + 2);
 
-        let craca = Certificate::parse(&certificate_of(self.db, "root")?)?.id();
+        let craca = Certificate::parse(&self.0.certificate_of(Role::Root)?)?.id();
         let mut payloads = Vec::new();
-        if self.profile == Profile::Us {
+        if self.0.profile == Profile::Us {
             payloads = self.linkage_lists(craca, issued)?;
         }
         let mut serial = last_serial;
         for (issued, entries) in self.certificates_by_list(issued)? {
             serial += 1;
-            payloads.push(if self.profile == Profile::Us {
+            payloads.push(if self.0.profile == Profile::Us {
                 header(craca, HASH_SERIES, issued).by_hash(serial, &entries)
             } else {
                 let ids: Vec<_> =
@@ -91,14 +98,14 @@ impl CrlSigner<'_> {
         let mut file = Vec::new();
         for payload in &payloads {
             let mut draft = Draft::new(psid::CRL, payload);
-            if self.profile != Profile::Us {
+            if self.0.profile != Profile::Us {
                 draft.psid = psid::ETSI_CRL;
                 draft.generation_time = Some(Time::from_time32(issued));
             }
             file.extend(signer.sign_to_vec(&draft, rng)?);
         }
         Ok(database::execute(
-            self.db,
+            self.0.db,
             "INSERT OR REPLACE INTO crl_current VALUES (1, ?, ?, ?)",
             params![issued, serial, file],
         )?)
@@ -107,10 +114,10 @@ impl CrlSigner<'_> {
     /// The date and the entries of each list of hashes: any expired certificates, then the others.
     fn certificates_by_list(&self, issued: u32) -> Result<Vec<(u32, Vec<HashEntry>)>> {
         let all: Vec<HashEntry> =
-            database::rows(self.db, "SELECT id, expiry FROM crl_certificate ORDER BY id", [])?;
-        let week = earliest_week_in_use(Time::from_time32(issued))?;
+            database::rows(self.0.db, "SELECT id, expiry FROM crl_certificate ORDER BY id", [])?;
+        // An hour covers the age of a message.
         let has_expired =
-            |entry: &HashEntry| Time::from_time32(entry.1) < week_start(week) + LIFETIME;
+            |entry: &HashEntry| Time::from_time32(entry.1) + OVERLAP <= Time::from_time32(issued);
         let (expired, current): (Vec<_>, _) = all.into_iter().partition(has_expired);
         let past = (!expired.is_empty()).then_some((issued - 1, expired));
         Ok(past.into_iter().chain([(issued, current)]).collect())
@@ -119,15 +126,17 @@ impl CrlSigner<'_> {
     /// Seeds cannot move back, so each past week in which a revocation starts keeps a list: a full
     /// one, then deltas. The last list has every unexpired vehicle's seeds for the present week.
     fn linkage_lists(&self, craca: HashedId8, issued: u32) -> Result<Vec<Vec<u8>>> {
-        let present = earliest_week_in_use(Time::from_time32(issued))?;
-        let rows: Vec<(u16, u16, [u8; 16], [u8; 16])> = database::rows(
-            self.db,
-            "SELECT i, last_i, seed1, seed2 FROM crl_vehicle WHERE i <= ? ORDER BY 1, 2, 3",
+        let present = self.0.calendar.earliest_week_in_use(Time::from_time32(issued))?;
+        let rows: Vec<VehicleRow> = database::rows(
+            self.0.db,
+            "SELECT i, last_i, seed1, seed2, per_week FROM crl_vehicle WHERE i <= ? ORDER BY 1, 2, 3",
             [present],
         )?;
         let list = |i, (index_within_i, issued), is_delta, entries: &[VehicleEntry]| {
+            let relevant = rows.iter().filter(|row| row.0 == i || i == present && row.1 >= present);
+            let per_period = relevant.map(|row| row.4).fold(PSEUDONYMS_PER_WEEK, u8::max);
             let authorities = LinkageAuthority::IDS;
-            let vehicles = Vehicles { authorities, i, per_period: PSEUDONYMS_PER_WEEK, entries };
+            let vehicles = Vehicles { authorities, i, per_period, entries };
             Header { is_delta, ..header(craca, LINKAGE_SERIES, issued) }
                 .by_linkage(index_within_i, &vehicles)
         };
@@ -155,8 +164,12 @@ impl CrlSigner<'_> {
             INSERT INTO crl_week VALUES (?1, 0, ?2, ?3) ON CONFLICT DO UPDATE
             SET index_within_i = min(index_within_i + 1, 255), issued = ?2, past_vehicles = ?3
             WHERE ?3 IS NULL OR past_vehicles IS NOT ?3";
-        database::execute(self.db, sql, params![i, issued, past_vehicles])?;
-        Ok(database::row(self.db, "SELECT index_within_i, issued FROM crl_week WHERE i = ?", [i])?)
+        database::execute(self.0.db, sql, params![i, issued, past_vehicles])?;
+        Ok(database::row(
+            self.0.db,
+            "SELECT index_within_i, issued FROM crl_week WHERE i = ?",
+            [i],
+        )?)
     }
 }
 

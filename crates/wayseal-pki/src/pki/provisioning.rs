@@ -4,14 +4,21 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use wayseal::Time;
+use wayseal::ec::PublicKey;
+use wayseal_store::database;
 
 use super::Pki;
-use crate::authority::certifiers::Intermediate;
 use crate::authority::linkage::LinkageAuthority;
 use crate::authority::pseudonym::PseudonymCa;
+use crate::authority::registration::{Batch, Vehicle};
+use crate::download::certificate_in_plain;
 use crate::wallet::Owner;
-use crate::{Error, Order, Result, Rng, Wallet};
-use wayseal_store::database;
+use crate::{
+    BatchId, Error, Keys, Kind, Order, Period, Profile, Request, Result, Rng, Role, Wallet,
+};
+
+/// A wallet's application keys have other butterfly indices than its pseudonyms would.
+const FIRST_APPLICATION_INDEX: u32 = 256;
 
 /// Moves a file out of the way, to a name that is free.
 fn set_aside(path: &Path) -> Result<()> {
@@ -30,7 +37,8 @@ impl Wallet {
         pki: &Pki,
         rng: Rng,
     ) -> Result<Self> {
-        Owner::generate(name, pki.profile(), pki.pseudonym_ca_certificate()?, rng).save(path, force)
+        Owner::generate(name, pki.profile(), pki.home().certificate_of(Role::Issuer)?, rng)
+            .save(path, force)
     }
 }
 
@@ -40,7 +48,7 @@ impl Pki {
     /// certificate that it first asks for, and gets no other.
     ///
     /// Weeks that were issued before are downloaded again, so repeating an interrupted call completes it.
-    pub fn provision(&self, wallets: &[Wallet], order: Order, rng: Rng) -> Result<()> {
+    pub fn provision(&self, wallets: &[Wallet], order: &Order, rng: Rng) -> Result<()> {
         for wallet in wallets {
             if !self.is_home_of(wallet)? {
                 return Err(Error::Invalid("a wallet belongs to another PKI"));
@@ -65,7 +73,7 @@ impl Pki {
         &self,
         folder: &Path,
         vehicles: &BTreeSet<&str>,
-        order: Order,
+        order: &Order,
         replace_at: Option<Time>,
         rng: Rng,
     ) -> Result<()> {
@@ -78,7 +86,7 @@ impl Pki {
             for &name in vehicles {
                 let found = self.owner_in(&path_of(name), name, replace_at.is_some())?;
                 let is_new = found.is_none();
-                let authority = self.pseudonym_ca_certificate()?;
+                let authority = self.home().certificate_of(Role::Issuer)?;
                 let owner =
                     found.unwrap_or_else(|| Owner::generate(name, self.profile, authority, rng));
                 replace_at.map_or(Ok(()), |now| self.retire_if_lost(&owner, now, rng))?;
@@ -120,8 +128,11 @@ impl Pki {
 
     fn retire_if_lost(&self, owner: &Owner, now: Time, rng: Rng) -> Result<()> {
         let registration = self.registration();
-        match registration.enrolment(&owner.name)? {
-            Some(old) if old.revoked_from.is_none() && old.key()? != owner.enrolment_key() => {
+        match registration.vehicle(&owner.name)? {
+            Some(old)
+                if old.revoked_from.is_none()
+                    && old.key().is_some_and(|key| key != owner.enrolment_key()) =>
+            {
                 self.revoke_from(&owner.name, self.week_in_use(now)?, rng)?;
                 registration.retire(&owner.name)?;
                 self.renew(now, rng)
@@ -130,58 +141,140 @@ impl Pki {
         }
     }
 
+    /// Certifies a key that stays with its device, once for each week. The certificates are
+    /// explicit, so the device needs nothing else from the PKI.
+    pub fn certify(
+        &self,
+        vehicle: &str,
+        key: &PublicKey,
+        order: &Order,
+        rng: Rng,
+    ) -> Result<Vec<Vec<u8>>> {
+        let request = Request {
+            keys: Keys::Single { signing: *key, encryption: None, response: None },
+            terms: order.terms.completed(self.profile, order.kind),
+            is_implicit: false,
+        };
+        let id = BatchId::of(&[&request.batch().0, &order.batch(self.profile).0]);
+        let batch = Batch { vehicle, id, kind: order.kind, request: &request, first_index: 0 };
+        let periods = order.periods(self.calendar, self.profile)?;
+        self.atomically(|| {
+            if self.admitted(vehicle, order.kind)?.is_none() {
+                self.add_vehicle(vehicle, None, order.kind, rng)?;
+            }
+            self.issue_batches(std::slice::from_ref(&batch), &periods, rng)?;
+            let certificate = |period: &Period| {
+                let response = self.registration().responses(vehicle, &batch.id, period.i)?.pop();
+                response
+                    .and_then(|it| certificate_in_plain(&it.spdu))
+                    .ok_or(Error::Invalid("the store has a damaged response"))
+            };
+            periods.iter().map(certificate).collect()
+        })
+    }
+
     fn issue<'o>(
         &self,
         owners: impl Iterator<Item = &'o Owner>,
-        order: Order,
+        order: &Order,
+        rng: Rng,
+    ) -> Result<()> {
+        let id = order.batch(self.profile);
+        let mut requests = Vec::new();
+        for owner in owners {
+            self.enrol(owner, order.kind, rng)?;
+            let request = Request {
+                keys: owner.seeds_for(&id).public_keys(),
+                terms: order.terms.completed(self.profile, order.kind),
+                is_implicit: self.profile == Profile::Us,
+            };
+            requests.push((&owner.name, request));
+        }
+        let kind = order.kind;
+        let first_index = if kind == Kind::Application { FIRST_APPLICATION_INDEX } else { 0 };
+        let batches = requests.iter().map(|(vehicle, request)| Batch {
+            vehicle,
+            id: id.clone(),
+            kind,
+            request,
+            first_index,
+        });
+        self.issue_batches(
+            &Vec::from_iter(batches),
+            &order.periods(self.calendar, self.profile)?,
+            rng,
+        )
+    }
+
+    pub(super) fn issue_batches(
+        &self,
+        batches: &[Batch],
+        periods: &[Period],
         rng: Rng,
     ) -> Result<()> {
         let registration = self.registration();
         let linkage = LinkageAuthority::load_both(&self.db, self.first_week)?;
-        let mut requests = Vec::new();
-        for owner in owners {
-            let enrolment = self.enrol(owner, order, &linkage, rng)?;
-            requests.push(registration.authenticate(&owner.request(&enrolment, order, rng)?)?);
-        }
-        let ca = PseudonymCa::load(&self.db, self.profile)?;
+        let ca = PseudonymCa::load(self.home())?;
+        batches.iter().try_for_each(|it| ca.check_permits(&it.request.terms.permits))?;
         // The week is in every certificate anyway, so shuffling across weeks would hide nothing.
-        for i in order.first_week..order.first_week.saturating_add(order.weeks) {
+        for &period in periods {
             let mut pending = Vec::new();
-            for (vehicle, request) in &requests {
-                pending.extend(registration.expand(vehicle, request, i, &linkage, rng)?);
+            for batch in batches {
+                pending.extend(registration.expand(batch, period, &linkage, rng)?);
             }
             registration.forward(pending, &ca, rng)?;
         }
         Ok(())
     }
 
-    fn deliver(&self, wallet: &Wallet, order: Order, rng: Rng) -> Result<()> {
-        wallet.receive(&self.registration().responses(wallet.name(), order)?, rng)
+    fn deliver(&self, wallet: &Wallet, order: &Order, rng: Rng) -> Result<()> {
+        let batch = order.batch(self.profile);
+        let mut responses = Vec::new();
+        for period in order.periods(self.calendar, self.profile)? {
+            responses.extend(self.registration().responses(wallet.name(), &batch, period.i)?);
+        }
+        wallet.receive(&batch, &responses, rng)
     }
 
-    fn enrol(
+    /// The record of a name that may have `kind`, or `None` if the name is new.
+    pub(super) fn admitted(&self, name: &str, kind: Kind) -> Result<Option<Vehicle>> {
+        match self.registration().vehicle(name)? {
+            Some(old) if old.revoked_from.is_some() => Err(Error::Revoked { vehicle: name.into() }),
+            Some(old) if old.role != kind => {
+                Err(Error::OtherRole { vehicle: name.into(), role: old.role })
+            }
+            found => Ok(found),
+        }
+    }
+
+    pub(super) fn add_vehicle(
         &self,
-        owner: &Owner,
-        order: Order,
-        linkage: &[LinkageAuthority; 2],
+        name: &str,
+        enrolment: Option<&[u8]>,
+        kind: Kind,
         rng: Rng,
-    ) -> Result<Vec<u8>> {
-        let registration = self.registration();
+    ) -> Result<()> {
+        let [first, second] = LinkageAuthority::load_both(&self.db, self.first_week)?;
+        let chains = [first.start_chain(rng)?, second.start_chain(rng)?];
+        self.registration().add(name, enrolment, kind, chains)
+    }
+
+    fn enrol(&self, owner: &Owner, kind: Kind, rng: Rng) -> Result<()> {
         let key = owner.enrolment_key();
         let vehicle = owner.name.clone();
-        if registration.is_retired(&vehicle, &key)? {
+        if self.registration().is_retired(&vehicle, &key)? {
             return Err(Error::Revoked { vehicle });
         }
-        match registration.enrolment(&vehicle)? {
-            Some(old) if old.revoked_from.is_some() => Err(Error::Revoked { vehicle }),
-            Some(old) if old.key()? == key => Ok(old.certificate),
+        match self.admitted(&vehicle, kind)? {
+            Some(old) if old.key() == Some(key) => Ok(()),
+            Some(old) if old.enrolment.is_none() => Err(Error::Registered { vehicle }),
             Some(_) => Err(Error::AlreadyEnrolled { vehicle }),
-            None => {
-                let enrolment = Intermediate::load(&self.db, self.profile)?.enrol(&key, rng)?;
-                let chains = [linkage[0].start_chain(rng)?, linkage[1].start_chain(rng)?];
-                registration.register(&vehicle, &enrolment, order.kind, chains)?;
-                Ok(enrolment)
-            }
+            None => self.add_vehicle(
+                &vehicle,
+                Some(&self.enrolment().enrol_wallet(&key, rng)?),
+                kind,
+                rng,
+            ),
         }
     }
 }
@@ -191,28 +284,23 @@ mod tests {
     use wayseal::ec::rand_core::SeedableRng;
 
     use super::*;
-    use crate::{Kind, Profile, Settings, week_of};
+    use crate::Settings;
 
     #[test]
-    fn requests_and_downloads_are_checked() {
+    fn downloads_are_checked() {
         let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(1);
         let start = Time::from_time32(700_000_000);
-        let order = Order { kind: Kind::Pseudonym, first_week: week_of(start).unwrap(), weeks: 1 };
+        let usual = BatchId::default();
         for profile in [Profile::Us, Profile::Eu] {
             let pki = Pki::create(None, false, &Settings::new(profile, start), rng).unwrap();
             let wallets =
                 ["a", "b"].map(|name| Wallet::create(None, false, name, &pki, rng).unwrap());
-            pki.provision(&wallets, order, rng).unwrap();
-            let registration = pki.registration();
-            let enrolment = registration.enrolment("a").unwrap().unwrap().certificate;
-            let mut authenticate = |wallet: &Wallet| {
-                registration.authenticate(&wallet.owner.request(&enrolment, order, rng).unwrap())
-            };
-            assert!(authenticate(&wallets[0]).is_ok_and(|(vehicle, _)| vehicle == "a"));
-            assert!(matches!(authenticate(&wallets[1]), Err(Error::BadRequest)));
+            pki.provision(&wallets, &Order::new(Kind::Pseudonym, start, 1), rng).unwrap();
+            let week = pki.calendar.week_of(start).unwrap();
+            let responses_of = |name| pki.registration().responses(name, &usual, week).unwrap();
 
             // What the registration authority keeps does not hold the certificates in the clear.
-            let mut responses = registration.responses("a", order).unwrap();
+            let mut responses = responses_of("a");
             let certificate = wallets[0].held().unwrap().remove(0).certificate;
             assert!(
                 !responses[0]
@@ -220,14 +308,14 @@ mod tests {
                     .windows(32)
                     .any(|it| it == &certificate[certificate.len() - 32..])
             );
-            responses[7].spdu = registration.responses("b", order).unwrap().remove(7).spdu;
+            responses[7].spdu = responses_of("b").remove(7).spdu;
             assert!(matches!(
-                wallets[0].receive(&responses, rng),
+                wallets[0].receive(&usual, &responses, rng),
                 Err(Error::BadResponse { j: 7, .. })
             ));
             responses[3].spdu[20] ^= 1;
             assert!(matches!(
-                wallets[0].receive(&responses, rng),
+                wallets[0].receive(&usual, &responses, rng),
                 Err(Error::BadResponse { j: 3, .. })
             ));
         }

@@ -65,6 +65,8 @@ class Sender:
         *,
         psid: int | None = None,
         location: tuple[float, float] | None = None,
+        elevation: float = 0.0,
+        expires: float | None = None,
         now: float | None = None,
     ) -> bytes: ...
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use wayseal::Time;
 use wayseal_pairing::ring::*;
 use wayseal_pairing::{Curve, Encode, EpochLength, Name, Rng};
-use wayseal_pki::{Kind, Order, Pki, Wallet, week_of};
+use wayseal_pki::{Kind, Order, Pki, Wallet};
 
 use super::elliptic::Timings;
 use super::stopwatch::Stopwatch;
@@ -112,11 +112,7 @@ pub(super) fn baseline(times: &Timings, now: Time, rng: Rng) -> Result<Stopwatch
     let pki =
         Pki::create(None, false, &wayseal_pki::Settings::new(wayseal_pki::Profile::Us, now), rng)?;
     let wallets = [Wallet::create(None, false, "vehicle", &pki, rng)?];
-    pki.provision(
-        &wallets,
-        Order { kind: Kind::Pseudonym, first_week: week_of(now)?, weeks: 1 },
-        rng,
-    )?;
+    pki.provision(&wallets, &Order::new(Kind::Pseudonym, now, 1), rng)?;
     let mut draft = wayseal::Draft::new(wayseal::psid::BSM, &PAYLOAD);
     draft.generation_time = Some(now);
     for held in wallets[0].held()?.iter().take(1) {

@@ -115,6 +115,7 @@ impl Describer {
             "generation_time": header.generation_time.map(utc),
             "expiry_time": header.expiry_time.map(utc),
             "location": header.generation_location.map(|it| position(it.position)),
+            "elevation_metres": header.generation_location.map(Location::metres),
             "learning_request": header.p2pcd_learning_request.map(hex::encode),
             "certificate_requests": header.inline_requests.iter().map(hex::encode).collect::<Value>(),
             "requested_certificate": requested.map(|it| self.certificate(&it)),
@@ -214,7 +215,8 @@ fn position(position: Position) -> Value {
     )
 }
 
-fn region(region: Region) -> Value {
+/// Every field of a region.
+pub fn region(region: Region) -> Value {
     let identified = |entry| match entry {
         IdentifiedRegion::Country(country) => json!({ "country": country }),
         IdentifiedRegion::Regions(country, regions) => {

@@ -16,16 +16,33 @@ use crate::{Error, Selection};
 const HELD_FRAMES: usize = 4096;
 const HELD_BYTES: usize = 16 << 20;
 
+/// Describes what an SPDU holds, if that is a request to an authority or its response.
+pub type Protocols = Box<dyn FnMut(&Describer, &Spdu) -> Option<Value> + Send>;
+
 /// Describes the frames of inputs, and completes their chains from one another.
 pub struct Inspector {
     describer: Describer,
+    protocols: Option<Protocols>,
     has_unreadable: bool,
 }
 
 impl Inspector {
     /// `describer` brings the certificates that are known beforehand.
     pub fn new(describer: Describer) -> Self {
-        Self { describer, has_unreadable: false }
+        Self { describer, protocols: None, has_unreadable: false }
+    }
+
+    /// What `protocols` gives for a frame becomes its field `enrolment`.
+    pub fn with_protocols(self, protocols: Protocols) -> Self {
+        Self { protocols: Some(protocols), ..self }
+    }
+
+    fn spdu(&mut self, spdu: &Spdu) -> Value {
+        let mut fields = self.describer.spdu(spdu);
+        if let Some(inner) = self.protocols.as_mut().and_then(|it| it(&self.describer, spdu)) {
+            fields["enrolment"] = inner;
+        }
+        fields
     }
 
     /// Whether a frame so far was malformed or unsupported.
@@ -70,7 +87,7 @@ impl Inspector {
         let undecodable = |error: DecodeError| (Reason::Decode(error).verdict(), error.to_string());
         let described = match &frame.body {
             Body::Spdu { bytes, .. } => {
-                Spdu::parse(bytes).map(|it| self.describer.spdu(&it)).map_err(undecodable)
+                Spdu::parse(bytes).map(|it| self.spdu(&it)).map_err(undecodable)
             }
             Body::Certificate(bytes) => Certificate::parse(bytes)
                 .map(|it| self.describer.certificate(&it))

@@ -8,7 +8,7 @@ mod message;
 mod tree;
 
 pub(crate) use describer::name;
-pub use describer::{ChainLink, Describer, headline};
-pub use inspector::Inspector;
+pub use describer::{ChainLink, Describer, headline, region};
+pub use inspector::{Inspector, Protocols};
 pub use items::{Items, carried_certificates};
 pub use tree::write_tree;

@@ -6,6 +6,7 @@ use wayseal_ec::ecqv::{self, CertificateHash};
 use wayseal_ec::rand_core::CryptoRng;
 use wayseal_ec::{PublicKey, SecretKey};
 
+use super::Area;
 use crate::wire::*;
 use crate::{Credential, Digest, HashAlgorithm, KeyError, SigningKey, Time};
 
@@ -80,6 +81,7 @@ pub struct CertificateDraft<'a> {
     pub validity: Validity,
     /// The HashedId3 of the authority whose CRLs can revoke it, and their series.
     pub revocation: ([u8; 3], u16),
+    pub region: Option<&'a Area>,
     pub app_permissions: &'a [PsidSsp<'a>],
     pub issue_permissions: &'a [Grant<'a>],
     pub request_permissions: &'a [Grant<'a>],
@@ -93,6 +95,7 @@ impl<'a> CertificateDraft<'a> {
             subject,
             validity: Validity { start, end: start + duration },
             revocation: ([0; 3], 0),
+            region: None,
             app_permissions: &[],
             issue_permissions: &[],
             request_permissions: &[],
@@ -199,7 +202,7 @@ impl<'a> CertificateDraft<'a> {
             ];
             sink.preamble(&[
                 false,
-                false,
+                self.region.is_some(),
                 false,
                 app > 0,
                 issue > 0,
@@ -213,6 +216,7 @@ impl<'a> CertificateDraft<'a> {
             sink.put(&start.to_be_bytes());
             sink.choice(unit);
             sink.put(&count.to_be_bytes());
+            sink.put(self.region.map_or(&[], Area::as_bytes));
             if app > 0 {
                 sink.list(self.app_permissions, encode_permission);
             }

@@ -8,6 +8,7 @@ use super::pending::{Evidence, Pending, Plan, Whereabouts};
 use super::senders::SenderHandle;
 use super::shards::Shard;
 use super::{Receiver, judgement, profile};
+use crate::pool::Standing;
 use crate::trust::signature::SignatureOutcome;
 use crate::trust::{AuthorityHandle, Coverage};
 use crate::wire::SignedData;
@@ -26,6 +27,7 @@ impl Receiver<'_> {
             signature: SignatureStatus::Unchecked,
             warnings: Warnings::default(),
             is_revocation_checked: false,
+            is_from_new_sender: false,
             claims: None,
             #[cfg(feature = "alloc")]
             objections: crate::Objections::default(),
@@ -98,6 +100,7 @@ impl Receiver<'_> {
             .and_then(|judgement| judgement.at(judged_at));
         report.is_revocation_checked = matches!(outcome, Err(Reason::Revoked { .. }));
         let (chain, coverage) = outcome.inspect_err(|_| senders.mention(slot, *clock))?;
+        report.is_from_new_sender = senders.standing(slot) == Standing::Unproven;
         senders.prove(slot, *clock);
         note_coverage(report, coverage, judged_at);
         report.warnings.add_if(chain.writes_default, Warning::CertificateNotCanonical);

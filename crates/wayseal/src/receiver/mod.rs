@@ -182,6 +182,11 @@ impl<'s> Receiver<'s> {
         self.trust_mut().add_certificate(certificate)
     }
 
+    /// [`Trust::learn`] on the receiver's own trust.
+    pub fn learn(&mut self, certificate: &crate::wire::Certificate) {
+        self.trust_mut().learn(certificate);
+    }
+
     /// [`Trust::add_crl`] on the receiver's own trust.
     pub fn add_crl(&mut self, file: &[u8]) -> Result<(), ListError> {
         self.trust_mut().add_crl(file)

@@ -59,6 +59,21 @@ pub struct Draft<'a> {
     pub inline_requests: &'a [[u8; 3]],
     /// An authority's certificate that another station asked for.
     pub requested_certificate: Option<Certificate<'a>>,
+    /// The HashedId3 of an authority's certificate to ask for out of band.
+    pub learning_request: Option<[u8; 3]>,
+    pub edition: Edition,
+}
+
+/// The edition of IEEE 1609.2 whose header is written. They differ only where a CAM asks for a
+/// certificate or answers. A receiver that encodes the header again verifies only its own edition's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edition {
+    /// The shortest form, with a bitmap of two extensions.
+    #[default]
+    Of2016 = 2,
+    /// With a bitmap of four.
+    Of2022 = 4,
 }
 
 impl<'a> Draft<'a> {
@@ -73,6 +88,8 @@ impl<'a> Draft<'a> {
             attach_certificate: true,
             inline_requests: &[],
             requested_certificate: None,
+            learning_request: None,
+            edition: Edition::default(),
         }
     }
 
@@ -87,16 +104,18 @@ impl<'a> Draft<'a> {
             times[0].is_some(),
             times[1].is_some(),
             self.location.is_some(),
+            self.learning_request.is_some(),
         ]);
         sink.unsigned(self.psid);
         times.into_iter().flatten().for_each(|time| sink.put(&time.to_be_bytes()));
         if let Some(Location { position, elevation }) = self.location {
-            sink.put([position.latitude, position.longitude].map(i32::to_be_bytes).as_flattened());
+            position.encode(sink);
             sink.put(&elevation.to_be_bytes());
         }
+        self.learning_request.iter().for_each(|id| sink.put(id));
         if extensions.contains(&true) {
-            // The bitmap of the 2022 edition: four bits, and four unused.
-            sink.put(&[2, 4]);
+            // The bitmap's length, and its unused bits.
+            sink.put(&[2, 8 - self.edition as u8]);
             sink.preamble(&extensions);
         }
         if !self.inline_requests.is_empty() {

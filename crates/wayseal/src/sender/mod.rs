@@ -1,6 +1,7 @@
 //! The sender: profiles, the certificate's schedule, and changes of pseudonym.
 
 mod credential;
+mod learning;
 mod requests;
 
 use core::time::Duration;
@@ -11,7 +12,8 @@ use zeroize::Zeroizing;
 
 use crate::wire::{BufferTooSmall, Certificate, Location};
 use crate::{HashAlgorithm, HashedId8, Report, Time, psid};
-pub use credential::{Credential, Draft, KeyError, SigningKey};
+pub use credential::{Credential, Draft, Edition, KeyError, SigningKey};
+pub use learning::Learning;
 use requests::Requests;
 
 const BSM_CERTIFICATE_PERIOD: Duration = Duration::from_millis(450);
@@ -69,12 +71,17 @@ pub struct Outgoing<'a> {
     /// The generation time.
     pub now: Time,
     pub location: Option<Location>,
+    /// It must be later than `now`. The profiles of BSMs, CAMs and DENMs have none, so a receiver
+    /// may refuse such a message that does.
+    pub expiry: Option<Time>,
+    /// What [`Learning::request`] gives. CAMs and DENMs leave it out, since ETSI asks inline.
+    pub learning_request: Option<[u8; 3]>,
 }
 
 impl<'a> Outgoing<'a> {
     /// Without a location.
     pub fn new(psid: u32, payload: &'a [u8], now: Time) -> Self {
-        Self { psid, payload, now, location: None }
+        Self { psid, payload, now, location: None, expiry: None, learning_request: None }
     }
 }
 
@@ -121,6 +128,7 @@ pub struct Sender<'c, K = SecretKey> {
     /// The credential that the caller was told signs the next message.
     promised: Option<usize>,
     requests: Requests,
+    edition: Edition,
 }
 
 impl<'c, K: SigningKey> Sender<'c, K> {
@@ -136,12 +144,18 @@ impl<'c, K: SigningKey> Sender<'c, K> {
             is_change_requested: false,
             promised: None,
             requests: Requests::default(),
+            edition: Edition::default(),
         }
     }
 
     /// Sets when to change pseudonym.
     pub fn set_pseudonym_change(&mut self, change: PseudonymChange) {
         self.change = change;
+    }
+
+    /// Sets the edition of IEEE 1609.2 whose header it writes.
+    pub fn set_edition(&mut self, edition: Edition) {
+        self.edition = edition;
     }
 
     /// Changes pseudonym at the next message, if another is current.
@@ -151,6 +165,7 @@ impl<'c, K: SigningKey> Sender<'c, K> {
 
     /// Takes note of a received message, for the inline certificate requests of ETSI TS 103 097.
     /// The next CAMs ask for the certificates that it lacked, and carry those that it asked for.
+    /// A new neighbour's CAM has the next one carry our own.
     pub fn observe(&mut self, report: &Report) {
         let own = self.current.map(|it| self.credentials[it.index].hash().id());
         self.requests.observe(report, own, self.authorities);
@@ -196,9 +211,11 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         rng: &mut dyn CryptoRng,
         out: &'o mut [u8],
     ) -> Result<Sent<'o>, SendError> {
-        let Outgoing { psid, payload, now, location } = *message;
+        let Outgoing { psid, payload, now, location, expiry, learning_request } = *message;
         if psid == psid::DENM && location.is_none() {
             return Err(SendError::NeedsLocation);
+        } else if expiry.is_some_and(|expiry| expiry <= now) {
+            return Err(SendError::OutOfRange("a message that has expired"));
         }
         let mut pseudonym = if let Some(index) = self.promised {
             let promised =
@@ -209,7 +226,13 @@ impl<'c, K: SigningKey> Sender<'c, K> {
         };
         let is_due =
             |period| pseudonym.announced.is_none_or(|last| now < last || now >= last + period);
-        let mut draft = Draft { generation_time: Some(now), ..Draft::new(psid, payload) };
+        let mut draft = Draft {
+            generation_time: Some(now),
+            expiry_time: expiry,
+            learning_request: learning_request.filter(|_| !matches!(psid, psid::CAM | psid::DENM)),
+            edition: self.edition,
+            ..Draft::new(psid, payload)
+        };
         match psid {
             psid::BSM => draft.attach_certificate = is_due(BSM_CERTIFICATE_PERIOD),
             psid::CAM => {

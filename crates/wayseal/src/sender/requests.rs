@@ -23,12 +23,13 @@ impl Requests {
     ) {
         // The stations that ask are often those that we cannot verify yet. Answers are public, and
         // cost at most one certificate a CAM.
-        let Some(claims) = report
-            .claims()
-            .filter(|it| it.psid == psid::CAM && report.signature() != SignatureStatus::Invalid)
+        let Some(claims) =
+            report.claims().filter(|_| report.signature() != SignatureStatus::Invalid)
         else {
             return;
         };
+        let is_cam = claims.psid == psid::CAM;
+        self.is_own_wanted |= is_cam && report.is_from_new_sender;
         if let Some(signer) = claims.signer {
             self.stop_asking_for(signer);
         }
@@ -41,7 +42,7 @@ impl Requests {
             report.verified()
         {
             // A station that we have not heard has not heard us either.
-            self.is_own_wanted |= matches!(reason, Reason::UnknownSigner { .. });
+            self.is_own_wanted |= is_cam && matches!(reason, Reason::UnknownSigner { .. });
             if !self.lacking.contains(&id.id3()) {
                 let _ = self.lacking.push(id.id3());
             }

@@ -18,6 +18,8 @@ use authorities::Origin;
 pub(crate) use authorities::{Authorities, Authority, AuthorityHandle, Epoch, Serial, SignerChain};
 pub use error::{ListError, TrustError};
 pub(crate) use judgement::{Claimant, Judgement};
+#[cfg(feature = "alloc")]
+pub(crate) use region::is_valid as is_valid_region;
 pub(crate) use revocation::Coverage;
 pub use revocation::CrlStore;
 use revocation::Revocations;
@@ -108,6 +110,13 @@ impl<'s> Trust<'s> {
     /// Makes a certificate known, in any order. It is trusted only if it chains to an anchor.
     pub fn add_certificate(&mut self, certificate: &[u8]) -> Result<HashedId8, TrustError> {
         self.authorities.add(&Certificate::parse(certificate)?, Origin::Given)
+    }
+
+    /// Takes in an authority's certificate from a stranger, as if a message had carried it. Unless
+    /// its chain is sound, it gives way to others.
+    pub fn learn(&mut self, certificate: &Certificate) {
+        self.authorities.learn(certificate);
+        self.authorities.settle();
     }
 
     /// Whether a certificate that was added has a sound chain to an anchor.

@@ -1,11 +1,12 @@
 //! Places and regions.
 
-use super::List;
 use super::flaw::Flaw;
 use super::reader::{Decode, Decoded, Reader};
+use super::{DecodeError, List, Sink};
 
 const UNKNOWN_LATITUDE: i32 = 900_000_001;
 const UNKNOWN_LONGITUDE: i32 = 1_800_000_001;
+const ELEVATION_OF_THE_ELLIPSOID: u16 = 4096;
 
 /// A TwoDLocation, in tenths of a microdegree on WGS 84.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,10 @@ impl Position {
         self.latitude != UNKNOWN_LATITUDE && self.longitude != UNKNOWN_LONGITUDE
     }
 
+    pub(crate) fn encode(self, sink: &mut dyn Sink) {
+        sink.put([self.latitude, self.longitude].map(i32::to_be_bytes).as_flattened());
+    }
+
     /// Latitude and longitude in degrees, unless the sender marked one as unknown.
     pub fn degrees(self) -> Option<(f64, f64)> {
         self.is_known().then(|| (f64::from(self.latitude) / 1e7, f64::from(self.longitude) / 1e7))
@@ -52,8 +57,23 @@ impl Decode<'_> for Position {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
     pub position: Position,
-    /// As sent. Senders disagree on its offset, so it is not converted.
+    /// As sent: decimetres above a point 409.6 m below the ellipsoid. Some senders count otherwise.
     pub elevation: u16,
+}
+
+impl Location {
+    /// At a height above the WGS 84 ellipsoid. `None` unless that is from −409.5 to 6,143.9 m.
+    pub fn new(position: Position, metres: f64) -> Option<Self> {
+        let elevation = metres * 10.0 + f64::from(ELEVATION_OF_THE_ELLIPSOID) + 0.5;
+        (1.0..65_536.0)
+            .contains(&elevation)
+            .then_some(Self { position, elevation: elevation as u16 })
+    }
+
+    /// The height above the WGS 84 ellipsoid.
+    pub fn metres(self) -> f64 {
+        (f64::from(self.elevation) - f64::from(ELEVATION_OF_THE_ELLIPSOID)) / 10.0
+    }
 }
 
 impl Decode<'_> for Location {
@@ -116,6 +136,15 @@ pub enum Region<'a> {
     Rectangles(List<'a, Rectangle>),
     Polygon(List<'a, Position>),
     Identified(List<'a, IdentifiedRegion<'a>>),
+}
+
+impl<'a> Region<'a> {
+    /// Parses a region that fills `bytes`.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut reader = Reader::new(bytes);
+        let region = reader.get()?;
+        reader.finish().map(|()| region)
+    }
 }
 
 impl<'a> Decode<'a> for Region<'a> {

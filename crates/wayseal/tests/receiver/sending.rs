@@ -3,7 +3,10 @@ use std::collections::BTreeSet;
 use wayseal::ec::rand_core::SeedableRng;
 use wayseal::ec::{Curve, SecretKey};
 use wayseal::wire::{Certificate, Spdu};
-use wayseal::{Credential, HashedId8, Outgoing, PseudonymChange, SendError, Sender, Time, Verdict};
+use wayseal::{
+    Credential, Edition, HashedId8, Learning, Outgoing, PseudonymChange, SendError, Sender, Time,
+    Verdict,
+};
 use wayseal_testkit::{Draft, NOW, Pki, SECOND, asn, encode};
 
 use crate::{at, receiver_with, small};
@@ -18,6 +21,8 @@ fn ours(theirs: &wayseal_testkit::Credential) -> Credential<'_> {
 fn send(sender: &mut Sender, psid: u32, millis: u64) -> Result<Vec<u8>, SendError> {
     let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(millis);
     let now = Time::from_time64(NOW + millis * 1000);
+    // That is the edition of rasn's types.
+    sender.set_edition(Edition::Of2022);
     let spdu =
         sender.sign(&Outgoing::new(psid, b"payload", now), rng, &mut [0; 600])?.spdu.to_vec();
     assert_eq!(encode(&rasn::coer::decode::<asn::Ieee1609Dot2Data>(&spdu).unwrap()), spdu);
@@ -65,10 +70,103 @@ fn a_missing_authority_is_asked_for_and_sent() {
     assert_eq!(report.verdict(), Verdict::UnknownIssuer);
     asks.observe(&report);
     answers.observe(&receivers[1].verify(at(NOW, &send(&mut asks, 36, 10).unwrap())));
+    // The asker is a new neighbour, so the station's own certificate goes first.
+    let verdict =
+        |millis| receivers[0].verify(at(NOW, &send(&mut answers, 36, millis).unwrap())).verdict();
+    assert_eq!([100, 200].map(verdict), [Verdict::UnknownIssuer, Verdict::Valid]);
+}
+
+#[test]
+fn a_new_neighbour_gets_our_certificate_once_and_requests_take_the_shortest_form() {
+    let pki = Pki::default();
+    let units =
+        ["own", "new", "unknown"].map(|label| pki.ca.issue(Draft::end_entity(label, &[36])));
+    let credentials = units.each_ref().map(ours);
+    let [mut own, mut new, mut unknown] =
+        [0, 1, 2].map(|it| Sender::new(&credentials[it..=it], &[]));
+    let mut receiver = receiver_with(small(), &[&pki.root, &pki.ca]);
+    send(&mut own, 36, 0).unwrap();
+    let attaches = [100, 200, 300].map(|millis| {
+        own.observe(&receiver.verify(at(NOW + SECOND, &send(&mut new, 36, millis).unwrap())));
+        Spdu::parse(&send(&mut own, 36, millis).unwrap())
+            .unwrap()
+            .signed()
+            .unwrap()
+            .signer
+            .certificate()
+            .is_some()
+    });
+    assert_eq!(attaches, [true, false, false]);
+
+    let mut fresh = Sender::new(&credentials[..1], &[]);
+    send(&mut unknown, 36, 0).unwrap();
+    fresh.observe(&receiver.verify(at(NOW, &send(&mut unknown, 36, 100).unwrap())));
+    let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(1);
+    let room = &mut [0; 600];
+    let spdu = fresh.sign(&Outgoing::new(36, b"", Time::from_time64(NOW)), rng, room).unwrap().spdu;
+    let header_end = [&[2, 6, 0x80, 5, 1, 1], &units[2].id()[5..]].concat();
+    assert!(Spdu::parse(spdu).unwrap().signed().unwrap().to_be_signed.ends_with(&header_end));
+    assert_eq!(receiver.verify(at(NOW, spdu)).verdict(), Verdict::Valid);
+}
+
+#[test]
+fn a_missing_authority_is_asked_for_and_sent_out_of_band() {
+    let pki = Pki::default();
+    let units = [
+        pki.root.issue(Draft::end_entity("asks", &[32])),
+        pki.ca.issue(Draft::end_entity("answers", &[32])),
+    ];
+    let credentials = units.each_ref().map(ours);
+    let [asker, answerer] = credentials.each_ref().map(Credential::certificate);
+    let authorities = [Certificate::parse(&pki.ca.bytes).unwrap()];
+    let rng = &mut rand_chacha::ChaCha20Rng::seed_from_u64(1);
+    let after = |millis: u64| Time::from_time64(NOW + millis * 1000);
+    let mut receiver = receiver_with(small(), &[&pki.root]);
+    let stranger = send(&mut Sender::new(&credentials[1..], &[]), 32, 0).unwrap();
+
+    let mut asks = Learning::new(&[]);
+    let requests = [0, 100, 250].map(|millis| {
+        asks.observe(&receiver.verify(at(NOW, &stranger)), after(millis), rng);
+        asks.request(asker, after(millis))
+    });
+    let wanted = Some(authorities[0].id().id3());
+    assert_eq!(requests, [wanted, None, wanted]);
+    let mut message = Outgoing::new(32, b"", after(250));
+    message.learning_request = wanted;
+    let request = Sender::new(&credentials[..1], &[])
+        .sign(&message, rng, &mut [0; 600])
+        .unwrap()
+        .spdu
+        .to_vec();
+    assert_eq!(encode(&rasn::coer::decode::<asn::Ieee1609Dot2Data>(&request).unwrap()), request);
+    let request = receiver.verify(at(NOW, &request));
+
+    // One that has overheard the request waits, and only those who use the authority answer.
+    let mut overhears = Learning::new(&[]);
+    overhears.observe(&request, after(250), rng);
+    overhears.observe(&receiver.verify(at(NOW, &stranger)), after(260), rng);
+    assert_eq!(overhears.request(asker, after(300)), None);
+    let [mut answers, mut outrun, mut idle] = [(); 3].map(|()| Learning::new(&authorities));
+    for (station, millis) in [(&mut answers, 250), (&mut outrun, 250), (&mut idle, 60_000)] {
+        station.request(answerer, after(0));
+        station.observe(&request, after(millis), rng);
+    }
+    let answer = |station: &mut Learning, millis| {
+        station.answer(after(millis), &mut [0; 600]).unwrap().map(|it| it.to_vec())
+    };
+    assert_eq!(answer(&mut answers, 249), None);
+    let pdu = answer(&mut answers, 500).unwrap();
     assert_eq!(
-        receivers[0].verify(at(NOW, &send(&mut answers, 36, 100).unwrap())).verdict(),
-        Verdict::Valid
+        encode(&rasn::coer::decode::<asn::peer2peer::Ieee1609Dot2Peer2PeerPDU>(&pdu).unwrap()),
+        pdu
     );
+    assert_eq!((0..3).flat_map(|_| outrun.observe_answer(&pdu)).count(), 0);
+    assert!(
+        [&mut answers, &mut outrun, &mut idle].into_iter().all(|it| answer(it, 61_000).is_none())
+    );
+
+    asks.observe_answer(&pdu).for_each(|it| receiver.learn(&it));
+    assert_eq!(receiver.verify(at(NOW, &stranger)).verdict(), Verdict::Valid);
 }
 
 fn signer_of(spdu: &[u8]) -> HashedId8 {

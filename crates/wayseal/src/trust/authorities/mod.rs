@@ -224,7 +224,7 @@ impl<'s> Authorities<'s> {
     ///
     /// Anyone can make an implicit certificate that seems to chain, and those that chain are never
     /// evicted, so only explicit ones are learned.
-    fn learn(&mut self, certificate: &Certificate) {
+    pub(crate) fn learn(&mut self, certificate: &Certificate) {
         if !certificate.is_implicit() && !certificate.issue_permissions().is_empty() {
             let _ = self.add(certificate, Origin::Learned);
         }

@@ -119,7 +119,7 @@ fn edges_cross((a, b): (Vector, Vector), (c, d): (Vector, Vector)) -> bool {
 }
 
 /// The conditions that IEEE 1609.2 puts on CircularRegion, RectangularRegion and PolygonalRegion.
-pub(super) fn is_valid(region: &Region) -> bool {
+pub(crate) fn is_valid(region: &Region) -> bool {
     match *region {
         Region::Circle { centre, .. } => centre.is_known(),
         Region::Rectangles(all) => {

@@ -1,6 +1,8 @@
 //! `wayseal pki`.
 
-use std::collections::BTreeSet;
+mod provision;
+mod serve;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,11 +10,12 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use wayseal::Time;
 use wayseal::wire::Certificate;
-use wayseal_pki::{Error, Kind, Order, Pki, Settings, VehicleRecord, Wallet, week_of};
-use wayseal_store::files::write_public;
+use wayseal_pki::{Error, Pki, Profile, Settings, VehicleRecord};
+use wayseal_verify::text::parse_psid;
 
 use super::{ProfileChoice, parse_time};
-use crate::{Status, input, output, system_rng};
+use crate::input::{self, Item};
+use crate::{Status, output, system_rng};
 
 /// Run the authorities of a test PKI.
 #[derive(clap::Args)]
@@ -31,19 +34,30 @@ enum Action {
         /// The authorities are valid from a year before this.
         #[arg(long, value_name = "TIME", default_value = "now", value_parser = parse_time)]
         start: Time,
+        /// Let a European PKI grant this PSID, besides ETSI's applications.
+        #[arg(long, value_name = "PSID", value_parser = parse_psid)]
+        permit: Vec<u32>,
         /// Replace a PKI that is already there.
         #[arg(long)]
         force: bool,
     },
     /// Enrol vehicles, and issue certificates into FOLDER/wallets/NAME.wallet.
-    Provision(Provision),
+    Provision(provision::Arguments),
+    /// Let a device enrol over the network. The options limit what it can get.
+    Register(serve::Register),
+    /// Answer devices over HTTP: by ETSI TS 102 941 for `eu`, and by IEEE 1609.2.1 for `us`.
+    Serve(serve::Serve),
     /// Sign crl.oer again, for the present week and with a new due date.
     Renew { folder: PathBuf },
-    /// Revoke the sender of a message, from now or from the week of its certificate, if that is earlier.
+    /// Revoke a vehicle, from now or from the week of the message or certificate, if that is earlier.
     Revoke {
         folder: PathBuf,
-        /// The message, in any kind of file that `verify` reads.
-        message: PathBuf,
+        /// One of its messages or certificates, in any kind of file that `verify` reads.
+        #[arg(required_unless_present = "vehicle")]
+        file: Option<PathBuf>,
+        /// Its name, in place of a file.
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["file", "item"])]
+        vehicle: Option<String>,
         /// Which frame, if the file has more than one.
         #[arg(long, value_name = "N")]
         item: Option<u64>,
@@ -55,26 +69,6 @@ enum Action {
         #[arg(long, default_value = "table", value_parser = ["table", "jsonl"])]
         format: String,
     },
-}
-
-#[derive(clap::Args)]
-struct Provision {
-    folder: PathBuf,
-    /// A name of letters, digits, `-`, `_` and `.`. Repeat it to shuffle several vehicles' requests together.
-    #[arg(long, value_name = "NAME", required = true, value_parser = parse_name)]
-    vehicle: Vec<String>,
-    /// How many weeks.
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1200))]
-    weeks: u16,
-    /// A time in the first week.
-    #[arg(long, value_name = "TIME", default_value = "now", value_parser = parse_time)]
-    from: Time,
-    /// Issue a roadside unit's application certificates, and write the first to NAME.oer beside the wallet.
-    #[arg(long)]
-    application: bool,
-    /// Set aside a file that is not this vehicle's wallet. If its wallet is lost, revoke that and enrol the name again.
-    #[arg(long)]
-    force: bool,
 }
 
 fn parse_name(name: &str) -> Result<String> {
@@ -106,10 +100,15 @@ fn vehicles(folder: &Path) -> Result<Vec<VehicleRecord>> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let rng = &mut system_rng()?;
-    let out = &mut io::stdout().lock();
+    let out = &mut io::stdout();
     match &arguments.action {
-        Action::Init { folder, profile, start, force } => {
+        Action::Init { folder, profile, start, permit, force } => {
             let mut settings = Settings::new(profile.profile()?, *start);
+            ensure!(
+                permit.is_empty() || settings.profile != Profile::Us,
+                "a PKI of the US grants any PSID; leave out --permit"
+            );
+            settings.more_psids.clone_from(permit);
             settings.now = parse_time("now")?;
             Pki::create(Some(&folder.join(Pki::FILE)), *force, &settings, rng)?.export(folder)?;
             writeln!(
@@ -119,15 +118,25 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             )?;
         }
         Action::Provision(provision) => provision.run(out)?,
+        Action::Register(register) => register.run()?,
+        Action::Serve(serve) => serve.run()?,
         Action::Renew { folder } => {
             let pki = open(folder)?;
             pki.renew(parse_time("now")?, rng)?;
             pki.export(folder)?;
             output::say(format_args!("Wrote {}.", folder.join("crl.oer").display()))?;
         }
-        Action::Revoke { folder, message, item } => {
+        Action::Revoke { folder, file, vehicle, item } => {
             let pki = open(folder)?;
-            let vehicle = pki.revoke(&input::one_spdu(message, *item)?, parse_time("now")?, rng)?;
+            let now = parse_time("now")?;
+            let vehicle =
+                match file.as_deref().map(|path| input::one_item(path, *item)).transpose()? {
+                    Some(Item::Spdu(spdu)) => pki.revoke(&spdu, now, rng)?,
+                    Some(Item::Certificate(bytes)) => {
+                        pki.revoke_holder(&Certificate::parse(&bytes)?, now, rng)?
+                    }
+                    None => pki.revoke_vehicle(vehicle.as_deref().unwrap_or_default(), now, rng)?,
+                };
             pki.export(folder)?;
             write_record(out, &vehicle)?;
         }
@@ -159,37 +168,4 @@ fn write_record(out: &mut impl Write, vehicle: &VehicleRecord) -> io::Result<()>
         wayseal_verify::text::printable(&vehicle.name).to_string(),
         vehicle.certificates
     )
-}
-
-impl Provision {
-    fn run(&self, out: &mut impl Write) -> Result<()> {
-        let pki = open(&self.folder)?;
-        let names: BTreeSet<&str> = self.vehicle.iter().map(String::as_str).collect();
-        let kind = if self.application { Kind::Application } else { Kind::Pseudonym };
-        let order = Order { kind, first_week: week_of(self.from)?, weeks: self.weeks };
-        let replace_at = self.force.then_some(parse_time("now")?);
-        pki.provision_files(&self.folder, &names, order, replace_at, &mut system_rng()?)?;
-        pki.export(&self.folder)?;
-        if self.application {
-            names.iter().try_for_each(|name| self.write_certificate(name))?;
-        }
-        for vehicle in pki.vehicles()?.iter().filter(|it| names.contains(it.name.as_str())) {
-            write_record(out, vehicle)?;
-        }
-        Ok(())
-    }
-
-    fn write_certificate(&self, name: &str) -> Result<()> {
-        let wallet = Pki::wallet_path(&self.folder, name);
-        let is_current = |bytes: &[u8]| {
-            Certificate::parse(bytes).is_ok_and(|it| it.validity().contains(self.from))
-        };
-        let all = Wallet::open(&wallet)?.held()?;
-        let current =
-            all.iter().rfind(|it| it.decryption_key.is_some() && is_current(&it.certificate));
-        if let Some(held) = current {
-            write_public(&wallet.with_extension("oer"), &held.certificate)?;
-        }
-        Ok(())
-    }
 }
