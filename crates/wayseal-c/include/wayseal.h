@@ -482,7 +482,7 @@ typedef struct wayseal_outgoing {
    */
   int32_t longitude;
   /**
-   * As it is to be sent.
+   * In decimetres above the ellipsoid, plus 4096.
    */
   uint16_t elevation;
 } wayseal_outgoing;
@@ -774,6 +774,12 @@ wayseal_status wayseal_sender_sign(struct wayseal_sender *sender,
  */
 wayseal_status wayseal_sender_observe(struct wayseal_sender *sender,
                                       const struct wayseal_report *report);
+
+/**
+ * Has the next messages expire this long after they are generated. With 0, as at first, they have
+ * no expiry time. The profiles of BSMs, CAMs and DENMs have none.
+ */
+wayseal_status wayseal_sender_set_expiry(struct wayseal_sender *sender, uint32_t seconds);
 
 /**
  * Sets how long a pseudonym is used: 300 seconds at first. With 0 it changes only on request.
