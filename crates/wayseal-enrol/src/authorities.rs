@@ -1,7 +1,7 @@
 //! The certificates and lists that a client has downloaded, as far as its root vouches for them.
 
 use wayseal::wire::Certificate;
-use wayseal::{Capacity, HashedId8, Time, Trust};
+use wayseal::{Capacity, HashedId8, Reason, Time, Trust, VerifiedCrl};
 
 use crate::{Error, Result};
 
@@ -13,6 +13,12 @@ pub struct Authorities {
     trust: Trust<'static>,
     certificates: Vec<Vec<u8>>,
     revocation_lists: Vec<u8>,
+    lists: Vec<VerifiedCrl>,
+    now: Time,
+}
+
+fn check(trust: &mut Trust, id: HashedId8) -> std::result::Result<(), Reason> {
+    trust.check_chain(id).and_then(|()| trust.check_revocation(id))
 }
 
 impl Authorities {
@@ -35,10 +41,12 @@ impl Authorities {
                 added.extend(trust.add_certificate(it.as_bytes()).ok().map(|id| (id, it)));
             }
         }
-        trust.add_crl(&revocation_lists).map_err(|why| Error::untrusted("revocation list", why))?;
-        added.retain(|(id, it)| it.validity().contains(now) && trust.check_chain(*id).is_ok());
+        let untrusted = |why| Error::untrusted("revocation list", why);
+        let lists = trust.verify_crls(&revocation_lists).map_err(untrusted)?;
+        trust.add_verified_crls(&lists).map_err(untrusted)?;
+        added.retain(|(id, it)| it.validity().contains(now) && check(&mut trust, *id).is_ok());
         let certificates = added.iter().map(|(_, it)| it.as_bytes().to_vec()).collect();
-        Ok(Self { trust, certificates, revocation_lists })
+        Ok(Self { trust, certificates, revocation_lists, lists, now })
     }
 
     /// Their certificates, without the root's.
@@ -49,6 +57,16 @@ impl Authorities {
     /// The file of revocation lists, as it was served.
     pub fn revocation_lists(&self) -> &[u8] {
         &self.revocation_lists
+    }
+
+    /// Fails if `saved` has a list under this root that none of those served can replace.
+    pub fn check_replaces(&self, saved: &[u8]) -> Result<()> {
+        let saved = self.trust.clone().verify_crls(saved).unwrap_or_default();
+        if saved.iter().all(|old| self.lists.iter().any(|new| new.stands_in_for(old))) {
+            Ok(())
+        } else {
+            Err(Error::untrusted("revocation list", "it is older than the saved one, or missing"))
+        }
     }
 
     pub(crate) fn find(
@@ -65,12 +83,26 @@ impl Authorities {
         self.certificates().find(fits).ok_or_else(missing)
     }
 
-    /// Checks that receivers under this root would accept a certificate that was issued to us.
+    /// Checks that receivers under this root would accept a certificate that was issued to us, and
+    /// that the list which could revoke it was not withheld.
     pub(crate) fn check_issued(&self, certificate: &[u8]) -> Result<()> {
         let mut trust = self.trust.clone();
         let id = trust
             .add_certificate(certificate)
             .map_err(|why| Error::untrusted("certificate", why))?;
-        trust.check_chain(id).map_err(|why| Error::untrusted("certificate", why))
+        check(&mut trust, id).map_err(|why| Error::untrusted("certificate", why))?;
+        let certificate = Certificate::parse(certificate)?;
+        let series = certificate.crl_series();
+        let is_its_list = |it: &&VerifiedCrl| it.series().is_none_or(|own| own == series);
+        match self.lists.iter().filter(is_its_list).map(VerifiedCrl::next).max() {
+            Some(due) if due < self.now => {
+                Err(Error::untrusted("revocation list", format_args!("it ended at {due}")))
+            }
+            // The series 0 says that a certificate is on no list.
+            None if series != 0 => {
+                Err(Error::untrusted("revocation list", format_args!("it lacks series {series}")))
+            }
+            _ => Ok(()),
+        }
     }
 }

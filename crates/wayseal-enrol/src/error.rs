@@ -107,7 +107,9 @@ impl Error {
             Self::Pki(PkiError::NotGranted { .. } | PkiError::PsidTwice { .. }) => {
                 Refusal::Permissions
             }
-            Self::Pki(PkiError::Issue(IssueError::Form(_))) => Refusal::Permissions,
+            Self::Pki(PkiError::Issue(IssueError::Form(_)) | PkiError::TooLong { .. }) => {
+                Refusal::Permissions
+            }
             Self::Pki(PkiError::OtherRegion) => Refusal::Region,
             Self::Pki(PkiError::OutsideIssuer | PkiError::Issue(IssueError::Validity)) => {
                 Refusal::Validity

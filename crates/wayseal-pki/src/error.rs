@@ -51,6 +51,8 @@ pub enum Error {
     UnusableKey,
     #[error("a station may have at most {limit} {what}")]
     TooMany { what: &'static str, limit: u32 },
+    #[error("with these permissions and this region, a certificate has more than {limit} bytes")]
+    TooLong { limit: usize },
     #[error("the download is refused: the response for week {i}, index {j} {what}")]
     BadResponse { i: u16, j: u32, what: &'static str },
     #[error("the certificate of the issuer {0} is needed")]

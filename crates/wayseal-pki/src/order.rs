@@ -54,9 +54,10 @@ impl Order {
         (0..self.weeks).map(period).collect()
     }
 
-    /// Its batch, in a wallet that fetches its own certificates.
+    /// Its batch, in a wallet that fetches its own certificates. There a larger count adds to a batch.
     pub fn fetched_batch(&self, profile: Profile) -> BatchId {
-        BatchId::of(&[&[self.kind.code()], &self.batch(profile).0])
+        let uncounted = Self { terms: Terms { count: None, ..self.terms.clone() }, ..*self };
+        BatchId::of(&[&[self.kind.code()], &uncounted.batch(profile).0])
     }
 
     /// Its batch, in a wallet that is provisioned. On the profile's terms, the id is empty.

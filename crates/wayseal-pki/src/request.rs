@@ -51,4 +51,9 @@ impl Request {
         let terms = self.terms.fingerprint();
         BatchId::of(&[&a, &b, &c, expansions[0], expansions[1], &terms, &[self.is_implicit.into()]])
     }
+
+    /// How many certificates it asks for in each week.
+    pub(crate) fn count(&self) -> u8 {
+        self.terms.count.filter(|_| matches!(self.keys, Keys::Butterfly(_))).unwrap_or(1)
+    }
 }

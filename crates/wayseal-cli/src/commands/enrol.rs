@@ -161,10 +161,14 @@ impl Fetch {
         client.renews = self.renew;
         let fetched = client.fetch(&mut wallet, &order, transport, &mut system_rng()?)?;
         if let Some(folder) = &self.lists {
+            let lists = folder.join("crl.oer");
+            if lists.try_exists()? {
+                fetched.authorities.check_replaces(&fs_err::read(&lists)?)?;
+            }
             for it in fetched.authorities.certificates() {
                 write_public(&folder.join(format!("certs/{}.oer", it.id())), it.as_bytes())?;
             }
-            write_public(&folder.join("crl.oer"), fetched.authorities.revocation_lists())?;
+            write_public(&lists, fetched.authorities.revocation_lists())?;
         }
         let opening = if fetched.has_enrolled { "Enrolled, and fetched" } else { "Fetched" };
         let certificates = counted(fetched.certificates as u64, "certificate");

@@ -40,7 +40,7 @@ pub(super) fn invert_vartime<M: Modulus>(value: &Limbs) -> WideInverse {
     while state.g != [0; DIGITS] {
         state.apply::<M>(&steps_vartime(&mut delta, state.f[0], state.g[0]));
     }
-    state.finish::<M>()
+    state.finish(&M::PRIME)
 }
 
 /// As [`invert_vartime`], in constant time. Starting from δ = 1/2, 590 steps are enough for 256
@@ -51,7 +51,7 @@ pub(super) fn invert<M: Modulus>(value: &Limbs) -> WideInverse {
     for _ in 0..590u32.div_ceil(STEPS) {
         state.apply::<M>(&steps(&mut twice_delta, state.f[0], state.g[0]));
     }
-    state.finish::<M>()
+    state.finish(&M::PRIME)
 }
 
 #[inline(always)]
@@ -135,11 +135,11 @@ impl State {
     }
 
     /// With f = ±1, the inverse is ±d. Adding more primes than there were rounds makes it positive.
-    fn finish<M: Modulus>(&self) -> WideInverse {
+    fn finish(&self, prime: &Limbs) -> WideInverse {
         let sign = (self.f[DIGITS - 1] >> (isize::BITS - 1) | 1) as Wide;
         let mut carry = 0;
         let mut words = [0; 6];
-        for (i, prime) in to_signed(&M::PRIME).into_iter().enumerate() {
+        for (i, prime) in to_signed(prime).into_iter().enumerate() {
             carry += sign * self.d[i] as Wide + ROUND_BOUND * prime as Wide;
             let digit = (carry as isize & LOW) as u64;
             let start = i * STEPS as usize;

@@ -75,14 +75,23 @@ pub(crate) fn fetch(
                 decrypts.then(|| key_of(&seeds.encryption, Purpose::Encryption)).transpose()?;
             let mut ticket =
                 Held::new(Vec::new(), key_of(&seeds.signing, Purpose::Signing)?, decryption_key);
-            ticket.certificate =
-                ask_for_ticket(session, &applicant, &ticket, &terms, period, &authorization)?;
+            let answer =
+                ask_for_ticket(session, &applicant, &ticket, &terms, period, &authorization);
+            // Without a chosen count, a week is complete with as many as the device may have.
+            if j > 0 && order.terms.count.is_none() && answer.as_ref().is_err_and(is_too_many) {
+                break;
+            }
+            ticket.certificate = answer?;
             check_issued(&ticket, &authorization, &authorities)?;
             session::check_permits(&ticket.certificate, &terms.permits)?;
             wallet.keep(&batch, [(period.i, j, &ticket)])?;
         }
     }
     Ok((has_enrolled, authorities))
+}
+
+fn is_too_many(error: &Error) -> bool {
+    matches!(error, Error::Denied { code, .. } if *code == AuthorizationCode::TooMany.to_string())
 }
 
 fn read_list<'a>(session: &Session, file: &'a [u8]) -> Result<TrustList<'a>> {

@@ -115,7 +115,7 @@ impl Server {
                 Reply::ok("application/x-its-ctl", lists.of_root(rng)?)
             }
             ["getcrl", id] if id == self.root_id => {
-                let all = pki.revocation_lists()?;
+                let all = pki.current_revocation_lists(now, rng)?;
                 Reply::ok(
                     "application/x-its-crl",
                     each_spdu(&all).last().map_or(&[][..], |it| it.bytes).into(),

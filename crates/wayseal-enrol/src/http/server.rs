@@ -23,7 +23,7 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use wayseal::Time;
 
-use super::rate::Limiter;
+use super::rate::{Connections, Limiter};
 use super::{AUTHORIZATION_HEADER, ERROR_HEADER};
 use crate::exchange::MAX_REQUEST_LEN;
 use crate::{Error, Reply, Request, Result, Rng, Server};
@@ -127,11 +127,13 @@ fn work(waiting: &Receiver<Job>, server: &Server, options: &Options, rng: Rng) {
 
 async fn accept(listener: tokio::net::TcpListener, door: Arc<Door>, tls: Option<Tls>) {
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let mut connections = Connections::default();
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
         let Ok((stream, peer)) = listener.accept().await else {
             sleep(AFTER_FAILURE).await;
             continue;
         };
+        let Some(share) = connections.admit(peer.ip()) else { continue };
         let _ = stream.set_nodelay(true);
         let door = Arc::clone(&door);
         let tls = tls.clone();
@@ -143,7 +145,7 @@ async fn accept(listener: tokio::net::TcpListener, door: Arc<Door>, tls: Option<
             } else {
                 converse(stream, peer.ip(), &door).await;
             }
-            drop(place);
+            drop((place, share));
         });
     }
 }

@@ -67,11 +67,10 @@ pub(crate) fn fetch(
         Unit { session, credential, registration, authorities: &authorities, seeds, terms };
     let (hash, first_week) =
         unit.order(order.kind, first.validity).map_err(|it| it.about("acknowledgement"))?;
+    // Nothing signs the number of a week's certificates, so a week that is held may still lack some.
     for week in (first_week..=u16::MAX).take(order.weeks.into()) {
-        if wallet.indices_held(&batch, week)?.is_empty() {
-            let all = unit.download(hash, week).map_err(|it| it.about("download"))?;
-            wallet.keep(&batch, all.iter().map(|(j, held)| (week, *j, held)))?;
-        }
+        let all = unit.download(hash, week).map_err(|it| it.about("download"))?;
+        wallet.keep(&batch, all.iter().map(|(j, held)| (week, *j, held)))?;
     }
     Ok((has_enrolled, authorities))
 }

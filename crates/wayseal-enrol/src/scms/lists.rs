@@ -80,8 +80,8 @@ pub(super) fn newest_lists(all: &[u8]) -> BTreeMap<u16, (Time, &[u8])> {
     lists.collect()
 }
 
-pub(super) fn composite_crl(pki: &Pki, rng: Rng) -> Result<Vec<u8>> {
-    let all = pki.revocation_lists()?;
+pub(super) fn composite_crl(pki: &Pki, now: Time, rng: Rng) -> Result<Vec<u8>> {
+    let all = pki.current_revocation_lists(now, rng)?;
     let lists =
         newest_lists(&all).into_values().map(|(_, bytes)| decode(bytes)).collect::<Result<_>>()?;
     file(ManagementMessage::CompositeCrl(CompositeCrl {
@@ -91,8 +91,8 @@ pub(super) fn composite_crl(pki: &Pki, rng: Rng) -> Result<Vec<u8>> {
 }
 
 /// When each of those files last changed.
-pub(super) fn status(pki: &Pki, rng: Rng) -> Result<Vec<u8>> {
-    let all = pki.revocation_lists()?;
+pub(super) fn status(pki: &Pki, now: Time, rng: Rng) -> Result<Vec<u8>> {
+    let all = pki.current_revocation_lists(now, rng)?;
     let craca = Certificate::parse(&pki.authority(Role::Root)?.certificate)?.id().0.into();
     let status_of =
         |(series, (issued, _))| Ok(RevocationStatus { craca, series, issued: time32(issued)? });

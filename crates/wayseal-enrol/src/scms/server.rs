@@ -60,13 +60,19 @@ impl Server {
                 Ok(Reply { file_name: Some(name), ..Reply::ok(BYTES, file) })
             }),
             (_, None) => Ok(self
-                .public_file(pki, request, rng)?
+                .public_file(pki, request, now, rng)?
                 .map_or_else(Reply::not_found, |it| Reply::ok(BYTES, it))),
             _ => Ok(Reply::not_found()),
         }
     }
 
-    fn public_file(&self, pki: &Pki, request: &Request, rng: Rng) -> Result<Option<Vec<u8>>> {
+    fn public_file(
+        &self,
+        pki: &Pki,
+        request: &Request,
+        now: Time,
+        rng: Rng,
+    ) -> Result<Option<Vec<u8>>> {
         let names = |parameter, certificate: &[u8]| {
             let id = Certificate::parse(certificate).map(|it| it.id().to_string());
             request
@@ -76,13 +82,13 @@ impl Server {
         };
         Ok(match request.path() {
             CHAIN_PATH => Some(lists::chain_file(pki, rng)?),
-            REVOCATION_PATH => Some(lists::composite_crl(pki, rng)?),
+            REVOCATION_PATH => Some(lists::composite_crl(pki, now, rng)?),
             REGISTRATION_CERTIFICATE_PATH => Some(self.registration.certificate.clone()),
             "/v3/ctl" => Some(lists::trust_list(pki, rng)?),
-            "/v3/certificate-management-info-status" => Some(lists::status(pki, rng)?),
+            "/v3/certificate-management-info-status" => Some(lists::status(pki, now, rng)?),
             "/v3/crl" if names("craca", &pki.authority(Role::Root)?.certificate) => {
                 let series = request.parameter("crlSeries").and_then(|it| it.parse().ok());
-                let all = pki.revocation_lists()?;
+                let all = pki.current_revocation_lists(now, rng)?;
                 series
                     .and_then(|it| lists::newest_lists(&all).remove(&it))
                     .map(|(_, bytes)| bytes.into())

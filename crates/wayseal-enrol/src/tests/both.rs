@@ -10,7 +10,6 @@ use super::*;
 use crate::freshness::WEEK;
 
 const WITHIN_FIRST_RESPONSE: usize = 300;
-const PROFILES: [Profile; 2] = [Profile::Us, Profile::Eu];
 
 fn verdicts(world: &World, wallet: &Wallet) -> Vec<Verdict> {
     let fetched =

@@ -2,6 +2,8 @@
 
 mod both;
 mod etsi;
+mod limits;
+mod lists;
 mod recorded;
 mod samples;
 mod scms;
@@ -17,6 +19,7 @@ use wayseal_pki::{Held, Kind, Order, Pki, Profile, Role, Settings, Terms, Wallet
 use crate::{Client, Fetched, Reply, Request, Result, Server, Transport};
 
 const URL: &str = "http://pki.example";
+const PROFILES: [Profile; 2] = [Profile::Us, Profile::Eu];
 
 /// Another each time.
 fn rng() -> ChaCha20Rng {

@@ -61,6 +61,11 @@ impl CrlSigner<'_> {
         Ok(database::row(self.0.db, "SELECT file FROM crl_current", []).map(|(file,)| file)?)
     }
 
+    pub(crate) fn is_half_due(&self, now: Time) -> Result<bool> {
+        let (issued,): (u32,) = database::row(self.0.db, "SELECT issued FROM crl_current", [])?;
+        Ok(now > Time::from_time32(issued.saturating_add(INTERVAL / 2)))
+    }
+
     /// Signs new lists, dated after the last ones whatever the clock says.
     ///
     /// Each series ends with a full list of all that is revoked and has not expired, so a unit

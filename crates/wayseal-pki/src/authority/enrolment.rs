@@ -54,7 +54,7 @@ impl Registration {
                 permits,
                 region: region.or(own_region.clone()),
                 lifetime: None,
-                count: *count,
+                count: count.or(Some(self.kind.usual_count())),
             })
         }
     }

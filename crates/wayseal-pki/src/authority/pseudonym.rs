@@ -16,6 +16,9 @@ use crate::profile::{HASH_SERIES, LINKAGE_SERIES};
 use crate::request::key_bytes;
 use crate::{Error, Held, Period, Permit, Profile, Result, Rng, Role, Terms, fingerprint, random};
 
+/// A receiver keeps no longer one for a sender.
+const MAX_CERTIFICATE_LEN: usize = 2048;
+
 /// The only name for a certificate that this authority and the registration authority share.
 pub(crate) type RequestHash = [u8; 10];
 
@@ -138,6 +141,9 @@ impl<'a> PseudonymCa<'a> {
         }
         let (certificate, contribution) =
             self.certify(request, &self.identity.credential()?, rng)?;
+        if certificate.len() > MAX_CERTIFICATE_LEN {
+            return Err(Error::TooLong { limit: MAX_CERTIFICATE_LEN });
+        }
         let values = params![Certificate::parse(&certificate)?.id().0, hash, certificate];
         database::execute(self.home.db, "INSERT INTO pca_certificate VALUES (?, ?, ?)", values)?;
         Ok((certificate, contribution))

@@ -145,6 +145,12 @@ impl RegistrationAuthority<'_> {
         Ok(database::row::<(ChainId, ChainId)>(self.0.db, sql, [vehicle])?.into())
     }
 
+    /// How many certificates of the week `i` the vehicle has.
+    pub(crate) fn issued_in(&self, vehicle: &str, i: u16) -> Result<u32> {
+        let sql = "SELECT count(*) FROM ra_response WHERE vehicle = ? AND i = ?";
+        Ok(database::row(self.0.db, sql, params![vehicle, i]).map(|(count,)| count)?)
+    }
+
     fn free_slots(
         &self,
         vehicle: &str,
@@ -173,7 +179,7 @@ impl RegistrationAuthority<'_> {
         if !self.responses(vehicle, &batch.id, period.i)?.is_empty() {
             return Ok(Vec::new());
         }
-        let count = if matches!(keys, Keys::Butterfly(_)) { terms.count.unwrap_or(1) } else { 1 };
+        let count = batch.request.count();
         let is_linked = (self.0.profile, kind) == (Profile::Us, Kind::Pseudonym)
             && self.0.calendar.ends_with_its_week(period);
         let among = if is_linked { LINKED_SLOTS } else { OTHER_SLOTS };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rusqlite::params;
 use wayseal::ec::{PublicKey, SecretKey};
-use wayseal::{HashedId8, Time};
+use wayseal::{HashedId8, Time, psid};
 use wayseal_store::database;
 use zeroize::Zeroizing;
 
@@ -15,12 +15,12 @@ use crate::authority::pseudonym::{KeyRequest, PseudonymCa};
 use crate::authority::registration::Batch;
 use crate::authority::time32;
 use crate::{
-    BatchId, Device, Error, Keys, Kind, Period, Permit, Profile, Registration, Request, Response,
-    Result, Rng, Role, Terms, fingerprint, key_files,
+    BatchId, Device, Error, Keys, Kind, Period, Permit, Registration, Request, Response, Result,
+    Rng, Role, Terms, fingerprint, key_files,
 };
 
-/// The most that Europe's certificate policy allows in parallel.
-const TICKETS_PER_WEEK: u8 = 100;
+/// For a device without a limit of its own: what Europe's certificate policy allows in parallel.
+const MOST_PER_WEEK: u8 = 100;
 /// A device's older orders can no longer be downloaded.
 const KEPT_ORDERS: u32 = 64;
 const TRUST_LIST_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
@@ -42,8 +42,10 @@ impl Pki {
             limits.permits =
                 self.profile.askable_psids(kind).iter().copied().map(Permit::new).collect();
         }
-        let usual = if self.profile == Profile::Us { kind.usual_count() } else { TICKETS_PER_WEEK };
-        limits.count.get_or_insert(usual);
+        // Its SSP names an authority's role.
+        if limits.permits.iter().any(|it| it.psid == psid::SECURITY_MANAGEMENT) {
+            return Err(Error::NotGranted { psid: psid::SECURITY_MANAGEMENT });
+        }
         PseudonymCa::load(self.home())?.check_permits(&limits.permits)?;
         self.atomically(|| {
             match (self.admitted(name, kind)?, self.device_named(name)?) {
@@ -149,8 +151,15 @@ impl Pki {
         let batch = Batch { vehicle: &device.name, id, kind: device.kind, request, first_index: 0 };
         self.atomically(|| {
             self.admitted(&device.name, device.kind)?;
-            self.issue_batches(std::slice::from_ref(&batch), &[period], rng)?;
-            self.registration().responses(&device.name, &batch.id, i)
+            let registration = self.registration();
+            if registration.responses(&device.name, &batch.id, i)?.is_empty() {
+                let limit = device.limits.count.unwrap_or(MOST_PER_WEEK).into();
+                if registration.issued_in(&device.name, i)? + u32::from(request.count()) > limit {
+                    return Err(Error::TooMany { what: "certificates a week", limit });
+                }
+                self.issue_batches(std::slice::from_ref(&batch), &[period], rng)?;
+            }
+            registration.responses(&device.name, &batch.id, i)
         })
     }
 
@@ -163,7 +172,7 @@ impl Pki {
         period: Period,
     ) -> Result<()> {
         self.admitted(&device.name, device.kind)?;
-        let limit = device.limits.count.unwrap_or(TICKETS_PER_WEEK);
+        let limit = device.limits.count.unwrap_or(MOST_PER_WEEK);
         self.registration().note_ticket(&device.name, fingerprint(&[shared]), period, limit)
     }
 
@@ -191,6 +200,14 @@ impl Pki {
             shares: None,
         };
         self.atomically(|| ca.ticket(&request, fingerprint(&[shared]), rng))
+    }
+
+    /// [`Self::revocation_lists`], signed again first if half of their time has passed.
+    pub fn current_revocation_lists(&self, now: Time, rng: Rng) -> Result<Vec<u8>> {
+        if self.crl_signer().is_half_due(now)? {
+            self.renew(now, rng)?;
+        }
+        self.revocation_lists()
     }
 
     /// The sequence number and the date of the trust lists that name `address`. Both move on when

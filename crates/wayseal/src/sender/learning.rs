@@ -63,7 +63,7 @@ impl<'c> Learning<'c> {
             return;
         };
         if let Some(id) = claims.learning_request {
-            if let Some(request) = self.request_for(id, now) {
+            if let Some(request) = self.request_for(id, false, now) {
                 request.asked = Some(now);
             }
             let is_asked_for = |it: &&mut Own| it.id == id && is_recent(it.used, now, IN_USE);
@@ -73,7 +73,7 @@ impl<'c> Learning<'c> {
             }
         }
         if let Err(Reason::UnknownIssuer { id }) = report.verified()
-            && let Some(request) = self.request_for(id.id3(), now)
+            && let Some(request) = self.request_for(id.id3(), true, now)
         {
             request.is_lacked = true;
             request.is_wanted = true;
@@ -130,11 +130,13 @@ impl<'c> Learning<'c> {
         lacked.into_iter()
     }
 
-    /// With no room left, it takes the place of a request that is no longer waited on.
-    fn request_for(&mut self, id: [u8; 3], now: Time) -> Option<&mut Request> {
+    /// With no room left, it takes the place of a request that is no longer waited on. One
+    /// that this station lacks also displaces any that was only overheard.
+    fn request_for(&mut self, id: [u8; 3], is_lacked: bool, now: Time) -> Option<&mut Request> {
         if !self.requests.iter().any(|it| it.id == id) {
             let is_spent = |it: &Request| {
-                !it.is_wanted && it.asked.is_none_or(|asked| !is_recent(asked, now, 2 * BACK_OFF))
+                let is_awaited = it.asked.is_some_and(|asked| is_recent(asked, now, 2 * BACK_OFF));
+                !(it.is_wanted || is_awaited) || is_lacked && !it.is_lacked
             };
             if self.requests.is_full() {
                 self.requests.swap_remove(self.requests.iter().position(is_spent)?);

@@ -119,13 +119,22 @@ impl<'s> Trust<'s> {
         self.authorities.settle();
     }
 
-    /// Whether a certificate that was added has a sound chain to an anchor.
+    /// Whether a certificate that was added has a sound chain to an anchor. It reads no
+    /// revocation list: [`Self::check_revocation`] does.
     pub fn check_chain(&mut self, id: HashedId8) -> Result<(), Reason> {
         let authorities = &mut self.authorities;
         authorities.settle();
         let slot = authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
         authorities.check_not_withdrawn(&authorities.lineage(id, authorities.certificate(slot)))?;
         authorities.chain_len(slot).map(drop)
+    }
+
+    /// Fails if a list revokes a certificate that was added, or one above it.
+    pub fn check_revocation(&mut self, id: HashedId8) -> Result<(), Reason> {
+        let authorities = &mut self.authorities;
+        authorities.settle();
+        let slot = authorities.find(id).ok_or(Reason::UnknownSigner { id })?;
+        self.revocations.check(&authorities.lineage(id, authorities.certificate(slot))).map(drop)
     }
 
     /// Does the work that the first messages at the time `now` would otherwise wait for: it checks

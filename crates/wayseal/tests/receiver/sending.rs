@@ -146,6 +146,15 @@ fn a_missing_authority_is_asked_for_and_sent_out_of_band() {
     overhears.observe(&request, after(250), rng);
     overhears.observe(&receiver.verify(at(NOW, &stranger)), after(260), rng);
     assert_eq!(overhears.request(asker, after(300)), None);
+    let mut crowded = Learning::new(&[]);
+    for other in 0..20 {
+        message.learning_request = Some([other; 3]);
+        let room = &mut [0; 600];
+        let sent = Sender::new(&credentials[..1], &[]).sign(&message, rng, room).unwrap();
+        crowded.observe(&receiver.verify(at(NOW, sent.spdu)), after(250), rng);
+    }
+    crowded.observe(&receiver.verify(at(NOW, &stranger)), after(260), rng);
+    assert_eq!(crowded.request(asker, after(300)), wanted);
     let [mut answers, mut outrun, mut idle] = [(); 3].map(|()| Learning::new(&authorities));
     for (station, millis) in [(&mut answers, 250), (&mut outrun, 250), (&mut idle, 60_000)] {
         station.request(answerer, after(0));
