@@ -117,7 +117,11 @@ impl Receiver<'_> {
 
         let certificate_end = certificate.validity().end;
         let candidate = Candidate { message, header, evidence, certificate_end };
-        candidate.accept_if_new(&self.policy, histories, clock, &mut report.warnings)
+        let accepted =
+            candidate.accept_if_new(&self.policy, histories, clock, &mut report.warnings);
+        // The message may have moved the clock, and must not leave its own sender behind.
+        senders.get_mut(slot).last_heard = *clock;
+        accepted
     }
 
     fn applies(

@@ -20,7 +20,7 @@ pub(super) type SenderHandle = Handle<SenderEntry>;
 pub struct SenderEntry {
     layout: Layout,
     pub(super) hash: Digest,
-    last_heard: Time,
+    pub(super) last_heard: Time,
     /// Signatures that verified since it last got a table.
     pub(super) good_signatures: u8,
     /// Chains that lack an anchor have none: they can change within an epoch of trust, and are

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use wayseal::storage::*;
-use wayseal::{Capacity, FullStore, Reason, Receiver, TrustError, Verdict, Warning};
+use wayseal::{Capacity, FullStore, Message, Reason, Receiver, TrustError, Verdict, Warning};
 use wayseal_testkit::{Credential, Draft, NOW, Pki, SECOND};
 
 use crate::{at, outcome, receiver, receiver_with, small, verdict};
@@ -159,6 +159,25 @@ fn proven_newcomers_displace_the_longest_silent_sender_but_not_its_history() {
         Verdict::Valid
     );
     assert_eq!(verdict(&mut receiver, &pki.vehicle(0).message(32, NOW).sign()), Verdict::Replay);
+}
+
+#[test]
+fn without_a_clock_the_first_sender_after_a_pause_is_not_taken_for_silent() {
+    let pki = Pki::default();
+    let mut capacity = small();
+    capacity.senders = 3;
+    let mut receiver = receiver_with(capacity, &[&pki.root, &pki.ca]);
+    let mut verdict = |spdu: Vec<u8>| receiver.verify(Message::new(&spdu, None)).verdict();
+    for (number, time) in [(0, NOW), (10, NOW + 600 * SECOND)] {
+        let vehicle = pki.vehicle(number);
+        assert_eq!(verdict(vehicle.message(32, time).sign()), Verdict::Valid);
+        for other in 1..5 {
+            let mut forged = pki.vehicle(number + other).message(32, time).sign();
+            *forged.last_mut().unwrap() ^= 1;
+            assert_eq!(verdict(forged), Verdict::BadSignature);
+        }
+        assert_eq!(verdict(vehicle.message(32, time + 1).by_digest().sign()), Verdict::Valid);
+    }
 }
 
 #[test]
