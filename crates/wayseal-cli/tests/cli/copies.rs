@@ -133,3 +133,28 @@ fn what_follows_a_message_is_not_forwarded_and_one_that_is_too_long_stops_no_oth
     run.assert(0, "item 1 is too long to forward");
     assert_eq!(datagram(&behind), short);
 }
+
+#[test]
+fn records_read_the_same_on_lines_in_an_array_or_indented() {
+    let folder = Folder::new();
+    let spdu = Pki::default().vehicle(0).message(32, NOW).sign();
+    let heard = |unit| Heard { time: NOW, unit, spdu: spdu.clone(), verdict: "" }.json(0);
+    let lines = [1, 2, 1].map(heard);
+    let records = lines.each_ref().map(|it| it.parse::<serde_json::Value>().unwrap());
+    let verdicts = |text: String| {
+        folder.write("dump", text);
+        folder.run("verify --trust ca.oer --format jsonl dump").column("verdict")
+    };
+    for text in [
+        lines.join("\n"),
+        format!("[\n{}\n]", lines.join(",\n")),
+        serde_json::to_string(&records).unwrap(),
+        serde_json::to_string_pretty(&records).unwrap(),
+        format!("{:#}", serde_json::json!({ "records": records })),
+        records.each_ref().map(|it| format!("{it:#}")).join("\n"),
+    ] {
+        assert_eq!(verdicts(text), ["valid", "copy", "replay"]);
+    }
+    let damaged = lines[1].replacen(':', "::", 1);
+    assert_eq!(verdicts([&lines[0], &damaged[..]].join("\n")), ["valid", "malformed"]);
+}

@@ -3,6 +3,7 @@
 mod dump;
 mod encoding;
 mod form;
+mod json;
 mod log_line;
 mod passages;
 
@@ -105,6 +106,9 @@ impl Text {
         while self.passages.ready.is_empty() {
             // What was gathered goes out before a failure is reported.
             if source.peek(1).is_empty() {
+                if let Form::Log(encoding) = self.form {
+                    self.passages.end_object(encoding);
+                }
                 self.passages.close();
                 if self.passages.ready.is_empty() {
                     source.check_failure()?;

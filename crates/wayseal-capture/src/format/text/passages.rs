@@ -7,8 +7,9 @@ use wayseal::Time;
 
 use super::dump::{self, Dump, Row};
 use super::encoding::Encoding;
+use super::json::{self, Object};
 use super::log_line::{self, Decoded};
-use crate::format::record::{PIPELINE_MARK, PipelineRecord};
+use crate::format::record::PipelineRecord;
 
 /// Bytes that hold a message or several, or what is wrong with their text.
 pub(super) struct Passage {
@@ -33,6 +34,7 @@ pub(super) struct Passages {
     /// The one that the next line may continue.
     open: Option<Passage>,
     dump: Option<Dump>,
+    object: Object,
     /// What the line before says about a dump that follows it.
     heading_time: Option<Time>,
     is_derived: bool,
@@ -72,6 +74,38 @@ impl Passages {
     }
 
     pub(super) fn take_logged(&mut self, line: &str, number: u64, encoding: Encoding) {
+        if self.object.gives_way_to(line) {
+            self.end_object(encoding);
+        } else if self.object.lines.is_empty() {
+            return self.take_line(line, number, encoding);
+        }
+        if !self.object.push(number, line) {
+            self.end_object(encoding);
+        }
+    }
+
+    /// The lines of an object that is no record are those of a log.
+    pub(super) fn end_object(&mut self, encoding: Encoding) {
+        let object = std::mem::take(&mut self.object);
+        match object.records().zip(object.lines.first()) {
+            Some((records, (number, _))) => self.take_records(records, *number),
+            None => object.lines.iter().for_each(|it| self.take_line(&it.1, it.0, encoding)),
+        }
+    }
+
+    fn take_records(&mut self, records: Vec<PipelineRecord>, number: u64) {
+        self.close();
+        self.heading_time = None;
+        self.ready.extend(records.into_iter().map(|PipelineRecord { time, unit, message }| {
+            Passage {
+                unit,
+                content: message.map_err(Into::into),
+                ..Passage::starting(number, time)
+            }
+        }));
+    }
+
+    fn take_line(&mut self, line: &str, number: u64, encoding: Encoding) {
         match (Row::parse(line), &mut self.dump) {
             (Some(row), Some(dump)) if !row.is_first() => dump.push(&row),
             (Some(row), _) if row.is_first() || row.is_full() => {
@@ -87,14 +121,8 @@ impl Passages {
                 if log_line::is_comment(line) {
                     return;
                 }
-                if line.contains(PIPELINE_MARK)
-                    && let Ok(PipelineRecord { time, unit, message }) =
-                        PipelineRecord::parse(line.as_bytes())
-                {
-                    self.heading_time = None;
-                    let content = message.map_err(Into::into);
-                    let passage = Passage { unit, content, ..Passage::starting(number, time) };
-                    return self.ready.push_back(passage);
+                if let Some(records) = json::records(line) {
+                    return self.take_records(records, number);
                 }
                 let time = log_line::time(line);
                 let messages = log_line::messages(line, Some(encoding));
