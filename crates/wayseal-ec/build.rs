@@ -36,8 +36,11 @@ fn main() -> io::Result<()> {
     } else if env::var_os("CARGO_CFG_TARGET_ARCH").is_some_and(|arch| arch == "x86_64") {
         println!("cargo::rustc-cfg=vector_backends");
     }
-    if env::var("TARGET").is_ok_and(|target| target.starts_with("thumbv7em-")) {
-        println!("cargo::rustc-cfg=cortex_m4");
+    let target = env::var("TARGET").unwrap_or_default();
+    if ["thumbv7em-", "armv7-", "arm-unknown-linux-"].iter().any(|it| target.starts_with(it)) {
+        println!("cargo::rustc-cfg=umaal");
+    } else if target.starts_with("thumbv7m-") {
+        println!("cargo::rustc-cfg=early_ending_multiplier");
     }
 
     let kib = env::var(TABLE_VARIABLE).unwrap_or(if has_small_stack { "8" } else { "512" }.into());

@@ -20,7 +20,7 @@ enum Instructions {
 }
 
 impl Backend {
-    /// One signature at a time, in machine words. On Cortex-M4 and M7 its field is assembly.
+    /// One signature at a time, in machine words. On 32-bit Arm with `umaal`, its field is assembly.
     pub const PORTABLE: Self = Self(Instructions::Portable);
 
     /// Four signatures at a time, if this processor has AVX2.

@@ -32,6 +32,9 @@ impl<F: Field> Jacobian<F> {
     /// dbl-2001-b with the result scaled by 1/2, which removes the small multiples. 4M + 4S.
     #[inline(never)]
     pub(crate) fn double(&mut self) {
+        if F::double_point([&mut self.x, &mut self.y, &mut self.z]) {
+            return;
+        }
         F::compiled(
             #[inline(always)]
             || {
@@ -56,6 +59,9 @@ impl<F: Field> Jacobian<F> {
             #[inline(always)]
             || {
                 let was_identity = self.z.zero_lanes();
+                if F::add_point([&mut self.x, &mut self.y, &mut self.z], other) {
+                    return was_identity;
+                }
                 let zz = self.z.square();
                 let zzz = zz * self.z;
                 let dx = F::reduce(other.0 * zz - self.x);

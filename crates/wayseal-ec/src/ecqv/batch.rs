@@ -18,7 +18,7 @@ use crate::mul::multi::{SMALL_STACK_TERMS, Weight};
 use crate::mul::sum;
 use crate::mul::window::Windowed;
 use crate::point::{Jacobian, total_vartime};
-use crate::secret::group::{Group, multiply_add_plain};
+use crate::secret::group::{Group, SecretScalar, multiply_add_plain};
 use crate::verify::p256::{self, ORDER, Scalar};
 use crate::{Backend, Curve, PublicKey, SecretKey};
 
@@ -79,8 +79,8 @@ fn equation_holds(
         p256::decode_all_vartime(backend, &encoded, &mut |_, point| {
             weighted.extend([(point, Weight::random(rng))])
         });
-        let mut inverses: heapless::Vec<_, CHUNK> =
-            chunk.iter().map(|response| P256Prime::reduce(&response.hash.0)).collect();
+        let hash_of = |it: &Response| Scalar::from_integer(&limbs::from_be_bytes(&it.hash.0));
+        let mut inverses: heapless::Vec<_, CHUNK> = chunk.iter().map(hash_of).collect();
         if weighted.len() < chunk.len() || inverses.iter().any(|hash| hash.is_zero()) {
             return None;
         }
@@ -91,12 +91,18 @@ fn equation_holds(
             chunk.iter().zip(&weighted).zip(&inverses).zip(hashes)
         {
             let factor = weight.to_scalar() * inverse;
-            let key = multiply_add_plain(hash, response.request_secret, response.contribution);
+            let key = multiply_add_plain(
+                hash.for_secrets(),
+                response.request_secret,
+                response.contribution,
+            );
             if !response.is_on(Curve::NistP256) || declassify(limbs::is_zero(&key)) {
                 return None;
             }
-            *generator_scalar =
-                Scalar::add_integers(&generator_scalar, &factor.times_integer(&key));
+            *generator_scalar = SecretScalar::add_integers(
+                &generator_scalar,
+                &factor.for_secrets().times_integer(&key),
+            );
             issuer_scalar = issuer_scalar + factor;
         }
         // One at a time, the issuer's term can share the last chunk's doublings. In lanes it cannot.
@@ -116,7 +122,7 @@ fn equation_holds(
     }
     let left = P256Prime::times_generator(
         Curve::NistP256,
-        &Zeroizing::new(Scalar::from_integer(&generator_scalar)),
+        &Zeroizing::new(SecretScalar::from_integer(&generator_scalar)),
         None,
     )?;
     Some(declassify(left.equals(&p256::public_key(right?))))

@@ -120,7 +120,7 @@ pub fn issue(
 ) -> Option<Issued> {
     let curve = Some(issuer.curve()).filter(|&curve| curve == request.curve())?;
     let mut nonces =
-        Nonces::new(b"ECQV", rng, &[issuer.expose_bytes(), request.to_sec1().as_ref()]);
+        Nonces::new(b"ECQV", curve, rng, &[issuer.expose_bytes(), request.to_sec1().as_ref()]);
     // A zero hash or contribution has negligible probability, so a run of them is a broken `certify`.
     (0..4).find_map(|_| with_group!(curve, G => try_issue::<G>(issuer, request, &nonces.next::<G>(), &mut certify)))
 }

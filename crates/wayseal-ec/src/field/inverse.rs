@@ -40,7 +40,7 @@ pub(super) fn invert_vartime<M: Modulus>(value: &Limbs) -> WideInverse {
     while state.g != [0; DIGITS] {
         state.apply::<M>(&steps_vartime(&mut delta, state.f[0], state.g[0]));
     }
-    state.finish(&M::PRIME)
+    state.finish(const { &to_signed(&M::PRIME) })
 }
 
 /// As [`invert_vartime`], in constant time. Starting from δ = 1/2, 590 steps are enough for 256
@@ -51,10 +51,11 @@ pub(super) fn invert<M: Modulus>(value: &Limbs) -> WideInverse {
     for _ in 0..590u32.div_ceil(STEPS) {
         state.apply::<M>(&steps(&mut twice_delta, state.f[0], state.g[0]));
     }
-    state.finish(&M::PRIME)
+    state.finish(const { &to_signed(&M::PRIME) })
 }
 
-#[inline(always)]
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline(always))]
 fn steps(twice_delta: &mut isize, f: isize, g: isize) -> Transition {
     // Each array is the value, then its row of the transition.
     let mut f = [f, 1, 0];
@@ -67,8 +68,14 @@ fn steps(twice_delta: &mut isize, f: isize, g: isize) -> Transition {
             let f = &mut f[i];
             let g = &mut g[i];
             // An odd g has f added, or subtracted if δ is positive. Then f + (g − f) is the old g.
-            *g = g.wrapping_add((*f ^ positive).wrapping_sub(positive) & odd);
-            *f = f.wrapping_add(*g & swap);
+            if cfg!(target_arch = "arm") {
+                // There a short multiply-add is one instruction, of constant time.
+                *g = g.wrapping_add(f.wrapping_mul(opaque(odd & (positive | 1))));
+                *f = f.wrapping_sub(g.wrapping_mul(opaque(swap)));
+            } else {
+                *g = g.wrapping_add((*f ^ positive).wrapping_sub(positive) & odd);
+                *f = f.wrapping_add(*g & swap);
+            }
         });
         *twice_delta = (*twice_delta ^ swap).wrapping_sub(swap).wrapping_add(2);
         g[0] >>= 1;
@@ -109,7 +116,7 @@ fn steps_vartime(delta: &mut isize, mut f: isize, mut g: isize) -> Transition {
 impl State {
     fn new<M: Modulus>(value: &Limbs) -> Self {
         Self {
-            f: to_signed(&M::PRIME),
+            f: const { to_signed(&M::PRIME) },
             g: to_signed(value),
             d: [0; DIGITS],
             e: to_signed(&M::R_SQUARED),
@@ -119,28 +126,29 @@ impl State {
     /// Grows |d| and |e| by at most one prime.
     #[inline(always)]
     fn apply<M: Modulus>(&mut self, transition: &Transition) {
-        let prime = const { to_signed(&M::PRIME) };
-        let exact = |row: &[isize; 2]| combine([(row[0], &self.f), (row[1], &self.g)]);
-        let modular = |row: &[isize; 2]| {
-            let low = row[0].wrapping_mul(self.d[0]).wrapping_add(row[1].wrapping_mul(self.e[0]));
-            let multiple = low.wrapping_mul(M::NEGATED_INVERSE as isize) & LOW;
-            combine([(row[0], &self.d), (row[1], &self.e), (multiple, &prime)])
+        let Self { f, g, d, e } = self;
+        let prime = const { &to_signed(&M::PRIME) };
+        let multiple = |row: &[isize; 2]| {
+            let low = row[0].wrapping_mul(d[0]).wrapping_add(row[1].wrapping_mul(e[0]));
+            low.wrapping_mul(M::NEGATED_INVERSE as isize) & LOW
         };
-        *self = Self {
-            f: exact(&transition[0]),
-            g: exact(&transition[1]),
-            d: modular(&transition[0]),
-            e: modular(&transition[1]),
-        };
+        let multiples = [multiple(&transition[0]), multiple(&transition[1])];
+        if M::AVOIDS_LONG_MULTIPLY {
+            transform::<true, true>(f, g, transition, [0; 2], prime);
+            transform::<true, true>(d, e, transition, multiples, prime);
+        } else {
+            transform::<false, false>(f, g, transition, [0; 2], prime);
+            transform::<true, false>(d, e, transition, multiples, prime);
+        }
     }
 
     /// With f = ±1, the inverse is ±d. Adding more primes than there were rounds makes it positive.
-    fn finish(&self, prime: &Limbs) -> WideInverse {
-        let sign = (self.f[DIGITS - 1] >> (isize::BITS - 1) | 1) as Wide;
+    fn finish(&self, prime: &Signed) -> WideInverse {
+        let sign = opaque(self.f[DIGITS - 1] >> (isize::BITS - 1));
         let mut carry = 0;
         let mut words = [0; 6];
-        for (i, prime) in to_signed(prime).into_iter().enumerate() {
-            carry += sign * self.d[i] as Wide + ROUND_BOUND * prime as Wide;
+        for (i, &prime) in prime.iter().enumerate() {
+            carry += ((self.d[i] ^ sign) - sign) as Wide + ROUND_BOUND * prime as Wide;
             let digit = (carry as isize & LOW) as u64;
             let start = i * STEPS as usize;
             words[start / 64] |= digit << (start % 64);
@@ -152,24 +160,43 @@ impl State {
     }
 }
 
-/// A sum of products that is a multiple of 2^STEPS, divided by 2^STEPS.
 #[inline(always)]
-fn combine<const N: usize>(terms: [(isize, &Signed); N]) -> Signed {
-    let mut result = [0; DIGITS];
-    let mut carry: Wide = 0;
+fn product<const BY_HALVES: bool>(a: isize, b: isize) -> Wide {
+    #[cfg(not(target_pointer_width = "64"))]
+    if BY_HALVES {
+        return super::halves::signed_product(a, b);
+    }
+    a as Wide * b as Wide
+}
+
+/// Maps (a, b) by `transition`, and divides by 2^STEPS. With `MODULAR`, it first adds the multiples
+/// of the prime that make the division exact.
+#[cfg_attr(small_stack, inline(never))]
+#[cfg_attr(not(small_stack), inline(always))]
+fn transform<const MODULAR: bool, const BY_HALVES: bool>(
+    a: &mut Signed,
+    b: &mut Signed,
+    transition: &Transition,
+    multiples: [isize; 2],
+    prime: &Signed,
+) {
+    let mut carries: [Wide; 2] = [0; 2];
     for i in 0..DIGITS {
-        unrolled!(term in [0, 1, 2] {
-            if let Some(&(factor, value)) = terms.get(term) {
-                carry += factor as Wide * value[i] as Wide;
+        unrolled!(row in [0, 1] {
+            carries[row] += product::<BY_HALVES>(transition[row][0], a[i]);
+            carries[row] += product::<BY_HALVES>(transition[row][1], b[i]);
+            if MODULAR {
+                carries[row] += product::<BY_HALVES>(multiples[row], prime[i]);
             }
         });
         if i > 0 {
-            result[i - 1] = carry as isize & LOW;
+            a[i - 1] = carries[0] as isize & LOW;
+            b[i - 1] = carries[1] as isize & LOW;
         }
-        carry >>= STEPS;
+        carries = [carries[0] >> STEPS, carries[1] >> STEPS];
     }
-    result[DIGITS - 1] = carry as isize;
-    result
+    a[DIGITS - 1] = carries[0] as isize;
+    b[DIGITS - 1] = carries[1] as isize;
 }
 
 #[cfg_attr(small_stack, inline(never))]

@@ -2,9 +2,11 @@
 //!
 //! Code for one architecture lies in the folder of that name. All `unsafe` of the crate is here.
 
-#[cfg(cortex_m4)]
-mod armv7em;
+#[cfg(umaal)]
+mod arm;
 mod entry;
+#[cfg(not(target_pointer_width = "64"))]
+mod halves;
 mod inverse;
 pub(crate) mod limbs;
 mod modulus;
@@ -15,11 +17,11 @@ pub(crate) mod x86_64;
 
 use core::ops::{Add, Mul, Sub};
 
-#[cfg(cortex_m4)]
-use armv7em as modular;
+#[cfg(umaal)]
+use arm as modular;
 pub use entry::TableEntry;
-pub(crate) use modulus::{Modulus, P256Prime};
-#[cfg(not(any(cortex_m4, target_pointer_width = "64")))]
+pub(crate) use modulus::{Modulus, P256Prime, Secret};
+#[cfg(not(any(umaal, target_pointer_width = "64")))]
 use portable::words32 as modular;
 #[cfg(target_pointer_width = "64")]
 use portable::words64 as modular;
@@ -92,7 +94,7 @@ pub(crate) trait Field:
 
     fn negate_in(self, lanes: LaneMask) -> Self;
 
-    /// Loads each lane's x and y, negating y in the lanes of `negate`.
+    /// Loads each lane's x and y, negating y in the lanes of `negate`, which is public.
     fn gather_unreduced<'a>(
         entry: impl Fn(usize) -> &'a TableEntry,
         negate: LaneMask,
@@ -105,6 +107,18 @@ pub(crate) trait Field:
         index: &PerLane<u16>,
         negate: LaneMask,
     ) -> Unreduced<Self>;
+
+    /// Doubles a Jacobian point, if this back end has a routine for it. Returns whether it has.
+    #[inline(always)]
+    fn double_point(_point: [&mut Self; 3]) -> bool {
+        false
+    }
+
+    /// The same for adding an affine point that has another x.
+    #[inline(always)]
+    fn add_point(_point: [&mut Self; 3], _other: &(Self, Self)) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn reduce_both((x, y): Unreduced<Self>) -> (Self, Self) {

@@ -10,6 +10,23 @@ pub(crate) trait Modulus: Copy + 'static {
     const R_SQUARED: Limbs = times_power_of_two([1, 0, 0, 0], 512, &Self::PRIME);
     /// That prime has a reduction of its own.
     const IS_P256_PRIME: bool = false;
+    /// Whether products are made from halves of words.
+    const AVOIDS_LONG_MULTIPLY: bool = false;
+}
+
+/// The same prime, for residues that are secret. Only the Cortex-M3 computes on them differently.
+#[cfg(not(early_ending_multiplier))]
+pub(crate) type Secret<M> = M;
+
+#[cfg(early_ending_multiplier)]
+#[derive(Clone, Copy)]
+pub(crate) struct Secret<M>(M);
+
+#[cfg(early_ending_multiplier)]
+impl<M: Modulus> Modulus for Secret<M> {
+    const PRIME: Limbs = M::PRIME;
+    const IS_P256_PRIME: bool = M::IS_P256_PRIME;
+    const AVOIDS_LONG_MULTIPLY: bool = true;
 }
 
 const fn negated_inverse(odd: u64) -> u64 {

@@ -1,13 +1,13 @@
 //! The back end with one lane: integers modulo a 256-bit prime, in Montgomery form with R = 2^256.
 //!
 //! Values are always fully reduced, sums too, and test builds check that.
-//! Everything not named `_vartime` runs in constant time.
+//! Everything not named `_vartime` runs in constant time, on the Cortex-M3 only modulo a [`Secret`].
 
 use core::marker::PhantomData;
 use core::ops::{Add, Mul, Neg, Sub};
 
 use super::limbs::{self, Limbs};
-use super::modulus::{Modulus, times_power_of_two};
+use super::modulus::{Modulus, Secret, times_power_of_two};
 use super::{Field, LaneMask, PerLane, TableEntry, inverse, modular};
 
 #[derive(Clone, Copy)]
@@ -63,6 +63,22 @@ impl<M: Modulus> Residue<M> {
         limbs::is_zero(&self.0)
     }
 
+    /// The same value, to be combined with secrets.
+    pub(crate) fn for_secrets(self) -> Residue<Secret<M>> {
+        Residue::raw(self.0)
+    }
+
+    /// A point, or its negative. A branch is cheaper on a controller, and a selection on a host.
+    #[inline(always)]
+    fn signed_vartime(mut point: (Self, Self), negate: LaneMask) -> (Self, Self) {
+        if !cfg!(small_stack) {
+            point.1 = point.1.negate_in(negate);
+        } else if negate & 1 == 1 {
+            point.1 = -point.1;
+        }
+        point
+    }
+
     /// Zero gives zero.
     pub(crate) fn invert(self) -> Self {
         Self::from_wide(inverse::invert::<M>(&self.0))
@@ -74,6 +90,9 @@ impl<M: Modulus> Residue<M> {
 
     /// Inverts every value with one inversion (Montgomery's trick). None may be zero.
     pub(crate) fn invert_all_vartime<const N: usize>(values: &mut heapless::Vec<Self, N>) {
+        if let [only] = &mut values[..] {
+            return *only = only.invert_vartime();
+        }
         let mut product = Self::ONE;
         let before: heapless::Vec<Self, N> = values
             .iter()
@@ -121,7 +140,7 @@ impl<M: Modulus> Neg for Residue<M> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        Self::ZERO - self
+        Self::raw(modular::sub::<M>(&[0; 4], &self.0))
     }
 }
 
@@ -163,6 +182,24 @@ impl<M: Modulus> Field for Residue<M> {
         Self::from_wide(inverse::invert_vartime::<M>(&self.0))
     }
 
+    #[cfg(umaal)]
+    #[inline(always)]
+    fn double_point([x, y, z]: [&mut Self; 3]) -> bool {
+        if M::IS_P256_PRIME {
+            modular::double(&mut x.0, &mut y.0, &mut z.0);
+        }
+        M::IS_P256_PRIME
+    }
+
+    #[cfg(umaal)]
+    #[inline(always)]
+    fn add_point([x, y, z]: [&mut Self; 3], other: &(Self, Self)) -> bool {
+        if M::IS_P256_PRIME {
+            modular::add_distinct(&mut x.0, &mut y.0, &mut z.0, &other.0.0, &other.1.0);
+        }
+        M::IS_P256_PRIME
+    }
+
     #[inline(always)]
     fn splat(value: Self) -> Self {
         value
@@ -195,8 +232,7 @@ impl<M: Modulus> Field for Residue<M> {
         entry: impl Fn(usize) -> &'a TableEntry,
         negate: LaneMask,
     ) -> (Self, Self) {
-        let (x, y) = entry(0).coordinates();
-        (x, y.negate_in(negate))
+        Self::signed_vartime(entry(0).coordinates(), negate)
     }
 
     #[inline(always)]
@@ -210,8 +246,7 @@ impl<M: Modulus> Field for Residue<M> {
         index: &PerLane<u16>,
         negate: LaneMask,
     ) -> (Self, Self) {
-        let (x, y) = table[usize::from(index[0])];
-        (x, y.negate_in(negate))
+        Self::signed_vartime(table[usize::from(index[0])], negate)
     }
 }
 

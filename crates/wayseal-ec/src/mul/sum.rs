@@ -1,37 +1,42 @@
 //! Sums of multiples of public points, one sum in each lane.
 
 use super::comb::{BLOCKS, Combs};
-use super::window::{self, Windowed};
-use crate::field::{Field, LaneMask};
+use super::window::Windowed;
+use crate::field::{Field, LaneMask, Residue};
 use crate::point::{Affine, Jacobian, add_to_each_vartime};
 
 /// Below this many additions, an inversion costs more than affine formulas save.
 const ADDITIONS_PER_INVERSION: usize = 32;
 
-/// Adds up at least one term on a shared chain of doublings (Straus). Right for all inputs.
+/// Adds up terms on a shared chain of doublings (Straus). Right for all inputs.
 pub(crate) fn interleaved_vartime<F: Field>(
     windowed: &[Windowed<F>],
     combs: &[Combs],
 ) -> Jacobian<F> {
-    let steps = match windowed {
-        [] => combs.iter().map(|comb| comb.shape.spacing).max().unwrap_or(0),
-        _ => (window::WINDOWS - 1) * window::WIDTH + 1,
-    };
+    let comb_steps = combs.iter().map(|comb| comb.shape.spacing).max().unwrap_or(0);
+    let steps = if windowed.is_empty() { comb_steps } else { Windowed::<F>::STEPS };
     F::compiled(
         #[inline(always)]
         || {
             let mut sum = None;
             for offset in (0..steps).rev() {
-                for comb in combs.iter().filter(|comb| (1..=comb.shape.spacing).contains(&offset)) {
-                    (0..BLOCKS).for_each(|block| comb.prefetch_vartime::<F>(block, offset - 1));
+                if cfg!(vector_backends) && offset <= comb_steps {
+                    for comb in
+                        combs.iter().filter(|comb| (1..=comb.shape.spacing).contains(&offset))
+                    {
+                        (0..BLOCKS).for_each(|block| comb.prefetch_vartime::<F>(block, offset - 1));
+                    }
                 }
                 if let Some(sum) = &mut sum {
                     Jacobian::double(sum);
                 }
-                if offset % window::WIDTH == 0 {
-                    for term in windowed {
-                        accumulate(&mut sum, &term.addend_vartime(offset / window::WIDTH));
+                for term in windowed {
+                    if let Some(addend) = &term.addend_vartime(offset) {
+                        accumulate(&mut sum, addend);
                     }
+                }
+                if offset >= comb_steps {
+                    continue;
                 }
                 for comb in combs.iter().filter(|comb| offset < comb.shape.spacing) {
                     for block in (0..BLOCKS).filter(|&block| offset < comb.shape.columns_in(block))
@@ -43,7 +48,7 @@ pub(crate) fn interleaved_vartime<F: Field>(
                     }
                 }
             }
-            sum.expect("there is a term")
+            sum.unwrap_or(Jacobian { x: F::one(), y: F::one(), z: F::splat(Residue::ZERO) })
         },
     )
 }

@@ -1,29 +1,46 @@
-//! Fixed signed windows, for points that have no table.
+//! Signed windows, for points that have no table. Lanes need fixed ones. A single lane lets them
+//! slide, which saves a third of the additions.
 
 use super::recode::{self, Digits, SignedBits};
-use crate::field::limbs::Limbs;
+use crate::field::limbs::{self, Limbs};
 use crate::field::{Field, MAX_LANES};
 use crate::point::{Affine, Jacobian};
 
 pub(crate) const WIDTH: usize = if cfg!(small_stack) { 4 } else { 5 };
 pub(crate) const WINDOWS: usize = 256usize.div_ceil(WIDTH);
 pub(crate) const MULTIPLES: usize = 1 << (WIDTH - 1);
+/// A sliding window can carry past a scalar's last bit.
+const POSITIONS: usize = 257;
 
 /// A multiple of each lane's own point.
 pub(crate) struct Windowed<F> {
     multiples: heapless::Vec<[Affine<F>; MULTIPLES], 1>,
-    digits: heapless::Vec<Digits, MAX_LANES>,
+    /// For several lanes.
+    digits: heapless::Vec<Digits, { if MAX_LANES > 1 { MAX_LANES } else { 0 } }>,
+    /// For one lane.
+    sparse: [i8; POSITIONS],
 }
 
 impl<F: Field> Windowed<F> {
+    /// How many places of a scalar can have an addend.
+    pub(crate) const STEPS: usize =
+        if F::LANES == 1 { POSITIONS } else { (WINDOWS - 1) * WIDTH + 1 };
+
     /// Takes one scalar for each lane in use.
     pub(crate) fn new_vartime(
         point: &Affine<F>,
         scalars: impl Iterator<Item = Limbs>,
         order: &Limbs,
     ) -> Self {
-        let digits = scalars.map(|scalar| digits(&scalar, order)).collect();
-        let mut windowed = Self { multiples: heapless::Vec::new(), digits };
+        let mut windowed =
+            Self { multiples: heapless::Vec::new(), digits: heapless::Vec::new(), sparse: [0; _] };
+        for scalar in scalars {
+            if F::LANES == 1 {
+                write_sparse_vartime(&scalar, &mut windowed.sparse);
+            } else {
+                windowed.digits.extend([digits(&scalar, order)]);
+            }
+        }
         odd_multiples_vartime::<F, MULTIPLES, 1>(
             &mut windowed.multiples,
             core::slice::from_ref(point),
@@ -31,11 +48,39 @@ impl<F: Field> Windowed<F> {
         windowed
     }
 
+    /// What is added when `offset` doublings remain.
     #[inline(always)]
-    pub(crate) fn addend_vartime(&self, window: usize) -> Affine<F> {
-        let digit = |lane| recode::of_lane(&self.digits, lane)[window];
-        let (index, negate) = recode::split_lanes::<F>(digit, WIDTH);
-        F::reduce_both(F::pick_vartime(&self.multiples[0], &index, negate))
+    pub(crate) fn addend_vartime(&self, offset: usize) -> Option<Affine<F>> {
+        let (index, negate) = if F::LANES == 1 {
+            let digit = Some(self.sparse[offset]).filter(|&digit| digit != 0)?;
+            ([u16::from(digit.unsigned_abs() / 2); MAX_LANES], (digit < 0).into())
+        } else if offset.is_multiple_of(WIDTH) {
+            recode::split_lanes::<F>(
+                |lane| recode::of_lane(&self.digits, lane)[offset / WIDTH],
+                WIDTH,
+            )
+        } else {
+            return None;
+        };
+        Some(F::reduce_both(F::pick_vartime(&self.multiples[0], &index, negate)))
+    }
+}
+
+/// The non-adjacent form: odd digits below 2^WIDTH, with at least WIDTH zeros between them.
+fn write_sparse_vartime(scalar: &Limbs, digits: &mut [i8; POSITIONS]) {
+    let bytes = limbs::to_be_bytes(scalar);
+    let byte = |index: usize| bytes.get(31usize.wrapping_sub(index)).map_or(0, |&it| i32::from(it));
+    let mut position = 0;
+    let mut carry = 0;
+    while position < POSITIONS {
+        let bits = (byte(position / 8) | byte(position / 8 + 1) << 8) >> (position % 8);
+        let value = (bits & ((2 << WIDTH) - 1)) + carry;
+        if value & 1 == 1 {
+            carry = value >> WIDTH;
+            digits[position] = (value - (carry << (WIDTH + 1))) as i8;
+            position += WIDTH;
+        }
+        position += 1;
     }
 }
 

@@ -8,9 +8,10 @@ use elliptic_curve::group::{Curve as _, Group as _};
 use elliptic_curve::point::AffineCoordinates;
 use zeroize::{Zeroize, Zeroizing};
 
-use crate::curves::P256Prime;
+use crate::curves::{P256Order, P256Prime};
 use crate::declassify;
 use crate::field::limbs::{self, Limbs};
+use crate::field::{Residue, Secret};
 use crate::foreign::{self, Foreign};
 use crate::key::MAX_FIELD_LEN;
 use crate::mul::secret;
@@ -19,6 +20,8 @@ use crate::{Curve, PublicKey, SecretKey, generator};
 
 /// A big-endian integer as long as its curve's field, from the start of the array.
 pub(crate) type Integer = Zeroizing<[u8; MAX_FIELD_LEN]>;
+
+pub(crate) type SecretScalar = Residue<Secret<P256Order>>;
 
 pub(crate) trait Group {
     type Scalar: Copy + Add<Output = Self::Scalar> + Mul<Output = Self::Scalar> + Zeroize;
@@ -78,17 +81,17 @@ fn integer(bytes: &[u8]) -> Integer {
 
 /// `factor·a + b` as a plain integer, for keys on P-256.
 pub(crate) fn multiply_add_plain(
-    factor: p256::Scalar,
+    factor: SecretScalar,
     a: &SecretKey,
     b: &SecretKey,
 ) -> Zeroizing<Limbs> {
     let [a, b] =
         [a, b].map(|key| key.expose_bytes().first_chunk().map_or([0; 4], limbs::from_be_bytes));
-    Zeroizing::new(p256::Scalar::add_integers(&factor.times_integer(&a), &b))
+    Zeroizing::new(SecretScalar::add_integers(&factor.times_integer(&a), &b))
 }
 
 impl Group for P256Prime {
-    type Scalar = p256::Scalar;
+    type Scalar = SecretScalar;
 
     #[inline]
     fn reduce(integer: &[u8]) -> Self::Scalar {
@@ -124,14 +127,14 @@ impl Group for P256Prime {
         offset: Option<&PublicKey>,
     ) -> Option<PublicKey> {
         let scalar = Zeroizing::new(scalar.to_integer());
-        let offset = offset.map(|it| p256::entry_of(it).coordinates());
+        let offset = offset.map(|it| p256::entry_of(it).coordinates::<Secret<Self>>());
         secret::with_comb(generator::P256_FOR_SECRETS, &scalar, ORDER, offset.as_ref())
             .map(p256::public_key)
     }
 
     fn times(scalar: &Self::Scalar, point: &PublicKey) -> Option<PublicKey> {
         let scalar = Zeroizing::new(scalar.to_integer());
-        secret::with_point(&p256::entry_of(point).coordinates(), &scalar, ORDER)
+        secret::with_point(&p256::entry_of(point).coordinates::<Secret<Self>>(), &scalar, ORDER)
             .map(p256::public_key)
     }
 }

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha512};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
+use crate::key::MAX_FIELD_LEN;
 use crate::{Curve, PublicKey, declassify};
 use group::{Group, Integer, with_group};
 
@@ -61,7 +62,7 @@ impl SecretKey {
 
     /// A uniformly random key. The curve must be [one that is built](Curve::is_built).
     pub fn generate(curve: Curve, rng: &mut (impl CryptoRng + ?Sized)) -> Self {
-        let mut nonces = Nonces::new(b"key", rng, &[]);
+        let mut nonces = Nonces::new(b"key", curve, rng, &[]);
         loop {
             if let Some(key) =
                 with_group!(curve, G => Self::from_scalar::<G>(curve, &nonces.next::<G>()))
@@ -122,16 +123,19 @@ pub(crate) struct Nonces {
 }
 
 impl Nonces {
+    /// No input has more than 255 bytes. Those of a signature on P-256 fit one block of the hash.
     pub(crate) fn new(
         purpose: &[u8],
+        curve: Curve,
         rng: &mut (impl CryptoRng + ?Sized),
         inputs: &[&[u8]],
     ) -> Self {
-        let mut fresh = Zeroizing::new([0; 48]);
-        rng.fill_bytes(&mut *fresh);
+        let mut fresh = Zeroizing::new([0; MAX_FIELD_LEN]);
+        let fresh = &mut fresh[..curve.field_len()];
+        rng.fill_bytes(fresh);
         let mut hasher = Sha512::new();
-        for field in [purpose, &*fresh].iter().chain(inputs) {
-            hasher.update((field.len() as u32).to_be_bytes());
+        for field in [purpose, &[curve as u8], fresh].iter().chain(inputs) {
+            hasher.update([field.len() as u8]);
             hasher.update(field);
         }
         Self { seed: Zeroizing::new(hasher.finalize().into()), is_used: false }

@@ -15,7 +15,7 @@ impl SecretKey {
         let digest = &digest[..digest.len().min(self.curve.field_len())];
         self.sign_with(
             digest,
-            Nonces::new(b"ECDSA", rng, &[&[self.curve as u8], self.expose_bytes(), digest]),
+            Nonces::new(b"ECDSA", self.curve, rng, &[self.expose_bytes(), digest]),
         )
     }
 

@@ -25,7 +25,8 @@ pub(crate) fn entry_of(key: &PublicKey) -> TableEntry {
     TableEntry::new(x, y)
 }
 
-pub(crate) fn public_key((x, y): Affine<Element>) -> PublicKey {
+/// `M` is the prime of P-256, for public or for secret values.
+pub(crate) fn public_key<M: Modulus>((x, y): Affine<Residue<M>>) -> PublicKey {
     PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes())
 }
 

@@ -1,7 +1,7 @@
 //! Modular arithmetic in plain machine words, for any processor.
 
 #[cfg(not(target_pointer_width = "64"))]
-#[cfg_attr(cortex_m4, allow(dead_code))]
+#[cfg_attr(umaal, allow(dead_code))]
 pub(super) mod words32;
 #[cfg(target_pointer_width = "64")]
 pub(super) mod words64;

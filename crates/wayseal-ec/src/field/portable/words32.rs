@@ -3,7 +3,7 @@
 //! No operation is inlined: these processors have too few registers to gain, and little flash.
 
 use crate::field::limbs::{self, Limbs, unrolled};
-use crate::field::{Modulus, TableEntry};
+use crate::field::{Modulus, TableEntry, halves};
 
 type Words = [u32; 8];
 
@@ -34,7 +34,7 @@ pub(in crate::field) fn multiply<M: Modulus>(a: &Limbs, b: &Limbs) -> Limbs {
     let b = split(b);
     let mut product = [0; 16];
     for row in 0..8 {
-        product[row + 8] = add_row(&mut product[row..], &a, b[row]);
+        product[row + 8] = add_row::<M>(&mut product[row..], &a, b[row]);
     }
     let top = if M::IS_P256_PRIME { reduce_p256(&mut product) } else { reduce::<M>(&mut product) };
     let [_, _, _, _, _, _, _, _, high @ ..] = &product;
@@ -91,14 +91,23 @@ fn scan_coordinate<const COORDINATE: usize>(table: &[TableEntry], index: u16) ->
 
 /// Adds `a·word` to the first eight words of `sum`, and returns the word that overflows.
 #[inline(always)]
-fn add_row(sum: &mut [u32], a: &Words, word: u32) -> u32 {
+fn add_row<M: Modulus>(sum: &mut [u32], a: &Words, word: u32) -> u32 {
     let mut carry = 0;
-    each_word!(i {
-        let total = u64::from(a[i]) * u64::from(word) + u64::from(sum[i]) + u64::from(carry);
-        sum[i] = total as u32;
-        carry = (total >> 32) as u32;
-    });
+    each_word!(i { (sum[i], carry) = multiply_add::<M>(a[i], word, sum[i], carry) });
     carry
+}
+
+/// The low and the high word of `a·b + c + d`.
+#[inline(always)]
+fn multiply_add<M: Modulus>(a: u32, b: u32, c: u32, d: u32) -> (u32, u32) {
+    #[cfg(umaal)]
+    if !M::AVOIDS_LONG_MULTIPLY {
+        return crate::field::arm::multiply_add(a, b, c, d);
+    }
+    let product =
+        if M::AVOIDS_LONG_MULTIPLY { halves::product(a, b) } else { u64::from(a) * u64::from(b) };
+    let total = product + u64::from(c) + u64::from(d);
+    (total as u32, (total >> 32) as u32)
 }
 
 /// Adds the multiple of the prime that clears the low half, and returns the bit above the high one.
@@ -107,7 +116,7 @@ fn reduce<M: Modulus>(product: &mut [u32; 16]) -> u32 {
     let mut top = false;
     for row in 0..8 {
         let factor = product[row].wrapping_mul(M::NEGATED_INVERSE as u32);
-        let carry = add_row(&mut product[row..], &split(&M::PRIME), factor);
+        let carry = add_row::<M>(&mut product[row..], &split(&M::PRIME), factor);
         (product[row + 8], top) = product[row + 8].carrying_add(carry, top);
     }
     top.into()
