@@ -1,7 +1,9 @@
 fn main() {
     println!("cargo::rerun-if-changed=memory.x");
-    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
-    println!("cargo::rustc-link-arg=-Tlink.x");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "none") {
+        println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
+        println!("cargo::rustc-link-arg=-Tlink.x");
+    }
     println!("cargo::rustc-check-cfg=cfg(cortex_m4)");
     if std::env::var("TARGET").is_ok_and(|target| target.starts_with("thumbv7em")) {
         println!("cargo::rustc-cfg=cortex_m4");

@@ -27,7 +27,7 @@ impl<'a> Contender<'a> {
 }
 
 /// Ours, the peers whose times add up to its rival's, and the ratio aimed at.
-const TARGETS: [(&str, &[&str], f64); 23] = [
+const TARGETS: [(&str, &[&str], f64); 24] = [
     ("portable: warm", &["AWS-LC: verify"], 4.0),
     ("avx2: warm", &["AWS-LC: verify"], 6.0),
     ("avx512-ifma: warm", &["crypto_mb: verify"], 6.0),
@@ -47,8 +47,9 @@ const TARGETS: [(&str, &[&str], f64); 23] = [
     ("pairing: BLS sign", &["pairing: blst sign"], 1.0 / 1.05),
     ("pairing: BLS verify", &["pairing: blst verify"], 1.0 / 1.05),
     ("pairing: CAN frames, 64 a call", &["pairing: CAN frames singly"], 4.0),
-    ("pairing: bbs04 verify", &["pairing: blst pairing"], 1.0 / 4.0),
-    ("pairing: linkable verify", &["pairing: blst pairing"], 1.0 / 4.0),
+    ("pairing: BN254 pairing", &["pairing: arkworks BN254 pairing"], 0.95),
+    ("pairing: bbs04 verify", &["pairing: blst pairing"], 1.0 / 2.5),
+    ("pairing: linkable verify", &["pairing: blst pairing"], 1.0 / 2.5),
     ("pairing: ring A, 64 a call, new pids", &["pairing: blst pairing"], 1.0 / 1.6),
     ("pairing: ring H, 64 a call, new pids", &["pairing: blst pairing"], 1.0),
 ];

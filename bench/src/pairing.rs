@@ -1,16 +1,20 @@
-//! The pairing schemes on BLS12-381, beside `blst` on one thread. All verifiers start from bytes.
+//! The pairing schemes on BLS12-381 beside `blst`, and BN254's pairing beside arkworks', on one
+//! thread. All verifiers start from bytes.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
+use ark_ec::AffineRepr;
+use ark_ec::pairing::Pairing;
 use blst::{BLST_ERROR, blst_fp12, min_sig};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
+use wayseal_pairing::curve::Point;
 use wayseal_pairing::group::{Group, Manager, Scheme, Signature};
 use wayseal_pairing::ring::{
     Draft, Incoming, Lea, Profile, Receiver, RevocationList, SecurityModule, Settings, Trc,
 };
-use wayseal_pairing::{Bls12381, Decode, Encode, EpochLength, bls, can};
+use wayseal_pairing::{Bls12381, Bn254, Curve, Decode, Encode, EpochLength, bls, can};
 
 use crate::Contender;
 
@@ -49,6 +53,7 @@ pub(crate) fn contenders() -> Vec<Contender<'static>> {
             our_public.verify(MESSAGE, &Decode::from_bytes(&signature).unwrap()).is_ok()
         }),
     ];
+    all.extend(bn254());
     all.extend(frames);
     all.extend([Scheme::Bbs04, Scheme::Linkable].map(group_signature));
     all.extend(
@@ -57,6 +62,20 @@ pub(crate) fn contenders() -> Vec<Contender<'static>> {
             .flat_map(|it| [false, true].map(|is_known| ring_batch(it, is_known))),
     );
     all
+}
+
+fn bn254() -> [Contender<'static>; 2] {
+    let ours = || Bn254::pair(black_box(&[(Point::generator(), Point::generator())]));
+    let theirs = || {
+        let (p, q) =
+            black_box((ark_bn254::G1Affine::generator(), ark_bn254::G2Affine::generator()));
+        ark_bn254::Bn254::pairing(p, q)
+    };
+    let (our_value, their_value) = (ours(), theirs());
+    [
+        repeated("pairing: BN254 pairing", move || ours() == our_value),
+        repeated("pairing: arkworks BN254 pairing", move || theirs() == their_value),
+    ]
 }
 
 fn frames(key: &bls::SecretKey<Bls12381>) -> [Contender<'static>; 2] {

@@ -1,56 +1,50 @@
-//! What the images need from QEMU's MPS2 boards.
+//! What the images need from an emulated board, or from Linux under emulation.
 #![no_std]
 
 pub mod meter;
+#[cfg_attr(target_os = "none", path = "board/mod.rs")]
+#[cfg_attr(not(target_os = "none"), path = "linux.rs")]
+mod platform;
 mod provisioning;
 mod random;
 
-use cortex_m_semihosting::{debug, hio};
 pub use provisioning::Provisioning;
 pub use random::Generator;
 
-/// Ends the emulator with success.
-pub fn finish() -> ! {
-    exit(debug::EXIT_SUCCESS)
+/// Has an image start with this function, on either platform.
+#[macro_export]
+macro_rules! entry {
+    ($run:ident) => {
+        #[cfg_attr(target_os = "none", cortex_m_rt::entry)]
+        #[cfg_attr(not(target_os = "none"), unsafe(no_mangle))]
+        fn main() -> ! {
+            $run();
+            $crate::finish()
+        }
+    };
 }
 
-fn exit(status: debug::ExitStatus) -> ! {
-    loop {
-        debug::exit(status);
-    }
+/// Ends the emulator with success.
+pub fn finish() -> ! {
+    platform::exit(true)
 }
 
 /// Ends the emulator with a failure unless `holds`. `number` tells a vector or a message.
 pub fn check(holds: bool, what: &str, number: u64) {
     if !holds {
         print(&["failed: ", what], &[number.try_into().unwrap_or(u32::MAX)]);
-        exit(debug::EXIT_FAILURE)
+        platform::exit(false)
     }
 }
 
 /// Prints a line. It does without `core::fmt` and 64-bit division, which would count against the
 /// image's flash.
 pub fn print(texts: &[&str], numbers: &[u32]) {
-    let Ok(mut out) = hio::hstdout() else { return };
-    let mut write = |text: &str| out.write_all(text.as_bytes()).unwrap_or_default();
+    let mut write = platform::output();
     texts.iter().for_each(|text| write(text));
     for number in numbers {
         write(" ");
         write(itoa::Buffer::new().format(*number));
     }
     write("\n");
-}
-
-/// Ignoring the message lets the linker drop every panic's text.
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    print(&["panic"], &[]);
-    exit(debug::EXIT_FAILURE)
-}
-
-// A stack that overflows ends here.
-#[cortex_m_rt::exception]
-unsafe fn HardFault(frame: &cortex_m_rt::ExceptionFrame) -> ! {
-    print(&["hard fault at"], &[frame.pc()]);
-    exit(debug::EXIT_FAILURE)
 }

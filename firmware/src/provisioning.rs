@@ -1,18 +1,13 @@
 //! The data that is flashed beside the image: fields, each after its length in two bytes.
 
-const LEN: usize = 1 << 20;
-
-unsafe extern "C" {
-    static _provisioning: [u8; LEN];
-}
+pub(crate) const LEN: usize = 1 << 20;
 
 /// Reads the fields in the order in which `cargo xtask firmware` wrote them.
 pub struct Provisioning(&'static [u8]);
 
 impl Provisioning {
     pub fn open() -> Self {
-        // SAFETY: memory.x sets this much flash aside, and nothing writes to it.
-        Self(unsafe { &_provisioning })
+        Self(crate::platform::provisioning())
     }
 
     pub fn bytes(&mut self) -> &'static [u8] {

@@ -10,14 +10,49 @@ use crate::{cargo, output, run};
 
 const SYSROOT: &str = "target/sysroot";
 
-const ENGINE_AND_RECEIVER: &str =
-    "--lib --test against_p256 --test batches --test secrets --test wycheproof --test receiver";
+/// A Linux target under qemu-user.
+pub(crate) struct Linux {
+    pub(crate) name: &'static str,
+    pub(crate) target: &'static str,
+    /// Debian's name for its tools.
+    tools: &'static str,
+    emulator: &'static str,
+}
 
-/// A Linux target, with Debian's name for its tools, and its emulator.
-const ARM_LINUX: [(&str, &str, &str); 2] = [
-    ("aarch64-unknown-linux-gnu", "aarch64-linux-gnu", "qemu-aarch64"),
-    ("armv7-unknown-linux-gnueabihf", "arm-linux-gnueabihf", "qemu-arm"),
+pub(crate) const LINUX: [Linux; 4] = [
+    Linux {
+        name: "armv6",
+        target: "arm-unknown-linux-gnueabi",
+        tools: "arm-linux-gnueabi",
+        emulator: "qemu-arm -cpu arm1176",
+    },
+    Linux {
+        name: "armv7",
+        target: "armv7-unknown-linux-gnueabihf",
+        tools: "arm-linux-gnueabihf",
+        emulator: "qemu-arm",
+    },
+    Linux {
+        name: "aarch64",
+        target: "aarch64-unknown-linux-gnu",
+        tools: "aarch64-linux-gnu",
+        emulator: "qemu-aarch64",
+    },
+    // It has 32 bits and no assembly, and is big-endian.
+    Linux {
+        name: "powerpc",
+        target: "powerpc-unknown-linux-gnu",
+        tools: "powerpc-linux-gnu",
+        emulator: "qemu-ppc",
+    },
 ];
+
+impl Linux {
+    /// The command line that runs a program.
+    pub(crate) fn runner(&self) -> String {
+        format!("{} -L /usr/{}", self.emulator, self.tools)
+    }
+}
 
 /// A cargo command for `target`, whose standard library is provided first.
 pub(crate) fn cargo_for(target: &str, arguments: &str) -> Result<Command> {
@@ -38,10 +73,10 @@ pub(crate) fn cargo_for(target: &str, arguments: &str) -> Result<Command> {
 }
 
 fn use_linux_tools(command: &mut Command, target: &str) {
-    if let Some((_, tools, emulator)) = ARM_LINUX.iter().find(|it| it.0 == target) {
+    if let Some(linux) = LINUX.iter().find(|it| it.target == target) {
         let prefix = format!("CARGO_TARGET_{}", target.to_uppercase().replace('-', "_"));
-        command.env(format!("{prefix}_LINKER"), format!("{tools}-gcc"));
-        command.env(format!("{prefix}_RUNNER"), format!("{emulator} -L /usr/{tools}"));
+        command.env(format!("{prefix}_LINKER"), format!("{}-gcc", linux.tools));
+        command.env(format!("{prefix}_RUNNER"), linux.runner());
     }
 }
 
@@ -77,7 +112,7 @@ fn build_libraries(target: &str, version: &str, folder: &Path) -> Result<()> {
         flags += " -Cpanic=abort";
         ("alloc", "compiler-builtins-mem")
     } else {
-        // These only run tests.
+        // These only run tests, and what is counted there hardly calls them.
         flags += " -Copt-level=1 -Cdebuginfo=0";
         ("sysroot", "backtrace,panic-unwind")
     };
@@ -91,24 +126,6 @@ fn build_libraries(target: &str, version: &str, folder: &Path) -> Result<()> {
     for file in crate::files_in(&sysroot.join("build").join(target).join("release/deps"), ".rlib")?
     {
         fs::copy(&file, folder.join(file.file_name().context("a library has no name")?))?;
-    }
-    Ok(())
-}
-
-/// Runs the tests of the libraries under qemu-user.
-pub(crate) fn test_arm_linux(all: bool) -> Result<()> {
-    for (target, ..) in ARM_LINUX {
-        let tests = match (all, target.starts_with("aarch64")) {
-            (false, _) => ENGINE_AND_RECEIVER,
-            (true, true) => "--tests --package wayseal-pairing",
-            // The boards run the pairing schemes on 32 bits.
-            (true, false) => "--tests",
-        };
-        let test = format!("test --locked --package wayseal-ec --package wayseal {tests}");
-        // These have little that depends on the processor, and take minutes when emulated.
-        let slow = ["--", "--skip", "model::", "--skip", "threads::"];
-        let skipped: &[&str] = if all { &[] } else { &slow };
-        run(cargo_for(target, &test)?.args(skipped))?;
     }
     Ok(())
 }

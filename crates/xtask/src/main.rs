@@ -8,6 +8,7 @@ mod enrol;
 mod firmware;
 mod fuzz;
 mod kafka;
+mod linux;
 mod live;
 mod peers;
 mod release;
@@ -33,12 +34,8 @@ enum Task {
         /// The number of rounds, then words that pick contenders by name.
         arguments: Vec<String>,
     },
-    /// Run the engine's and the receiver's tests for aarch64 and armv7, under qemu-user.
-    ArmLinux {
-        /// Also the codec's tests, and on aarch64 the pairing schemes'. That is much slower.
-        #[arg(long)]
-        all: bool,
-    },
+    /// Test for ARMv6, ARMv7, aarch64 and PowerPC under qemu-user, and count instructions on Arm.
+    ArmLinux(linux::Arguments),
     /// Run the firmware on QEMU's Cortex-M boards, and report instructions, flash and stack.
     Firmware(firmware::Arguments),
     /// Build the C libraries, and install them with the header and the pkg-config and CMake files.
@@ -79,7 +76,7 @@ fn main() -> Result<()> {
         Task::Lint => lint(),
         Task::ConstantTime => constant_time::check(),
         Task::Bench { arguments } => peers::bench(&arguments),
-        Task::ArmLinux { all } => cross::test_arm_linux(all),
+        Task::ArmLinux(arguments) => linux::check(&arguments),
         Task::Firmware(arguments) => firmware::run(&arguments),
         Task::InstallC(arguments) => c_api::install(&arguments, &called_from),
         Task::CHeader => c_api::write_header(),

@@ -11,8 +11,9 @@ use wayseal_firmware::{Provisioning, check};
 const CURVE: Curve = Curve::NistP256;
 const TABLE: usize = TableSize::at_most(8 << 10).unwrap().entries();
 
-#[cortex_m_rt::entry]
-fn main() -> ! {
+wayseal_firmware::entry!(run);
+
+fn run() {
     let mut flash = Provisioning::open();
     let mut table = [TableEntry::EMPTY; TABLE];
     for _ in 0..flash.number() {
@@ -44,5 +45,4 @@ fn main() -> ! {
         let shared = shared.as_ref().map_or(&[][..], |it| it.expose_bytes());
         check(shared == flash.bytes(), "ECDH test", id);
     }
-    wayseal_firmware::finish()
 }

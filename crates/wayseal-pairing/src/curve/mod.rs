@@ -4,6 +4,7 @@ mod bls12_381;
 mod bn254;
 mod multiply;
 mod scalar;
+mod tower;
 
 use core::fmt;
 use core::ops::{Add, Mul, Neg, Sub};
@@ -12,7 +13,7 @@ pub use bls12_381::Bls12381;
 pub use bn254::Bn254;
 use crypto_bigint::U256;
 use crypto_bigint::modular::ConstMontyParams;
-pub(crate) use multiply::{Table, sum_vartime};
+pub(crate) use multiply::{Base, MultiplesVartime, Plain, Table, sum_vartime};
 pub use scalar::Scalar;
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
@@ -34,7 +35,7 @@ pub trait Curve: Copy + fmt::Debug + Default + Eq + Send + Sync + 'static {
     #[doc(hidden)]
     type Order: ConstMontyParams<{ U256::LIMBS }>;
     /// The group with the short encoding.
-    type G1: Point<Self>;
+    type G1: Point<Self> + multiply::Summable;
     /// The group on the twist.
     type G2: Point<Self>;
     /// The pairing's values.

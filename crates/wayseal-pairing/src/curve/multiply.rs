@@ -1,7 +1,9 @@
 //! Multiplication by scalars, written once for all groups.
 
 use alloc::vec::Vec;
+use core::ops::{Add, Neg};
 
+use crypto_bigint::U256;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
@@ -58,12 +60,12 @@ impl<C: Curve> Table<C> {
 }
 
 /// The width-5 non-adjacent form. Scalars are below 2^255, so a carry never leaves it.
-fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
-    let bytes = scalar.little_endian();
+fn odd_digits_vartime(integer: &U256) -> [i8; 256] {
+    let bytes = integer.to_le_bytes().into();
     let mut digits = [0; 256];
     let mut bit = 0;
     let mut carry = 0;
-    while bit < 256 {
+    while bit <= integer.bit_width_vartime() as usize || carry > 0 {
         let value = window(&bytes, bit, 5) as i8 + carry;
         if value % 2 == 0 {
             bit += 1;
@@ -76,30 +78,99 @@ fn odd_digits_vartime<C: Curve>(scalar: Scalar<C>) -> [i8; 256] {
     digits
 }
 
-/// A sum of multiples by Straus's method. `LANES` terms at a time share their doublings.
-pub(crate) fn sum_vartime<C: Curve, const LANES: usize>(
-    terms: impl IntoIterator<Item = (Scalar<C>, C::G1)>,
-) -> C::G1 {
-    let mut terms = terms.into_iter().peekable();
-    let mut total = C::G1::default();
-    while terms.peek().is_some() {
-        let lanes = terms.by_ref().take(LANES).map(|(scalar, point)| {
-            let mut odd = [point; 8];
-            let twice = point.double();
-            (1..8).for_each(|i| odd[i] = odd[i - 1] + twice);
-            (odd_digits_vartime(scalar), odd)
-        });
-        let lanes: heapless::Vec<_, LANES> = lanes.collect();
-        let top = lanes.iter().filter_map(|(digits, _)| digits.iter().rposition(|&it| it != 0));
+/// What sums of public multiples need of G1.
+pub trait Summable: Sized {
+    /// A point in the form that is cheapest to add.
+    type Addend: Copy + Neg<Output = Self::Addend>;
+    /// A factor near the root of the group order, if [`Self::images`] multiplies by one cheaply.
+    const EIGENVALUE: Option<u128> = None;
+
+    fn addends(points: [Self; 8]) -> [Self::Addend; 8];
+    fn plus_vartime(self, addend: Self::Addend) -> Self;
+
+    fn images(addends: [Self::Addend; 8]) -> [Self::Addend; 8] {
+        addends
+    }
+}
+
+/// A point that is to be multiplied, in constant time or not.
+pub(crate) trait Base<C: Curve> {
+    fn new(point: C::G1) -> Self;
+    /// Of at most `N` terms.
+    fn sum<'a, const N: usize>(terms: impl IntoIterator<Item = (Scalar<C>, &'a Self)>) -> C::G1
+    where
+        Self: 'a;
+}
+
+/// For secret scalars.
+pub(crate) struct Plain<C: Curve>(C::G1);
+
+impl<C: Curve> Base<C> for Plain<C> {
+    fn new(point: C::G1) -> Self {
+        Self(point)
+    }
+
+    fn sum<'a, const N: usize>(terms: impl IntoIterator<Item = (Scalar<C>, &'a Self)>) -> C::G1 {
+        terms.into_iter().map(|(scalar, base)| base.0 * scalar).reduce(Add::add).unwrap_or_default()
+    }
+}
+
+/// For public scalars: a point's odd multiples up to 15.
+pub(crate) struct MultiplesVartime<C: Curve>([<C::G1 as Summable>::Addend; 8]);
+
+impl<C: Curve> Base<C> for MultiplesVartime<C> {
+    #[inline(never)]
+    fn new(point: C::G1) -> Self {
+        let mut odd = [point; 8];
+        let twice = point.double();
+        (1..8).for_each(|i| odd[i] = odd[i - 1] + twice);
+        Self(C::G1::addends(odd))
+    }
+
+    /// Straus's method. With an endomorphism, each scalar is split into two of half the length
+    /// (Gallant, Lambert and Vanstone).
+    #[inline(never)]
+    fn sum<'a, const N: usize>(terms: impl IntoIterator<Item = (Scalar<C>, &'a Self)>) -> C::G1 {
+        let eigenvalue = C::G1::EIGENVALUE.and_then(|it| U256::from_u128(it).to_nz().into_option());
+        let mut lows = heapless::Vec::<_, N>::new();
+        let mut highs = heapless::Vec::<_, N>::new();
+        for (scalar, Self(odd)) in terms {
+            let mut low = U256::from_le_slice(&*scalar.little_endian());
+            if let Some(eigenvalue) = eigenvalue.filter(|_| low.bit_width_vartime() > 128) {
+                let high;
+                (high, low) = low.div_rem_vartime(&eigenvalue);
+                highs.extend([(odd_digits_vartime(&high), C::G1::images(*odd))]);
+            }
+            lows.extend([(odd_digits_vartime(&low), odd)]);
+        }
+        let lanes = || {
+            let lows = lows.iter().map(|(digits, odd)| (digits, *odd));
+            lows.chain(highs.iter().map(|(digits, odd)| (digits, odd)))
+        };
+        let top = lanes().filter_map(|(digits, _)| digits.iter().rposition(|&it| it != 0));
         let mut sum = C::G1::default();
         for bit in (0..=top.max().unwrap_or(0)).rev() {
             sum = sum.double();
-            for (digits, odd) in lanes.iter().filter(|(digits, _)| digits[bit] != 0) {
+            for (digits, odd) in lanes().filter(|(digits, _)| digits[bit] != 0) {
                 let multiple = odd[usize::from(digits[bit].unsigned_abs() / 2)];
-                sum = if digits[bit] > 0 { sum + multiple } else { sum - multiple };
+                sum = sum.plus_vartime(if digits[bit] > 0 { multiple } else { -multiple });
             }
         }
-        total = total + sum;
+        sum
+    }
+}
+
+/// A sum of multiples of public points. `LANES` terms at a time share their doublings.
+pub(crate) fn sum_vartime<C: Curve, const LANES: usize>(
+    terms: impl IntoIterator<Item = (Scalar<C>, C::G1)>,
+) -> C::G1 {
+    let mut terms =
+        terms.into_iter().map(|(scalar, point)| (scalar, Base::<C>::new(point))).peekable();
+    let mut total = C::G1::default();
+    while terms.peek().is_some() {
+        let lanes: heapless::Vec<_, LANES> = terms.by_ref().take(LANES).collect();
+        total = total
+            + MultiplesVartime::sum::<LANES>(lanes.iter().map(|(scalar, base)| (*scalar, base)));
     }
     total
 }

@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 
 use super::{BAD_ENTRY, BAD_GENERATORS, next_epoch, respond};
 use crate::batch::is_signature;
-use crate::curve::{Point, Scalar};
+use crate::curve::{Base, MultiplesVartime, Plain, Point, Scalar};
 use crate::error::require;
 use crate::secret::{Nonces, Secret, draw};
 use crate::{Curve, Encode, Error, Name, Result, Rng, hash};
@@ -101,22 +101,38 @@ impl<C: Curve> OpenerKey<C> {
 }
 
 impl<C: Curve> PublicKey<C> {
-    /// The signer passes c = 0 and its nonces, so this is constant-time.
-    fn challenge(
+    /// R1, R2, R4 and R5, then the two points that R3 pairs.
+    #[inline(never)] // Its tables leave a controller's stack before the pairing.
+    fn commitments<B: Base<C>>(
+        &self,
+        t: [C::G1; 3],
+        c: Scalar<C>,
+        s: &[Scalar<C>; 5],
+    ) -> [C::G1; 6] {
+        let [t1, t2, t3] = &t.map(B::new);
+        let [g, h, u, v] = &[self.g, self.h, self.u, self.v].map(B::new);
+        let [alpha, beta, x, delta1, delta2] = *s;
+        let sum = |terms: &[_]| B::sum::<3>(terms.iter().copied());
+        [
+            sum(&[(alpha, u), (-c, t1)]),
+            sum(&[(beta, v), (-c, t2)]),
+            sum(&[(x, t1), (-delta1, u)]),
+            sum(&[(x, t2), (-delta2, v)]),
+            sum(&[(x, t3), (-(delta1 + delta2), h), (-c, g)]),
+            sum(&[(c, t3), (-(alpha + beta), h)]),
+        ]
+    }
+
+    /// The signer passes c = 0 and its nonces, and [`Plain`] to keep them secret.
+    fn challenge<B: Base<C>>(
         &self,
         message: &dyn Encode,
-        [t1, t2, t3]: [C::G1; 3],
+        t @ [t1, t2, t3]: [C::G1; 3],
         c: Scalar<C>,
         s: &[Scalar<C>; 5],
     ) -> Scalar<C> {
-        let Self { g, h, u, v, w, .. } = self.clone();
-        let [alpha, beta, x, delta1, delta2] = *s;
-        let r3 = C::pair(&[
-            (t3 * x - h * (delta1 + delta2) - g * c, C::G2::generator()),
-            (t3 * c - h * (alpha + beta), w),
-        ]);
-        let [r1, r2] = [u * alpha - t1 * c, v * beta - t2 * c];
-        let [r4, r5] = [t1 * x - u * delta1, t2 * x - v * delta2];
+        let [r1, r2, r4, r5, with_q, with_w] = self.commitments::<B>(t, c, s);
+        let r3 = C::pair(&[(with_q, C::G2::generator()), (with_w, self.w)]);
         hash::scalar(
             "BBS-SIG",
             framed![self, message, framed![t1, t2, t3], framed![r1, r2, r3, r4, r5]],
@@ -126,7 +142,10 @@ impl<C: Curve> PublicKey<C> {
     /// Checks that some member signed `message` in this epoch.
     pub fn verify(&self, message: &dyn Encode, signature: &Signature<C>) -> Result {
         let Signature { t1, t2, t3, c, ref responses } = *signature;
-        require(self.challenge(message, [t1, t2, t3], c, &responses.0) == c, Error::BadSignature)
+        require(
+            self.challenge::<MultiplesVartime<C>>(message, [t1, t2, t3], c, &responses.0) == c,
+            Error::BadSignature,
+        )
     }
 
     pub(super) fn check_origin(&self) -> Result {
@@ -150,7 +169,7 @@ impl<C: Curve> MemberKey<C> {
         let blinds = nonces.scalars();
         let t @ [t1, t2, t3] =
             [public.u * *alpha, public.v * *beta, *self.a + public.h * (*alpha + *beta)];
-        let c = public.challenge(message, t, Scalar::default(), &blinds);
+        let c = public.challenge::<Plain<C>>(message, t, Scalar::default(), &blinds);
         let witnesses = [*alpha, *beta, *self.x, *self.x * *alpha, *self.x * *beta];
         Signature { t1, t2, t3, c, responses: respond(&blinds, c, witnesses.into()) }
     }

@@ -44,7 +44,12 @@ impl Board {
 
 /// A cargo command for `firmware/`.
 pub(crate) fn firmware_cargo(target: &str, verb: &str, options: &str) -> Result<Command> {
-    let arguments = format!("{verb} --quiet --release {MANIFEST} --target-dir {FOLDER} {options}");
+    // With a folder of their own, the images for Linux can be built beside the others.
+    let (profile, folder) =
+        if target.starts_with("thumb") { ("release", "") } else { ("linux", "-linux") };
+    let arguments = format!(
+        "{verb} --quiet --profile {profile} {MANIFEST} --target-dir {FOLDER}{folder} {options}"
+    );
     let mut command = cross::cargo_for(target, &arguments)?;
     command.env("MICRO_ECC_SOURCE", micro_ecc_source()?);
     Ok(command)
@@ -79,6 +84,18 @@ impl Image {
 
     /// The flash of a program that holds one measured operation and nothing else.
     pub(super) fn flash_of(&self, operation: &str) -> Result<Option<u64>> {
+        Ok(Some(sizes(&self.link_alone(operation)?)?.0).filter(|&flash| flash > 0))
+    }
+
+    /// Whether any code that a measured operation can reach has an instruction with a 64-bit product.
+    pub(super) fn has_long_multiply(&self, operation: &str) -> Result<bool> {
+        let listing = output(
+            Command::new("arm-none-eabi-objdump").arg("-d").arg(self.link_alone(operation)?),
+        )?;
+        Ok(["\tumull", "\tumlal", "\tsmull", "\tsmlal"].iter().any(|it| listing.contains(it)))
+    }
+
+    fn link_alone(&self, operation: &str) -> Result<PathBuf> {
         // An image has one pairing curve, and the shared operations' sections do not name it.
         let shared = operation.trim_start_matches("bls12_381_").trim_start_matches("bn254_");
         let [script, alone] = ["ld", "elf"].map(|ending| self.program.with_extension(ending));
@@ -101,7 +118,7 @@ impl Image {
             .arg(script)
             .arg(&self.object);
         output(link.arg("--start-group").args(libraries).args(["--end-group", "-o"]).arg(&alone))?;
-        Ok(Some(sizes(&alone)?.0).filter(|&flash| flash > 0))
+        Ok(alone)
     }
 }
 

@@ -2,10 +2,8 @@
 
 pub(crate) mod image;
 pub(crate) mod provisioning;
+pub(crate) mod record;
 mod tables;
-
-use std::collections::BTreeMap;
-use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use image::{BOARDS, Board, Image};
@@ -14,7 +12,6 @@ use serde_json::{Map, Value, json};
 use wayseal_pairing::{Bls12381, Bn254};
 
 const RECORD: &str = "firmware/recorded.json";
-const TOLERANCE_PERCENT: u64 = 3;
 const STATION_FLASH: u64 = 128 << 10;
 const STATION_STACK: u64 = 12 << 10;
 const CAVEAT: &str = "These are emulated instruction counts, not cycles.";
@@ -78,9 +75,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let boards = || BOARDS.iter().map(|board| board.name.to_owned()).zip(&results);
     let mut counts: Map<_, _> =
         boards().map(|(name, it)| (name, it.by_operation(|it| Some(it.instructions)))).collect();
-    if arguments.record {
-        fs::write(RECORD, serde_json::to_string_pretty(&counts)? + "\n")?;
-    }
     if arguments.json {
         let mut details = json!({ "note": CAVEAT, "clock_mhz": arguments.clock });
         for (name, results) in boards() {
@@ -98,9 +92,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         boards().for_each(|(name, results)| tables::print(&name, results, arguments.clock));
         println!("{CAVEAT}");
     }
-    let recorded: BTreeMap<String, BTreeMap<String, u64>> =
-        serde_json::from_slice(&fs::read(RECORD)?)?;
-    boards().try_for_each(|(name, results)| check(results, &recorded[&name]).context(name))
+    let counts_of = |it: &Results| {
+        it.figures.iter().map(|it| (it.operation.clone(), it.instructions)).collect()
+    };
+    record::check(
+        RECORD,
+        &boards().map(|(name, it)| (name, counts_of(it))).collect(),
+        arguments.record,
+    )?;
+    boards().try_for_each(|(name, results)| check_station(results).context(name))
 }
 
 fn measure(board: &Board) -> Result<Results> {
@@ -116,6 +116,9 @@ fn measure(board: &Board) -> Result<Results> {
     ];
     for (name, features, fields) in images {
         let image = Image::build(board.target, name, features)?;
+        if (board.name, name, features) == ("cortex-m3", "operations", "peers") {
+            check_multiplies(&image)?;
+        }
         for line in board.run(&image.program, &fields.0)?.lines() {
             let words: Vec<_> = line.split(' ').collect();
             if let [what, bytes] = words[..] {
@@ -150,16 +153,16 @@ fn measure(board: &Board) -> Result<Results> {
     Ok(results)
 }
 
-fn check(results: &Results, recorded: &BTreeMap<String, u64>) -> Result<()> {
-    ensure!(results.figures.len() == recorded.len(), "{RECORD} lists other operations");
-    for (operation, recorded) in recorded {
-        let count = results.instructions(operation).with_context(|| format!("no {operation}"))?;
-        ensure!(
-            100 * count <= (100 + TOLERANCE_PERCENT) * recorded,
-            "{operation} takes {count} instructions, over {TOLERANCE_PERCENT}% more than the \
-             recorded {recorded}; if that is meant, run again with --record"
-        );
+/// The Cortex-M3's long multiply takes a time that depends on its operands.
+fn check_multiplies(image: &Image) -> Result<()> {
+    for operation in ["key_generation", "issue", "sign"] {
+        ensure!(!image.has_long_multiply(operation)?, "{operation} has a long multiply");
     }
+    ensure!(image.has_long_multiply("verify")?, "the long multiplies of verify were not found");
+    Ok(())
+}
+
+fn check_station(results: &Results) -> Result<()> {
     let Footprint { flash_bytes, stack_bytes, .. } = results.station;
     ensure!(
         (1..=STATION_FLASH).contains(&flash_bytes),

@@ -101,7 +101,7 @@ pub(crate) fn station() -> Fields {
     fields
 }
 
-pub(super) fn wycheproof() -> Fields {
+pub(crate) fn wycheproof() -> Fields {
     let mut fields = Fields::default();
     let groups = ecdsa::TestSet::load(ecdsa::TestName::EcdsaSecp256r1Sha256P1363)
         .expect("built in")

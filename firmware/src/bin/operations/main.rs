@@ -30,8 +30,9 @@ macro_rules! prefix {
     };
 }
 
-#[cortex_m_rt::entry]
-fn main() -> ! {
+wayseal_firmware::entry!(run);
+
+fn run() {
     let rng = &mut Generator::new([1; 32]);
     let digest = core::hint::black_box(&DIGEST);
     let (issuer, authority) = measure!(prefix!(), "key_generation", {
@@ -71,10 +72,12 @@ fn main() -> ! {
         assert!(!verifies(warm, &[0; 32], signature));
     }
 
-    check_that_signing_is_uniform();
+    // Only a board counts for itself.
+    if cfg!(target_os = "none") {
+        check_that_signing_is_uniform();
+    }
     #[cfg(feature = "peers")]
     peers::measure(&key, &signed);
-    wayseal_firmware::finish()
 }
 
 /// The same count of instructions for sparse, dense and random keys, each with its own nonce.

@@ -50,8 +50,9 @@ impl wayseal_timing::Meter for Counter {
     }
 }
 
-#[cortex_m_rt::entry]
-fn main() -> ! {
+wayseal_firmware::entry!(run);
+
+fn run() {
     let provisioning = &mut Provisioning::open();
     check(verify_frame(provisioning).is_ok(), "the CAN frame", 0);
     check(verify_update(provisioning).is_ok(), "the update", 0);
@@ -63,7 +64,6 @@ fn main() -> ! {
         "an operation",
         0,
     );
-    wayseal_firmware::finish()
 }
 
 #[inline(never)]

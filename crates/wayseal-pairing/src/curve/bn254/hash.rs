@@ -2,13 +2,14 @@
 
 use subtle::Choice;
 
-use super::field::{Field, Fp, Fp2, Quadratic, fp};
+use super::field::{Fp, Fp2, fp};
 use crate::Encode;
 use crate::curve::scalar::reduce;
+use crate::curve::tower::{Field, Prime, Quadratic};
 use crate::expand::expand;
 
 /// The map's constants, where g(Z) = 1 + b.
-pub trait Mapped: Field {
+pub trait Mapped: Field<Prime = Fp> {
     /// -Z / 2.
     const C2: Self;
     /// The even root of -3 g(Z).
@@ -19,15 +20,15 @@ pub trait Mapped: Field {
     fn hash_to_field(tag: &dyn Encode, message: &dyn Encode) -> [Self; 2];
 }
 
-fn elements<F: Field>(uniform: &[u8]) -> [F; 2] {
+fn elements<F: Mapped>(uniform: &[u8]) -> [F; 2] {
     let mut both = [F::ZERO; 2];
     let coefficients = both.iter_mut().flat_map(Field::coefficients);
-    coefficients.zip(uniform.as_chunks().0).for_each(|(it, wide)| *it = reduce(wide));
+    coefficients.zip(uniform.as_chunks().0).for_each(|(it, wide)| *it = Prime(reduce(wide)));
     both
 }
 
 impl Mapped for Fp {
-    const C2: Self = Self::ONE.div_by_2().neg();
+    const C2: Self = Self(Self::ONE.0.div_by_2().neg());
     const C3: Self = fp("00000000000000016789af3a83522eb353c98fc6b36d713d5d8d1cc5dffffffa");
     const C4: Self = fp("10216f7ba065e00de81ac1e7808072c9dd2b2385cd7b438469602eb24829a9bd");
 
@@ -53,9 +54,9 @@ impl Mapped for Fp2 {
 }
 
 /// `sgn0`: the parity of the first coefficient that is not zero.
-fn is_odd(mut value: impl Field) -> Choice {
+fn is_odd(mut value: impl Mapped) -> Choice {
     value.coefficients().rev().fold(0.into(), |later, it| {
-        Choice::from(it.retrieve().is_odd()) | (Field::is_zero(it) & later)
+        Choice::from(it.0.retrieve().is_odd()) | (Field::is_zero(it) & later)
     })
 }
 

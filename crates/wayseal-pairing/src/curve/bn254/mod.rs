@@ -1,4 +1,4 @@
-//! BN254, also known as alt_bn128. It is built here on `crypto-bigint`'s residues, so that secret
+//! BN254, also known as alt_bn128. It is built here on `tower`, so that secret
 //! keys can be multiplied and paired in constant time, and without a heap.
 
 mod field;
@@ -37,13 +37,15 @@ impl Curve for Bn254 {
     }
 }
 
-/// The bits of a constant after its highest one, from the top.
-fn lower_bits(constant: u128) -> impl Iterator<Item = bool> {
-    (0..constant.ilog2()).rev().map(move |bit| constant >> bit & 1 == 1)
-}
-
 /// The seed times `element`.
 fn times_seed<E: super::Element<Bn254>>(element: E) -> E {
-    lower_bits(SEED)
-        .fold(element, |sum, bit| if bit { sum.double() + element } else { sum.double() })
+    let odd = [element, element.double() + element];
+    let multiple = |digit: i8| odd[usize::from(digit.unsigned_abs() / 2)];
+    let mut digits = super::tower::signed_digits(SEED, 3);
+    let top = digits.next().map_or(element, multiple);
+    digits.fold(top, |sum, digit| match digit {
+        0 => sum.double(),
+        1.. => sum.double() + multiple(digit),
+        _ => sum.double() - multiple(digit),
+    })
 }

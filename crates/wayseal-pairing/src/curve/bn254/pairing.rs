@@ -5,54 +5,44 @@ use core::ops::{Add, Mul, Neg};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroizing;
 
-use super::field::{self, Field, Fp, Fp2, Fp6, Fp12, Quadratic};
-use super::point::{Coordinate, Projective, thrice};
-use super::{Bn254, SEED, lower_bits, times_seed};
-use crate::curve::{Element, NO_ELEMENT, Scalar, derived_operations, multiply};
+use super::field::{self, Fp, Fp2, Fp12};
+use super::point::Projective;
+use super::{Bn254, SEED, times_seed};
+use crate::curve::tower::{Field, PAIRS_AT_ONCE, Walk, miller_loop};
+use crate::curve::{Element, NO_ELEMENT, Point, Scalar, derived_operations, multiply};
+use crate::declassify::declassify;
 use crate::error::require;
 use crate::{Decode, Encode, Result};
 
 pub(super) fn product(pairs: &[(Projective<Fp>, Projective<Fp2>)]) -> Gt {
-    final_exponentiation(pairs.iter().fold(Fp12::ONE, |product, (p, q)| {
-        let is_trivial = Field::is_zero(&p.z) | q.z.is_zero();
-        product * Fp12::conditional_select(&miller_loop(p, q), &Fp12::ONE, is_trivial)
-    }))
+    let values = pairs.chunks(PAIRS_AT_ONCE).map(miller_value);
+    values.reduce(Mul::mul).map_or_else(Gt::default, final_exponentiation)
 }
 
-/// Lines are scaled by factors in Fp2, which the final exponentiation removes.
-fn miller_loop(p: &Projective<Fp>, q: &Projective<Fp2>) -> Fp12 {
-    let (x, y) = p.affine();
-    let q = Projective::from_affine(q.affine());
-    let line = |run: Fp2, rise: Fp2, constant: Fp2| {
-        Quadratic(
-            Fp6(run.scaled(y), Fp2::ZERO, Fp2::ZERO),
-            Fp6(-rise.scaled(x), constant, Fp2::ZERO),
-        )
+#[inline(never)]
+fn miller_value(pairs: &[(Projective<Fp>, Projective<Fp2>)]) -> Fp12 {
+    let start = |(p, q): &(Projective<Fp>, Projective<Fp2>)| {
+        let is_trivial = p.z.is_zero() | q.z.is_zero();
+        let q = Projective::conditional_select(q, &Projective::generator(), is_trivial);
+        Walk::new(p.affine(), q.affine(), is_trivial)
     };
-    let add = |(f, t): (Fp12, Projective<Fp2>), affine: Projective<Fp2>| {
-        let run = t.x - affine.x * t.z;
-        let rise = t.y - affine.y * t.z;
-        (f * line(run, rise, rise * affine.x - run * affine.y), t + affine)
-    };
-    let mut state = (Fp12::ONE, q);
-    for bit in lower_bits(6 * SEED + 2) {
-        let (f, t) = state;
-        let constant = t.y.squared() - thrice(Fp2::B * t.z.squared());
-        state =
-            (f.squared() * line((t.y * t.z).twice(), thrice(t.x.squared()), constant), t.double());
-        if bit {
-            state = add(state, q);
+    let mut walks: heapless::Vec<_, PAIRS_AT_ONCE> = pairs.iter().map(start).collect();
+    let mut f = miller_loop(&mut walks, 6 * SEED + 2);
+    for walk in &mut walks {
+        let first = Projective::from_affine(walk.q).psi();
+        for Projective { x, y, .. } in [first, -first.psi()] {
+            walk.add(&mut f, (x, y));
         }
     }
-    add(add(state, q.psi()), -q.psi().psi()).0
+    f
 }
 
 /// The hard part is that of Fuentes-Castañeda, Knapp and Rodríguez-Henríquez. It gives the reduced
 /// pairing to the power 2z(6z² + 3z + 1), as arkworks and gnark do.
+#[inline(never)]
 fn final_exponentiation(value: Fp12) -> Gt {
     let frobenius = |it: Gt| Gt(it.0.frobenius());
-    let unitary = Gt(value.conjugate() * value.inverse());
-    let f = frobenius(frobenius(unitary)) + unitary;
+    let f = Gt(value.to_cyclotomic());
     let two_z = times_seed(f).double();
     let six_z = two_z.double() + two_z;
     let six_zz = times_seed(six_z);
@@ -74,7 +64,7 @@ impl Element<Bn254> for Gt {
     const LEN: usize = 384;
 
     fn double(self) -> Self {
-        Self(self.0.squared())
+        Self(self.0.cyclotomic_square())
     }
 }
 
@@ -130,7 +120,10 @@ impl Decode for Gt {
     fn decode(input: &mut &[u8]) -> Result<Self> {
         let mut value = Self::default();
         value.0.coefficients().try_for_each(|it| field::read(input).map(|read| *it = read))?;
-        let is_member = multiply::is_in_subgroup(value) && value != Self::default();
+        // Only in the cyclotomic subgroup does `double` give the square.
+        let is_member = declassify(value.0.is_cyclotomic())
+            && multiply::is_in_subgroup(value)
+            && value != Self::default();
         require(is_member, NO_ELEMENT).map(|()| value)
     }
 }

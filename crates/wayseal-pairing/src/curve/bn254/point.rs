@@ -6,8 +6,11 @@ use crypto_bigint::U256;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeGreater};
 use zeroize::Zeroizing;
 
-use super::field::{self, Field, Fp, Fp2, GAMMA, Quadratic, fp};
+use super::field::{self, Fp, Fp2, Modulus, TWIST_CONSTANT, fp};
 use super::{Bn254, hash, times_seed};
+use crate::curve::multiply::Summable;
+use crate::curve::scalar::Residue;
+use crate::curve::tower::{Field, Quadratic, Tower};
 use crate::curve::{Element, NO_ELEMENT, Point, Scalar, derived_operations, multiply};
 use crate::declassify::declassify;
 use crate::encoding::{take, write_into};
@@ -20,7 +23,7 @@ const SMALLER_Y: u8 = 0x80;
 const LARGER_Y: u8 = 0xc0;
 
 /// (p - 1) / 2 and (p - 3) / 4.
-const HALF: U256 = Fp::MODULUS.as_ref().shr_vartime(1);
+const HALF: U256 = Residue::<Modulus>::MODULUS.as_ref().shr_vartime(1);
 const QUARTER: U256 = HALF.shr_vartime(1);
 
 /// What differs between the two groups.
@@ -44,14 +47,14 @@ pub trait Coordinate: hash::Mapped {
     /// Whether it is larger than its negative. The last coefficient that is not zero decides.
     fn is_larger(mut self) -> Choice {
         self.coefficients()
-            .fold(0.into(), |below, it| it.retrieve().ct_gt(&HALF) | (Field::is_zero(it) & below))
+            .fold(0.into(), |below, it| it.0.retrieve().ct_gt(&HALF) | (Field::is_zero(it) & below))
     }
 }
 
 impl Coordinate for Fp {
     const LEN: usize = 32;
-    const B: Self = Self::new(&U256::from_u8(3));
-    const GENERATOR: (Self, Self) = (Self::ONE, Self::ONE.double());
+    const B: Self = Self(Residue::new(&U256::from_u8(3)));
+    const GENERATOR: (Self, Self) = (Self::ONE, Self(Self::ONE.0.double()));
 
     fn root(self) -> Self {
         self.power(&QUARTER) * self
@@ -69,11 +72,7 @@ impl Coordinate for Fp {
 
 impl Coordinate for Fp2 {
     const LEN: usize = 64;
-    /// 3 / (9 + u).
-    const B: Self = Quadratic(
-        fp("2b149d40ceb8aaae81be18991be06ac3b5b4c5e559dbefa33267e6dc24a138e5"),
-        fp("009713b03af0fed4cd2cafadeed8fdf4a74fa084e52d1852e4a2bd0685c315d2"),
-    );
+    const B: Self = TWIST_CONSTANT;
     const GENERATOR: (Self, Self) = (
         Quadratic(
             fp("1800deef121f1e76426a00665e5c4479674322d4f75edadd46debd5cd992f6ed"),
@@ -128,13 +127,22 @@ impl Projective<Fp2> {
     /// The Frobenius map, carried to the twist.
     pub(super) fn psi(self) -> Self {
         let [x, y, z] = [self.x, self.y, self.z].map(Fp2::conjugate);
-        let square = GAMMA.squared();
-        Self { x: x * square, y: y * square * GAMMA, z }
+        let square = Fp::GAMMA.squared();
+        Self { x: x * square, y: y * square * Fp::GAMMA, z }
     }
 }
 
-pub(super) fn thrice<F: Field>(value: F) -> F {
-    value.twice() + value
+/// Its formulas gain little from an affine addend.
+impl Summable for Projective<Fp> {
+    type Addend = Self;
+
+    fn addends(points: [Self; 8]) -> [Self; 8] {
+        points
+    }
+
+    fn plus_vartime(self, addend: Self) -> Self {
+        self + addend
+    }
 }
 
 impl<F: Coordinate> Default for Projective<F> {
@@ -154,9 +162,9 @@ impl<F: Coordinate> Add for Projective<F> {
         let xy = (self.x + self.y) * (other.x + other.y) - xx - yy;
         let yz = (self.y + self.z) * (other.y + other.z) - yy - zz;
         let xz = (self.x + self.z) * (other.x + other.z) - xx - zz;
-        let xx = thrice(xx);
-        let zz = thrice(F::B * zz);
-        let xz = thrice(F::B * xz);
+        let xx = xx.thrice();
+        let zz = (F::B * zz).thrice();
+        let xz = (F::B * xz).thrice();
         let sum = yy + zz;
         let difference = yy - zz;
         Self { x: xy * difference - yz * xz, y: sum * difference + xx * xz, z: yz * sum + xx * xy }
@@ -169,8 +177,8 @@ impl<F: Coordinate> Element<Bn254> for Projective<F> {
     /// Renes, Costello and Batina, algorithm 9: 6M + 2S + 1 by b.
     fn double(self) -> Self {
         let yy = self.y.squared();
-        let zz = thrice(F::B * self.z.squared());
-        let difference = yy - thrice(zz);
+        let zz = (F::B * self.z.squared()).thrice();
+        let difference = yy - zz.thrice();
         let eight_yy = yy.twice().twice().twice();
         Self {
             x: (self.x * self.y * difference).twice(),

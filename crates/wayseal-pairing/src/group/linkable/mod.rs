@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use super::{BAD_ENTRY, BAD_GENERATORS, next_epoch, respond};
 use crate::batch::is_signature;
-use crate::curve::{Point, Scalar};
+use crate::curve::{Base, MultiplesVartime, Plain, Point, Scalar};
 use crate::error::require;
 use crate::secret::{Nonces, Secret, draw};
 use crate::{Curve, Encode, Error, Name, Result, Rng, hash};
@@ -98,29 +98,46 @@ impl<C: Curve> PublicKey<C> {
         self.issuer + C::G2::generator() * *x
     }
 
-    /// The signer passes c = 0 and its nonces, so this is constant-time.
-    fn challenge(
+    /// R1 and R3, then the two points that R2 pairs.
+    #[inline(never)] // Its tables leave a controller's stack before the pairing.
+    fn commitments<B: Base<C>>(
+        &self,
+        d: [C::G1; 3],
+        c: Scalar<C>,
+        s: &[Scalar<C>; 4],
+    ) -> [C::G1; 4] {
+        let [d1, d2, d3] = &d.map(B::new);
+        let [g, g1, g2, u, w, d] = &[self.g, self.g1, self.g2, self.u, self.w, self.d].map(B::new);
+        let [alpha, x, gamma, y] = *s;
+        let sum = |terms: &[_]| B::sum::<4>(terms.iter().copied());
+        [
+            sum(&[(alpha, u), (-c, d1)]),
+            sum(&[(y, g), (alpha, d), (-c, d3)]),
+            sum(&[(x, d2), (-gamma, w), (y, g2), (-c, g1)]),
+            sum(&[(c, d2), (-alpha, w)]),
+        ]
+    }
+
+    /// The signer passes c = 0 and its nonces, and [`Plain`] to keep them secret.
+    fn challenge<B: Base<C>>(
         &self,
         message: &dyn Encode,
-        [d1, d2, d3]: [C::G1; 3],
+        d @ [d1, d2, d3]: [C::G1; 3],
         c: Scalar<C>,
         s: &[Scalar<C>; 4],
     ) -> Scalar<C> {
-        let [g1, g2, u, w, d] = self.bases();
-        let [alpha, x, gamma, y] = *s;
-        let r1 = u * alpha - d1 * c;
-        let r3 = self.g * y + d * alpha - d3 * c;
-        let r2 = C::pair(&[
-            (d2 * x - w * gamma + g2 * y - g1 * c, C::G2::generator()),
-            (d2 * c - w * alpha, self.issuer),
-        ]);
+        let [r1, r3, with_q, with_issuer] = self.commitments::<B>(d, c, s);
+        let r2 = C::pair(&[(with_q, C::G2::generator()), (with_issuer, self.issuer)]);
         hash::scalar("CL-SIG", framed![self, message, framed![d1, d2, d3], framed![r1, r2, r3]])
     }
 
     /// Checks that some member signed `message` in this epoch.
     pub fn verify(&self, message: &dyn Encode, signature: &Signature<C>) -> Result {
         let Signature { d1, d2, d3, c, ref responses } = *signature;
-        require(self.challenge(message, [d1, d2, d3], c, &responses.0) == c, Error::BadSignature)
+        require(
+            self.challenge::<MultiplesVartime<C>>(message, [d1, d2, d3], c, &responses.0) == c,
+            Error::BadSignature,
+        )
     }
 
     pub(super) fn check_origin(&self) -> Result {
@@ -150,7 +167,7 @@ impl<C: Curve> MemberKey<C> {
             *self.a + public.w * *alpha,
             public.g * *self.y + public.d * *alpha,
         ];
-        let c = public.challenge(message, d, Scalar::default(), &blinds);
+        let c = public.challenge::<Plain<C>>(message, d, Scalar::default(), &blinds);
         let witnesses = [*alpha, *self.x, *self.x * *alpha - *self.z, *self.y];
         Signature { d1, d2, d3, c, responses: respond(&blinds, c, witnesses.into()) }
     }

@@ -1,8 +1,22 @@
 //! BLS12-381, on `blst`.
 #![allow(unsafe_code)]
 
+/// Calls a `blst` function whose first argument is its output, and gives that output.
+macro_rules! output_of {
+    ($function:ident($($argument:expr),*)) => {{
+        let mut out = Default::default();
+        // SAFETY: every pointer comes from a live value of the type that the function declares, or
+        // from a slice of the length that it reads. `blst` keeps none of them.
+        unsafe { $function(&mut out, $($argument),*) };
+        out
+    }};
+}
+
+#[cfg(any(umaal, test))]
+mod pairing;
+mod summing;
+
 use core::ops::{Add, Mul, Neg};
-use core::ptr;
 
 use blst::*;
 use crypto_bigint::{U256, const_monty_params};
@@ -15,22 +29,14 @@ use crate::error::require;
 use crate::expand::expand;
 use crate::{Decode, Encode, Result};
 
-/// Calls a `blst` function whose first argument is its output, and gives that output.
-macro_rules! output_of {
-    ($function:ident($($argument:expr),*)) => {{
-        let mut out = Default::default();
-        // SAFETY: every pointer comes from a live value of the type that the function declares, or
-        // from a slice of the length that it reads. `blst` keeps none of them.
-        unsafe { $function(&mut out, $($argument),*) };
-        out
-    }};
-}
-
 const_monty_params!(
     Order,
     U256,
     "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001"
 );
+
+/// The negative of the parameter z that the curve's polynomials are evaluated at.
+const SEED: u64 = 0xd201_0000_0001_0000;
 
 /// The default curve, with about 120-bit security.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,19 +53,27 @@ impl Curve for Bls12381 {
 
     fn pair(pairs: &[(G1, G2)]) -> Gt {
         // The shared Miller loop has no case for the identity.
-        let mut pairs = pairs.iter().filter(|(p, q)| *p != G1::default() && *q != G2::default());
-        let mut product = blst_fp12::default();
-        loop {
-            let chunk = pairs.by_ref().take(4).map(|(p, q)| (p.affine(), q.affine()));
-            let (ps, qs): (heapless::Vec<_, 4>, heapless::Vec<_, 4>) = chunk.unzip();
-            if ps.is_empty() {
-                return Gt(output_of!(blst_final_exp(&product)));
-            }
-            // A null second pointer says that the first leads to all of the points.
-            let p_list = [ps.as_ptr(), ptr::null()];
-            let q_list = [qs.as_ptr(), ptr::null()];
-            product *= output_of!(blst_miller_loop_n(q_list.as_ptr(), p_list.as_ptr(), ps.len()));
+        let pairs = pairs.iter().filter(|(p, q)| *p != G1::default() && *q != G2::default());
+        let pairs = pairs.map(|(p, q)| (p.affine(), q.affine()));
+        #[cfg(umaal)]
+        return Gt(pairing::product(pairs));
+        #[cfg(not(umaal))]
+        Gt(product_by_blst(pairs))
+    }
+}
+
+#[cfg(any(not(umaal), test))]
+fn product_by_blst(mut pairs: impl Iterator<Item = (blst_p1_affine, blst_p2_affine)>) -> blst_fp12 {
+    let mut product = blst_fp12::default();
+    loop {
+        let (ps, qs): (heapless::Vec<_, 4>, heapless::Vec<_, 4>) = pairs.by_ref().take(4).unzip();
+        if ps.is_empty() {
+            return output_of!(blst_final_exp(&product));
         }
+        // A null second pointer says that the first leads to all of the points.
+        let p_list = [ps.as_ptr(), core::ptr::null()];
+        let q_list = [qs.as_ptr(), core::ptr::null()];
+        product *= output_of!(blst_miller_loop_n(q_list.as_ptr(), p_list.as_ptr(), ps.len()));
     }
 }
 
