@@ -5,6 +5,7 @@ mod advice;
 mod commands;
 mod input;
 mod kafka;
+mod live;
 mod output;
 mod report;
 mod service;

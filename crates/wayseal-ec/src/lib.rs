@@ -33,6 +33,8 @@ mod verify;
 pub use backend::Backend;
 pub use declassify::declassify;
 pub use field::TableEntry;
+#[cfg(feature = "counting")]
+pub use field::count::count_multiplications;
 pub use key::{Curve, EncodedPoint, Key, KeyTable, PublicKey, TableSize};
 pub use rand_core;
 pub use secret::{SecretKey, SharedSecret};

@@ -3,7 +3,9 @@
 
 use pyo3::prelude::*;
 use wayseal::ec::ecqv::{self, CertificateHash, Response};
-use wayseal::ec::{self, Curve, EncodedPoint, NoncePoint, PublicKey, Signature};
+use wayseal::ec::{
+    self, Backend, Check, Curve, EncodedPoint, Key, NoncePoint, Outcome, PublicKey, Signature,
+};
 
 use crate::error::{Result, invalid, rejected};
 use crate::rng;
@@ -35,6 +37,30 @@ fn reconstruction(certificate: &[u8]) -> Result<EncodedPoint<'_>> {
     })
 }
 
+/// Either form that `SecretKey.sign` gives.
+fn signature(bytes: &[u8]) -> Option<Signature<'_>> {
+    let (r, s) = bytes.split_last_chunk::<32>()?;
+    match r {
+        [tag @ (2 | 3), x @ ..] if x.len() == 32 => {
+            Some(Signature { r: NoncePoint::Whole { x, y_is_odd: *tag == 3 }, s })
+        }
+        _ => (r.len() == 32).then_some(Signature { r: NoncePoint::XOnly(r), s }),
+    }
+}
+
+fn response<'a>(
+    request_secret: &'a SecretKey,
+    certificate: &'a [u8],
+    contribution: &'a SecretKey,
+) -> Result<Response<'a>> {
+    Ok(Response {
+        request_secret: &request_secret.0,
+        reconstruction: reconstruction(certificate)?,
+        hash: CertificateHash::sec_4(certificate),
+        contribution: &contribution.0,
+    })
+}
+
 /// A secret scalar. It is wiped when it is freed, and never shows in `repr`.
 #[pyclass(frozen, module = "wayseal.ecqv")]
 pub(crate) struct SecretKey(ec::SecretKey);
@@ -63,10 +89,16 @@ impl SecretKey {
         self.0.expose_bytes()
     }
 
-    /// The ECDSA signature of a digest: r, then s.
-    fn sign(&self, digest: &[u8]) -> Result<Vec<u8>> {
+    /// The ECDSA signature of a digest: r, then s. With `whole`, the compressed point R takes the
+    /// place of r, which lets `verify_batch` sum it with others.
+    #[pyo3(signature = (digest, *, whole=false))]
+    fn sign(&self, digest: &[u8], whole: bool) -> Result<Vec<u8>> {
         let signed = self.0.sign(digest, &mut rng()?);
-        Ok([signed.x_only().r.x(), signed.x_only().s].concat())
+        let Signature { r, s } = if whole { signed.whole() } else { signed.x_only() };
+        Ok(match r {
+            NoncePoint::Whole { x, y_is_odd } => [&[2 + u8::from(y_is_odd)], x, s].concat(),
+            NoncePoint::XOnly(r) => [r, s].concat(),
+        })
     }
 }
 
@@ -93,20 +125,39 @@ pub(crate) fn ecqv_validate(
     certificate: &[u8],
     contribution: &SecretKey,
 ) -> Result<SecretKey> {
-    let reconstruction = reconstruction(certificate)?;
-    let hash = CertificateHash::sec_4(certificate);
-    let response = Response {
-        request_secret: &request_secret.0,
-        reconstruction,
-        hash,
-        contribution: &contribution.0,
-    };
+    let response = response(request_secret, certificate, contribution)?;
     let key = ecqv::validate(&public(request_secret.0.curve(), issuer)?, &response);
     key.map(SecretKey).ok_or_else(|| {
         rejected(
             wayseal::Verdict::BadCertificate,
             "the contribution does not give the certificate's key",
         )
+    })
+}
+
+/// The private keys of many certificates, or none of them. Each response is a request's secret, the
+/// certificate and the contribution.
+#[pyfunction]
+pub(crate) fn ecqv_validate_batch(
+    py: Python,
+    issuer: &[u8],
+    responses: Vec<(Py<SecretKey>, Vec<u8>, Py<SecretKey>)>,
+) -> Result<Vec<SecretKey>> {
+    let Some((first, ..)) = responses.first() else { return Ok(Vec::new()) };
+    let issuer = public(first.get().0.curve(), issuer)?;
+    let responses = responses
+        .iter()
+        .map(|(secret, certificate, contribution)| {
+            response(secret.get(), certificate, contribution.get())
+        })
+        .collect::<Result<Vec<_>>>()?;
+    py.detach(|| {
+        // Growing would leave copies of the keys behind.
+        let mut keys = Vec::with_capacity(responses.len());
+        let keep = |key| keys.push(SecretKey(key));
+        ecqv::validate_batch(Backend::detect(), &issuer, &responses, &mut rng()?, keep)
+            .map_err(|refused| rejected(wayseal::Verdict::BadCertificate, refused))?;
+        Ok(keys)
     })
 }
 
@@ -135,12 +186,62 @@ pub(crate) fn ecdsa_verify(
     curve: &str,
 ) -> Result {
     let key = public(named(curve)?, public_key)?;
-    let (r, s) = signature.split_at(signature.len() / 2);
-    let is_valid = signature.len() == 64
-        && py.detach(|| key.verify_vartime(digest, Signature { r: NoncePoint::XOnly(r), s }));
+    let is_valid =
+        self::signature(signature).is_some_and(|it| py.detach(|| key.verify_vartime(digest, it)));
     if is_valid {
         Ok(())
     } else {
         Err(rejected(wayseal::Verdict::BadSignature, "the signature does not verify"))
     }
+}
+
+/// Whether each signature is valid. Each entry is the signer's certificate, the digest and the
+/// signature.
+#[pyfunction]
+#[pyo3(signature = (issuer, signed, *, curve="nistP256"))]
+pub(crate) fn ecqv_verify_batch(
+    py: Python,
+    issuer: &[u8],
+    signed: Vec<(Vec<u8>, Vec<u8>, Vec<u8>)>,
+    curve: &str,
+) -> Result<Vec<bool>> {
+    let issuer = &public(named(curve)?, issuer)?;
+    let issuer_bytes = compressed(issuer);
+    py.detach(|| {
+        // Unless its hash covers the issuer's key, a certificate may give the identity as a key,
+        // which only extracting it shows.
+        let extract = |certificate: &[u8]| {
+            let point = reconstruction(certificate).ok()?;
+            let covers_issuer = certificate.windows(POINT_LEN).any(|it| it == issuer_bytes);
+            let hash = CertificateHash::sec_4(certificate);
+            if covers_issuer {
+                Some(None)
+            } else {
+                ecqv::extract_vartime(issuer, point, hash).map(Some)
+            }
+        };
+        let extracted: Vec<_> =
+            signed.iter().map(|(certificate, ..)| extract(certificate)).collect();
+        let read =
+            signed.iter().zip(&extracted).map(|((certificate, digest, bytes), extracted)| {
+                let key = match extracted.as_ref()? {
+                    Some(key) => key.into(),
+                    None => Key::Implicit {
+                        reconstruction: reconstruction(certificate).ok()?,
+                        hash: CertificateHash::sec_4(certificate).0,
+                        issuer,
+                        issuer_table: None,
+                    },
+                };
+                Some(Check::new(key, digest, signature(bytes)?))
+            });
+        let read: Vec<_> = read.collect();
+        let mut checks: Vec<_> = read.iter().flatten().copied().collect();
+        Backend::detect().verify_batch_vartime(&mut checks, &mut rng()?);
+        let mut outcomes = checks.iter().map(Check::outcome);
+        Ok(read
+            .iter()
+            .map(|it| it.is_some() && outcomes.next() == Some(Some(Outcome::Valid)))
+            .collect())
+    })
 }

@@ -1,16 +1,17 @@
 //! Group managers and software updates.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use wayseal_pairing::file::Stored;
-use wayseal_pairing::group::{Group, Manager};
+use wayseal_pairing::group::{Group, Manager, Member};
 use wayseal_pairing::update::{Manifest, Update};
-use wayseal_pairing::{CurveId, on_curve};
+use wayseal_pairing::{CurveId, Error, bls, on_curve};
 use wayseal_schemes::files::hash_image;
 use wayseal_schemes::{GroupStore, State, UpdateOffer, group_curve};
 
-use crate::error::{Result, judged};
+use crate::error::{Result, invalid, judged};
 use crate::key::Key;
 use crate::{micros, rng};
 
@@ -59,6 +60,28 @@ impl GroupManager {
         )
     }
 
+    /// Step 1 of a join that keeps the member's secret from the manager. Only the holder of
+    /// `identity`, a BLS public key, can answer the invitation.
+    fn invite(&self, member: &str, identity: &Key) -> Result<Key> {
+        on_curve!(self.curve, C => {
+            let store = GroupStore::<C>::open(&self.folder)?;
+            Ok(Key::of(&store.invite(&member.parse()?, identity.get()?, false, &mut rng()?)?))
+        })
+    }
+
+    /// Step 3: registers the member, and returns its grant.
+    fn admit(&self, request: &Key) -> Result<Key> {
+        on_curve!(self.curve, C => {
+            Ok(Key::of(&GroupStore::<C>::open(&self.folder)?.admit(&request.get()?, &mut rng()?)?))
+        })
+    }
+
+    /// Each member's name, and whether it is `active`, `invited` or `revoked`.
+    fn members(&self) -> Result<BTreeMap<String, &'static str>> {
+        let members = on_curve!(self.curve, C => GroupStore::<C>::open(&self.folder)?.members())?;
+        Ok(members.into_iter().map(|it| (it.member, it.standing.name())).collect())
+    }
+
     /// Revokes a member, and returns the new group.pub.
     fn revoke(&self, member: &str) -> Result<Key> {
         on_curve!(self.curve, C => GroupStore::<C>::open(&self.folder)?.revoke(&member.parse()?))?;
@@ -73,6 +96,15 @@ impl GroupManager {
         })
     }
 
+    /// The proof for `judge` of who in a linkable group signed an update.
+    fn prove(&self, signature: &[u8]) -> Result<Key> {
+        on_curve!(self.curve, C => {
+            let update = Update::from_file(signature).map_err(judged)?;
+            let opening = GroupStore::<C>::open(&self.folder)?.open_update(&update, &mut rng()?)?;
+            Ok(Key::of(&opening.evidence.ok_or_else(|| invalid("only a linkable group has proofs"))?))
+        })
+    }
+
     /// Whether one member of a linkable group signed both updates.
     fn link(&self, first: &[u8], second: &[u8]) -> Result<bool> {
         on_curve!(self.curve, C => {
@@ -80,6 +112,46 @@ impl GroupManager {
             Ok(GroupStore::<C>::open(&self.folder)?.link([&first?, &second?])?)
         })
     }
+}
+
+/// Step 2 of the join: the member's secret, which it keeps, and its request. `identity` is its BLS
+/// secret key.
+#[pyfunction]
+pub(crate) fn group_request(group: &Key, invitation: &Key, identity: &Key) -> Result<(Key, Key)> {
+    on_curve!(group.curve, C => {
+        let group = Group::<C>::from_file(&group.bytes)?;
+        let (secret, request) = Member::request(&group, &invitation.get()?, &identity.get()?, &mut rng()?)?;
+        Ok((Key::of(&secret), Key::of(&request)))
+    })
+}
+
+/// Step 4 of the join: the member's key, if the grant is right.
+#[pyfunction]
+pub(crate) fn group_accept(group: &Key, secret: &Key, grant: &Key) -> Result<Key> {
+    on_curve!(group.curve, C => {
+        Ok(Key::of(&Member::accept(&Group::<C>::from_file(&group.bytes)?, &secret.get()?, &grant.get()?)?))
+    })
+}
+
+/// The member's name, if `proof` shows that the holder of `identity` signed the update. It needs no
+/// secret.
+#[pyfunction]
+pub(crate) fn group_judge(
+    group: &Key,
+    signature: &[u8],
+    proof: &Key,
+    identity: &Key,
+) -> Result<String> {
+    on_curve!(group.curve, C => {
+        let update = Update::<C>::from_file(signature).map_err(judged)?;
+        let (message, signature) = update.signed();
+        let proof = proof.get()?;
+        let invitation = Group::from_file(&group.bytes)?.judge(&message, signature, &proof)?.invitation();
+        if invitation.identity != identity.get::<C, bls::PublicKey<C>>()? {
+            return Err(judged(Error::BadProof("the accusation of this identity")));
+        }
+        Ok(invitation.member.to_string())
+    })
 }
 
 /// The content of an image's `.sig` file. It expires after `valid_for` seconds.

@@ -5,6 +5,7 @@ mod ecqv;
 mod error;
 mod groups;
 mod key;
+mod plates;
 mod rings;
 mod rows;
 mod schemes;
@@ -25,16 +26,23 @@ mod _native {
     #[pymodule_export]
     use crate::{
         authorities::{Pki, Sender, Wallet},
-        ecqv::{SecretKey, ecdsa_verify, ecqv_extract, ecqv_issue, ecqv_validate},
-        groups::{GroupManager, update_sign, update_verify},
+        ecqv::{
+            SecretKey, ecdsa_verify, ecqv_extract, ecqv_issue, ecqv_validate, ecqv_validate_batch,
+            ecqv_verify_batch,
+        },
+        groups::{
+            GroupManager, group_accept, group_judge, group_request, update_sign, update_verify,
+        },
         key::Key,
+        plates::{
+            Call, Channel, PlateReceiver, plate_answer, plate_issue, plate_send, plate_setup,
+        },
         rings::{RingAuthorities, RingReceiver, Roadside, Vehicle},
         rows::row_fields,
         schemes::{
-            PlateReceiver, bls_aggregate, bls_generate, bls_sign, bls_verify, bls_verify_aggregate,
+            bls_aggregate, bls_generate, bls_sign, bls_verify, bls_verify_aggregate,
             bls_verify_batch, can_sign, can_verify, extract, ibe_decapsulate, ibe_encapsulate,
-            ibe_setup, ibs_setup, ibs_sign, ibs_verify, plate_issue, plate_send, plate_setup,
-            public_key,
+            ibe_setup, ibs_setup, ibs_sign, ibs_verify, public_key,
         },
         verify::{Blocks, Receiver},
     };
@@ -46,6 +54,8 @@ mod _native {
     }
     assert_python_can_hold!(
         Blocks,
+        Call,
+        Channel,
         GroupManager,
         Key,
         Pki,

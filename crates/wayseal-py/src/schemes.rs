@@ -1,19 +1,14 @@
-//! BLS, identity-based signatures and encryption, CAN frames and plate warnings.
-
-use std::path::PathBuf;
-use std::sync::Mutex;
+//! BLS, identity-based signatures and encryption, and CAN frames.
 
 use pyo3::prelude::*;
 use wayseal_pairing::can::{Received, Stream, payload_capacity};
 use wayseal_pairing::file::FileKind;
 use wayseal_pairing::ibe::{bb1, bf};
-use wayseal_pairing::plate::{Authority, VehicleKey};
-use wayseal_pairing::{CurveId, Decode, Encode, EpochLength, Error, bls, ibs, on_curve};
-use wayseal_schemes::State;
+use wayseal_pairing::{CurveId, Decode, Encode, Error, bls, ibs, on_curve};
 
 use crate::error::{Result, invalid, judged};
 use crate::key::Key;
-use crate::{micros, rng, with};
+use crate::rng;
 
 /// A signature that cannot be read is a bad one.
 fn read_signature<T: Decode>(bytes: &[u8]) -> Result<T> {
@@ -218,76 +213,4 @@ pub(crate) fn can_verify(
             frame.verify(&mut last_counter).map(|it| (it.counter, it.payload.into())).map_err(judged)
         })
     })
-}
-
-/// A new authority, whose epochs are weeks.
-#[pyfunction]
-#[pyo3(signature = (curve="bls12-381"))]
-pub(crate) fn plate_setup(curve: &str) -> Result<Key> {
-    Ok(
-        on_curve!(curve.parse::<CurveId>()?, C => Key::of(&Authority::<C>::generate(EpochLength::WEEK, &mut rng()?))),
-    )
-}
-
-/// A vehicle's key.
-#[pyfunction]
-#[pyo3(signature = (authority, plate, *, epochs=1, now=None))]
-pub(crate) fn plate_issue(
-    authority: &Key,
-    plate: &str,
-    epochs: u32,
-    now: Option<f64>,
-) -> Result<Key> {
-    Ok(
-        on_curve!(authority.curve, C => Key::of(&authority.get::<C, Authority<C>>()?.issue(&plate.parse()?, micros(now)?, epochs)?)),
-    )
-}
-
-/// A warning for one plate or, without `to`, a broadcast.
-#[pyfunction]
-#[pyo3(signature = (key, payload, *, to=None, now=None))]
-pub(crate) fn plate_send(
-    key: &Key,
-    payload: &[u8],
-    to: Option<&str>,
-    now: Option<f64>,
-) -> Result<Vec<u8>> {
-    let to = to.map(str::parse).transpose()?;
-    Ok(
-        on_curve!(key.curve, C => key.get::<C, VehicleKey<C>>()?.send(to.as_ref(), payload, micros(now)?, &mut rng()?))?,
-    )
-}
-
-/// Receives warnings for one vehicle. It remembers them against replay in the file `state`, which
-/// by default is the one that `wayseal plate receive` uses.
-#[pyclass(frozen, module = "wayseal.plate")]
-pub(crate) struct PlateReceiver {
-    key: Py<Key>,
-    state: Mutex<State>,
-}
-
-#[pymethods]
-impl PlateReceiver {
-    #[new]
-    #[pyo3(signature = (key, *, state=None))]
-    fn new(key: Py<Key>, state: Option<PathBuf>) -> Result<Self> {
-        let file = key.get();
-        let state =
-            on_curve!(file.curve, C => State::for_warnings::<C>(state.as_deref(), &file.get()?))?;
-        Ok(Self { key, state: Mutex::new(state) })
-    }
-
-    /// The sender's plate and the payload.
-    #[pyo3(signature = (warning, *, now=None))]
-    fn receive(&self, py: Python, warning: &[u8], now: Option<f64>) -> Result<(String, Vec<u8>)> {
-        let key = self.key.get();
-        with(py, &self.state, |state| {
-            let result = on_curve!(key.curve, C => state.receive_warning::<C, _, _>(&key.get()?, warning, micros(now)?, Ok));
-            match result {
-                Ok(warning) => Ok((warning.sender.to_string(), warning.payload)),
-                Err(wayseal_schemes::Error::Pairing(refusal)) => Err(judged(refusal)),
-                Err(other) => Err(other.into()),
-            }
-        })
-    }
 }

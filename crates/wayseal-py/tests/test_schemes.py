@@ -1,4 +1,5 @@
 import hashlib
+import os
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,35 @@ def test_ecqv_keys_sign_for_another_library(curve, theirs):
         == "bad_certificate"
     )
     assert secret.expose().hex() not in repr(secret)
+
+
+@pytest.mark.parametrize("curve", ["nistP256", "secp256k1"])
+@pytest.mark.parametrize("names_issuer", [False, True])
+def test_batches_agree_with_single_checks(curve, names_issuer):
+    ca = ecqv.SecretKey(curve=curve)
+    issuer = ca.public_key()
+    content = issuer if names_issuer else b"car"
+    secrets = [ecqv.SecretKey(curve=curve) for _ in range(40)]
+    responses = [(it, *ecqv.issue(ca, it.public_key(), content)) for it in secrets]
+    keys = ecqv.validate_batch(issuer, responses)
+    assert [it.expose() for it in keys] == [ecqv.validate(issuer, *it).expose() for it in responses]
+    assert ecqv.validate_batch(issuer, []) == []
+    wrong = [*responses[:7], (secrets[8], *responses[7][1:]), *responses[8:]]
+    with pytest.raises(Rejected, match="response 7"):
+        ecqv.validate_batch(issuer, wrong)
+
+    digests = [hashlib.sha256(bytes([n])).digest() for n in range(40)]
+    signed = [
+        (certificate, digest, key.sign(digest, whole=n % 8 > 0))
+        for n, ((_, certificate, _), digest, key) in enumerate(zip(responses, digests, keys))
+    ]
+    ecqv.verify(keys[1].public_key(), *signed[1][1:], curve=curve)
+    signed[3] = (signed[4][0], *signed[3][1:])
+    signed[9] = (b"", *signed[9][1:])
+    signed[20] = (*signed[20][:2], b"short")
+    signed[33] = (signed[33][0], digests[0], signed[33][2])
+    valid = ecqv.verify_batch(issuer, signed, curve=curve)
+    assert [n for n in range(40) if not valid[n]] == [3, 9, 20, 33]
 
 
 @both_curves
@@ -86,6 +116,59 @@ def test_identities_and_plates(curve):
     receiver, warning = plate.Receiver(b), plate.send(a, b"ice", to="de:b-2")
     assert receiver.receive(warning) == ("DE:A-1", b"ice")
     assert verdict(plate.Receiver(b).receive, warning) == "replay"
+
+
+@both_curves
+def test_channels(curve):
+    authority = plate.setup(curve)
+    a, b, c = (plate.issue(authority, f"DE:{name} 1", epochs=2) for name in "ABC")
+    call = plate.Call(a, "DE:B 1")
+    assert verdict(plate.answer, c, call.message) == "bad_signature"
+    theirs, answer = plate.answer(b, call.message)
+    assert verdict(call.finish, b"junk") == "malformed"
+    ours = call.finish(answer)
+    with pytest.raises(InputError, match="finished already"):
+        call.finish(answer)
+    assert (ours.peer, theirs.peer) == ("DE:B-1", "DE:A-1")
+    record = ours.seal(b"ice")
+    assert theirs.open(record) == b"ice"
+    assert [verdict(it.open, record) for it in (theirs, ours)] == ["replay", "encrypted"]
+
+    if (child := os.fork()) == 0:
+        try:
+            ours.seal(b"the same nonce")
+        except InputError:
+            os._exit(0)
+        os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@both_curves
+def test_the_join_in_steps_and_the_judge(curve, cli):
+    oem = group.Manager.create("oem", "oem", scheme="linkable", curve=curve)
+    public, identity, other = oem.renew(), bls.generate(curve), bls.generate(curve)
+    invitation = oem.invite("bolt", bls.public_key(identity))
+    assert oem.members() == {"bolt": "invited"}
+    with pytest.raises(InputError, match="another long-term key"):
+        group.request(public, invitation, other)
+    secret, request = group.request(public, invitation, identity)
+    key = group.accept(public, secret, oem.admit(request))
+    with pytest.raises(Rejected, match="no open invitation"):
+        oem.admit(request)
+    assert oem.members() == {"bolt": "active"}
+
+    first, second = (
+        update.sign(key, public, "samples/ca.oer", target="radio", version=n) for n in (1, 2)
+    )
+    proof = oem.prove(first)
+    assert group.judge(public, first, proof, bls.public_key(identity)) == "bolt"
+    for signature, accused in [(first, other), (second, identity)]:
+        with pytest.raises(Rejected):
+            group.judge(public, signature, proof, bls.public_key(accused))
+    proof.save("proof")
+    Path("1.sig").write_bytes(first)
+    judged = cli("group", "judge", "--group", "oem/group.pub", "--proof", "proof", "1.sig")
+    assert judged.startswith("bolt signed it")
 
 
 @both_curves

@@ -4,6 +4,7 @@ use anyhow::Result;
 use minijinja::Value;
 use plotters::prelude::*;
 
+use crate::Bar;
 use crate::page::grouped;
 
 const WIDTH: u32 = 960;
@@ -73,42 +74,88 @@ pub(crate) fn columns(
     })
 }
 
-/// A group of horizontal bars for each row, with a bar for each of its values.
-pub(crate) fn bars(rows: &[(String, Vec<f64>)], unit: &str) -> Result<Value> {
-    let pitch = rows.first().map_or(1, |(_, values)| values.len()) + 1;
-    let widest = rows
-        .iter()
-        .flat_map(|(_, values)| values)
-        .fold(f64::MIN_POSITIVE, |widest, &it| widest.max(it));
-    let lines = rows.len() * pitch;
+/// Where a value lies along a bar chart.
+#[derive(Clone, Copy)]
+enum Scale {
+    Linear,
+    /// It starts at this power of ten.
+    Logarithmic(f64),
+}
+
+impl Scale {
+    /// On a linear scale, a bar under a three-hundredth of the longest could not be seen.
+    fn for_values(values: impl Iterator<Item = f64> + Clone) -> Self {
+        let least = values.clone().filter(|&it| it > 0.0).fold(f64::INFINITY, f64::min);
+        if values.fold(0.0, f64::max) > 300.0 * least {
+            Self::Logarithmic(least.log10().ceil() - 1.0)
+        } else {
+            Self::Linear
+        }
+    }
+
+    fn place(self, value: f64) -> f64 {
+        match self {
+            Self::Linear => value,
+            Self::Logarithmic(start) => (value.log10() - start).max(0.0),
+        }
+    }
+
+    fn label(self, place: f64) -> String {
+        let value = match self {
+            Self::Linear => place,
+            Self::Logarithmic(start) if place.fract() == 0.0 => 10f64.powf(place + start),
+            Self::Logarithmic(_) => return String::new(),
+        };
+        if value >= 1000.0 { grouped(value.round() as u64) } else { (value as f32).to_string() }
+    }
+}
+
+/// A group of horizontal bars for each row. A bar's colour is that of its column.
+pub(crate) fn bars(rows: &[(&str, Vec<Option<Bar>>)], unit: &str) -> Result<Value> {
+    let all = rows.iter().flat_map(|(_, bars)| bars).flatten();
+    let scale = Scale::for_values(all.clone().map(|bar| bar.value));
+    let end_of = |bar: &Bar| scale.place(bar.spread.map_or(bar.value, |(_, upper)| upper));
+    let widest = all.clone().map(end_of).fold(f64::MIN_POSITIVE, f64::max);
+    let lines = rows.len() + all.count();
+    let axis = match scale {
+        Scale::Linear => unit.to_owned(),
+        Scale::Logarithmic(_) => format!("{unit}, on a logarithmic scale"),
+    };
     draw(60 + 13 * lines as u32, |area| {
         let mut builder = ChartBuilder::on(area);
-        builder.margin_left(310).margin_right(20).x_label_area_size(48);
-        let mut chart = builder.build_cartesian_2d(0.0..widest * 1.1, 0..lines)?;
+        builder.margin_left(310).margin_right(30).x_label_area_size(48);
+        let mut chart = builder.build_cartesian_2d(0.0..widest * 1.15, 0..lines)?;
+        let label = |&place: &f64| scale.label(place);
         let mut mesh = chart.configure_mesh();
         mesh.disable_y_mesh()
             .max_light_lines(1)
             .light_line_style(TRANSPARENT)
             .bold_line_style(GRID)
             .label_style(FONT)
-            .x_desc(unit);
-        mesh.x_label_formatter(&|&it| grouped(it as u64)).draw()?;
-        for (row, (name, values)) in rows.iter().enumerate() {
-            let top = lines - row * pitch - 1;
+            .x_desc(axis);
+        mesh.x_labels(10).x_label_formatter(&label).draw()?;
+        let mut top = lines;
+        for (name, bars) in rows {
+            top -= 1;
             let (_, y) = chart.backend_coord(&(0.0, top));
-            area.draw(&Text::new(name.clone(), (0, y + 6 * values.len() as i32 - 6), FONT))?;
-            for (index, &value) in values.iter().enumerate() {
-                let figure = if value < 100.0 && value.fract() > 0.0 {
-                    format!("{value:.1}")
-                } else {
-                    grouped(value.round() as u64)
-                };
-                chart.draw_series([Rectangle::new(
-                    [(0.0, top - index), (value, top - index - 1)],
-                    rgb(COLOURS[index % COLOURS.len()]).filled(),
-                )])?;
-                chart.draw_series([EmptyElement::at((value, top - index))
-                    + Text::new(figure, (5, 2), ("sans-serif", 13))])?;
+            let middle = y + 6 * bars.iter().flatten().count() as i32 - 6;
+            area.draw(&Text::new(name.to_string(), (0, middle), FONT))?;
+            for (bar, &colour) in bars.iter().zip(COLOURS.iter().cycle()) {
+                let Some(bar) = bar else { continue };
+                let fill = rgb(colour).mix(if bar.is_published { 0.45 } else { 1.0 }).filled();
+                let corners = [(0.0, top), (scale.place(bar.value), top - 1)];
+                chart.draw_series([Rectangle::new(corners, fill)])?;
+                let (end, y) = chart.backend_coord(&(end_of(bar), top));
+                if let Some((lower, _)) = bar.spread {
+                    let (start, _) = chart.backend_coord(&(scale.place(lower), top));
+                    area.draw(&PathElement::new(
+                        [(start, y + 6), (end, y + 6)],
+                        BLACK.stroke_width(2),
+                    ))?;
+                }
+                let label = format!("{}{}", bar.label, if bar.is_published { " *" } else { "" });
+                area.draw(&Text::new(label, (end + 5, y + 2), ("sans-serif", 13)))?;
+                top -= 1;
             }
         }
         Ok(())

@@ -12,6 +12,6 @@ mod senders;
 mod timeline;
 mod traffic;
 
-pub use bench::{BarChart, bench_page};
+pub use bench::{Bar, BarChart, bench_page};
 pub use problems::Remedy;
 pub use traffic::TrafficReport;

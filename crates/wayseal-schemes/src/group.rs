@@ -1,5 +1,6 @@
 //! A group manager's folder: `group.db` with its secrets and members, and the public `group.pub`.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use wayseal_pairing::update::Update;
 use wayseal_pairing::{Curve, CurveId, Decode, Encode, Name, bls};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result, Rng, files};
+use crate::{Error, Membership, Result, Rng, Standing, files};
 use wayseal_store::database::{self, Format};
 
 pub(crate) const FORMAT: Format = Format {
@@ -84,6 +85,30 @@ impl<C: Curve> GroupStore<C> {
         rows.into_iter()
             .map(|(record,): (Vec<u8>,)| Ok(Record::from_bytes(&Zeroizing::new(record))?))
             .collect()
+    }
+
+    /// Everyone who has joined or is invited, by name.
+    pub fn members(&self) -> Result<Vec<Membership>> {
+        // Not as a writer, so that a group in a read-only folder can be listed.
+        let _snapshot = self.db.unchecked_transaction()?;
+        let manager = self.manager()?;
+        let invited: Vec<(String,)> = database::rows(&self.db, "SELECT name FROM invitations", [])?;
+        // Whether each is invited, and when each of its keys was revoked.
+        let mut members: BTreeMap<_, (bool, Vec<_>)> =
+            invited.into_iter().map(|(name,)| (name, (true, Vec::new()))).collect();
+        for record in self.records("", [])? {
+            let (_, keys) = members.entry(record.member().to_string()).or_default();
+            keys.push(manager.revoked_from(&record));
+        }
+        let membership = |(member, (is_invited, keys)): (String, (bool, Vec<Option<u32>>))| {
+            let standing = match keys.iter().flatten().max() {
+                _ if keys.contains(&None) => Standing::Active,
+                Some(&epoch) if !is_invited => Standing::Revoked(epoch),
+                _ => Standing::Invited,
+            };
+            Membership { member, standing, keys: keys.len() as u32 }
+        };
+        Ok(members.into_iter().map(membership).collect())
     }
 
     /// Writes `group.pub`, and gives its epoch and its expiry. A new lifetime replaces the old one.

@@ -64,6 +64,14 @@ impl<E: From<Error>> From<wayseal_store::Error> for Failure<E> {
     }
 }
 
+/// A transaction whose work fails with the caller's own error.
+pub(crate) fn atomically<T, E: From<Error>>(
+    db: &Connection,
+    work: impl FnOnce() -> std::result::Result<T, E>,
+) -> std::result::Result<T, E> {
+    database::transaction(db, || work().map_err(Failure)).map_err(|Failure(error)| error)
+}
+
 fn fingerprint(bytes: &[u8]) -> String {
     hex::encode(&Sha256::digest(bytes)[..16])
 }
@@ -202,7 +210,7 @@ impl State {
         &self,
         work: impl FnOnce() -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        database::transaction(&self.0, || work().map_err(Failure)).map_err(|Failure(error)| error)
+        atomically(&self.0, work)
     }
 
     /// Lets `work` change a value, which is kept unless `work` fails.

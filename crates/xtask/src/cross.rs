@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use crate::{cargo, output, run};
 
 const SYSROOT: &str = "target/sysroot";
+pub(crate) const ANDROID: &str = "aarch64-linux-android";
 
 /// A Linux target under qemu-user.
 pub(crate) struct Linux {
@@ -77,6 +78,10 @@ fn use_linux_tools(command: &mut Command, target: &str) {
         let prefix = format!("CARGO_TARGET_{}", target.to_uppercase().replace('-', "_"));
         command.env(format!("{prefix}_LINKER"), format!("{}-gcc", linux.tools));
         command.env(format!("{prefix}_RUNNER"), linux.runner());
+    } else if target == ANDROID {
+        command.env("CARGO_TARGET_AARCH64_LINUX_ANDROID_LINKER", "true");
+        command.env("CC_aarch64_linux_android", "aarch64-linux-gnu-gcc");
+        command.env("AR_aarch64_linux_android", "aarch64-linux-gnu-ar");
     }
 }
 

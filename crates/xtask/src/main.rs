@@ -7,9 +7,11 @@ mod cross;
 mod enrol;
 mod firmware;
 mod fuzz;
+mod jvm;
 mod kafka;
 mod linux;
 mod live;
+mod maven;
 mod peers;
 mod release;
 mod sample;
@@ -44,6 +46,8 @@ enum Task {
     CHeader,
     /// Build and run the C programs against the installed library, on the host and on a board.
     TestC,
+    /// Generate the Kotlin and Java bindings, and test them on the JVM.
+    Jvm(jvm::Arguments),
     /// Run the fuzz targets, two at a time. It needs cargo-fuzz.
     Fuzz(fuzz::Arguments),
     /// Send `wayseal verify` live traffic on loopback, and measure drops, latency and memory.
@@ -54,7 +58,7 @@ enum Task {
     Soak(soak::Arguments),
     /// Have many devices enrol with `wayseal pki serve` at once, and measure how fast it issues.
     Enrol(enrol::Arguments),
-    /// Install from git and from the packaged crates, and verify the sample with each.
+    /// Install the command and the Python package from git and from packages, and verify the sample with each.
     CheckRelease,
     /// Write the table of countries and US states again.
     Borders {
@@ -81,6 +85,7 @@ fn main() -> Result<()> {
         Task::InstallC(arguments) => c_api::install(&arguments, &called_from),
         Task::CHeader => c_api::write_header(),
         Task::TestC => c_api::test(),
+        Task::Jvm(arguments) => jvm::check(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
         Task::Live(arguments) => live::measure(&arguments),
         Task::Kafka(arguments) => kafka::run(&arguments),

@@ -1,4 +1,4 @@
-//! Checks that both ways of shipping the command work outside the checkout.
+//! Checks that each way of shipping the command and the Python package works outside the checkout.
 
 use std::fs;
 use std::path::Path;
@@ -29,7 +29,11 @@ const SHIPPED: [&str; 18] = [
     "wayseal-verify",
 ];
 
-/// The installation from git sees committed work only. Both builds are unoptimised, to save time.
+const PYTHON_JOB: &str = "import wayseal
+rows = wayseal.verify_file('traffic.pcap', trust=['root.oer'], certs=['ca.oer'])
+assert [row.verdict for row in rows] == ['valid'] * 30";
+
+/// An installation from git sees committed work only. The builds are unoptimised, to save time.
 pub(crate) fn check() -> Result<()> {
     let outside = tempfile::tempdir()?;
     let target = std::path::absolute("target/release-check")?;
@@ -77,5 +81,30 @@ pub(crate) fn check() -> Result<()> {
     install(
         "package",
         &patches.chain([format!("--path={}", unpacked("wayseal-cli"))]).collect::<Vec<_>>(),
-    )
+    )?;
+    check_python(outside.path(), &target)
+}
+
+/// `outside` has the sample.
+fn check_python(outside: &Path, target: &Path) -> Result<()> {
+    let checkout = std::env::current_dir()?;
+    let python = |environment: &str, arguments: &str| {
+        let mut python = Command::new(outside.join(environment).join("bin/python"));
+        python.args(arguments.split(' ')).current_dir(outside);
+        python.env("CARGO_TARGET_DIR", target).env("MATURIN_PEP517_ARGS", "--profile dev");
+        python
+    };
+    for environment in ["builder", "python-git", "python-package"] {
+        run(Command::new("python3").args(["-m", "venv", environment]).current_dir(outside))?;
+    }
+    run(&mut python("builder", "-m pip install --quiet build"))?;
+    output(python("builder", "-m build --sdist --outdir .").arg(&checkout))?;
+    let archive = format!("wayseal-{}.tar.gz", env!("CARGO_PKG_VERSION"));
+    let url = format!("git+file://{}", checkout.display());
+    for (environment, source) in [("python-git", url), ("python-package", archive)] {
+        run(python(environment, "-m pip install --quiet").arg(source))?;
+        run(python(environment, "-c").arg(PYTHON_JOB))?;
+        println!("{environment}: verifies the sample");
+    }
+    Ok(())
 }

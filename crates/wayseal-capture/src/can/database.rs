@@ -22,6 +22,8 @@ pub struct Message {
     pub len: usize,
     /// Whether it is sent as CAN FD.
     pub is_fd: bool,
+    /// Whether its data phase, as CAN FD, has the higher speed. Only `CANFD_BRS` says that it has not.
+    pub switches_rate: bool,
     /// `GenMsgCycleTime`, if that makes it periodic.
     pub cycle_ms: Option<f64>,
 }
@@ -42,8 +44,8 @@ pub fn read_database(text: &str) -> Result<Vec<Message>, Error> {
     let values = database.attribute_values_message.iter();
     let values: HashMap<_, _> =
         values.map(|it| ((it.message_id.raw(), it.name.as_str()), &it.value)).collect();
-    let [cycle_time, frame_format] =
-        ["GenMsgCycleTime", "VFrameFormat"].map(|name| (name, database.attribute_default(name)));
+    let [cycle_time, frame_format, rate_switch] = ["GenMsgCycleTime", "VFrameFormat", "CANFD_BRS"]
+        .map(|name| (name, database.attribute_default(name)));
     let messages = database.messages.iter().filter(|it| it.name != NO_MESSAGE).map(|message| {
         let id = message.id.raw();
         let len = usize::try_from(message.size).unwrap_or(usize::MAX);
@@ -54,7 +56,9 @@ pub fn read_database(text: &str) -> Result<Vec<Message>, Error> {
             other => matches!(other.and_then(number), Some(14.0 | 15.0)),
         };
         let cycle_ms = attribute(cycle_time).and_then(number).filter(|&cycle| cycle > 0.0);
-        Message { id, name: message.name.clone(), len, is_fd: is_fd || len > 8, cycle_ms }
+        let switches_rate = attribute(rate_switch).and_then(number) != Some(0.0);
+        let name = message.name.clone();
+        Message { id, name, len, is_fd: is_fd || len > 8, switches_rate, cycle_ms }
     });
     Ok(messages.collect())
 }
@@ -89,7 +93,8 @@ impl Message {
         } else {
             (stuffed(if is_extended { 54 } else { 34 } + bits), 0)
         };
-        (slow + TRAILER) as f64 / f64::from(rates.nominal) + fast as f64 / f64::from(rates.data)
+        let data_rate = if self.switches_rate { rates.data } else { rates.nominal };
+        (slow + TRAILER) as f64 / f64::from(rates.nominal) + fast as f64 / f64::from(data_rate)
     }
 
     /// Its share of the bus, if it is periodic.

@@ -1,6 +1,6 @@
 //! The message of a UDP datagram, and how much of the datagram may be sent on.
 
-use super::{evidence, search};
+use super::{evidence, search, unframed};
 use crate::{Body, Frame};
 
 pub(crate) struct Datagram<'a> {
@@ -13,7 +13,8 @@ pub(crate) struct Datagram<'a> {
 pub(crate) fn read(bytes: &[u8]) -> Option<Datagram<'_>> {
     let Some(known) = evidence::packet(bytes) else {
         // Around a message that had to be searched for lie bytes that nothing has checked.
-        return search::only_message(bytes).map(|frame| Datagram { frame, forwardable: &[] });
+        let found = search::only_message(bytes).or_else(|| unframed::ring(bytes));
+        return found.map(|frame| Datagram { frame, forwardable: &[] });
     };
     let (frame, end) = search::alone(known, bytes);
     let is_spdu = |frame: &Frame| matches!(frame.body, Body::Spdu { .. });

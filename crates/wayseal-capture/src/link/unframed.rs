@@ -28,12 +28,17 @@ pub(crate) fn pasted(bytes: &[u8]) -> Option<Frame<'_>> {
         return Some(Frame::spdu(bytes, None));
     }
     by_known_layers(bytes).or_else(|| match bytes {
-        [b'A' | b'H', 0, ..] => Some(Frame::of(Body::Ring(bytes))),
+        _ if let Some(ring) = ring(bytes) => Some(ring),
         [0x02 | 0x12, 0, ..] => Some(geonetworking::body(bytes)),
         _ if let Some(found) = search::first_message(bytes) => Some(found),
         _ if geonetworking::may_begin(bytes) => Some(geonetworking::body(bytes)),
         _ => logged(bytes),
     })
+}
+
+/// A ring message starts with its profile's letter and its epoch.
+pub(super) fn ring(bytes: &[u8]) -> Option<Frame<'_>> {
+    matches!(bytes, [b'A' | b'H', 0, ..]).then(|| Frame::of(Body::Ring(bytes)))
 }
 
 /// Bytes that may as well be a hash, a key or a number.

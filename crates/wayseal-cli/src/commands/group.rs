@@ -9,13 +9,14 @@ use wayseal_pairing::group::linkable::JoinRequest;
 use wayseal_pairing::group::{Manager, Member, Scheme};
 use wayseal_pairing::update::Update;
 use wayseal_pairing::{Curve, Encode, Error, Name, bls, on_curve};
-use wayseal_schemes::{GroupStore, group_curve};
+use wayseal_schemes::{GroupStore, Membership, Standing, group_curve};
 
 use super::can::Keygen;
 use super::{Clock, PairingCurve, parse_seconds};
 use crate::input;
 use crate::input::load;
 use crate::output::file::{check_free, save};
+use crate::output::rows::{Format, RowPrinter};
 use crate::output::say;
 use crate::{Status, system_rng};
 use wayseal_verify::text::utc;
@@ -51,6 +52,13 @@ enum Action {
     },
     /// Admit a member in one step, and write its key.
     Join(Newcomer),
+    /// Show who has joined, is invited or is revoked.
+    List {
+        folder: PathBuf,
+        /// A summary has only the number of active members.
+        #[arg(long, value_enum, default_value_t = Format::Table, ignore_case = true)]
+        format: Format,
+    },
     /// Revoke a member. This starts an epoch, in which earlier signatures are refused.
     Revoke {
         folder: PathBuf,
@@ -163,7 +171,7 @@ pub(crate) fn run(Arguments { action, clock }: &Arguments) -> Result<Status> {
             group_curve(folder)?
         }
         Revoke { folder, .. } | Renew { folder, .. } | Open { folder, .. } => group_curve(folder)?,
-        Link { folder, .. } | Admit { folder, .. } => group_curve(folder)?,
+        Link { folder, .. } | Admit { folder, .. } | List { folder, .. } => group_curve(folder)?,
     };
     on_curve!(curve, C => act::<C>(action, clock.now))
 }
@@ -193,6 +201,15 @@ fn act<C: Curve>(action: &Action, now: u64) -> Result<Status> {
                 )?,
                 None,
             )?
+        }
+        Action::List { folder, format } => {
+            let members = open(folder)?.members()?;
+            if let Some(style) = format.style() {
+                RowPrinter::new(Some(Membership::format(style))).print(0, "", &members)?;
+                return Ok(Status::Passed);
+            }
+            let active = members.iter().filter(|it| it.standing == Standing::Active).count();
+            format!("{active} of {} members can sign.", members.len())
         }
         Action::Revoke { folder, member } => {
             let store = open(folder)?;

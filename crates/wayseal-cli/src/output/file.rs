@@ -12,7 +12,7 @@ use wayseal_store::files::{self, OutputFile};
 
 use crate::input;
 
-fn protect_inputs(path: &Path) -> Result<()> {
+pub(crate) fn protect_inputs(path: &Path) -> Result<()> {
     ensure!(!input::includes(path), "{} is an input; choose another name", path.display());
     Ok(())
 }

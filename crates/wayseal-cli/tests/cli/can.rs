@@ -198,6 +198,17 @@ fn signing_adds_to_the_bus_load() {
             .clone()
     };
     assert_eq!(["bls12-381", "bn254"].map(fits), [false, true]);
+
+    // Without the rate switch, all 712 bits go at 500 kbit/s.
+    let switch = "BA_DEF_ BO_ \"CANFD_BRS\" ENUM \"0\",\"1\";\n";
+    for (attributes, load) in [
+        ("BA_ \"CANFD_BRS\" BO_ 1 0;\n", "14.2%"),
+        ("BA_DEF_DEF_ \"CANFD_BRS\" \"0\";\n", "14.2%"),
+        ("BA_DEF_DEF_ \"CANFD_BRS\" \"0\";\nBA_ \"CANFD_BRS\" BO_ 1 1;\n", "4.1%"),
+    ] {
+        folder.write("bus.dbc", format!("{text}{switch}{attributes}"));
+        folder.run("can fit bus.dbc").assert(0, &format!("from 2.7% to {load}"));
+    }
 }
 
 #[test]

@@ -98,7 +98,7 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for name in ["root.oer", "ca.oer", "traffic.pcap", "faults.pcap", "drive.pcap"] {
+        for name in ["root.oer", "ca.oer", "traffic.pcap", "faults.pcap", "drive.pcap", "bus.dbc"] {
             folder.write(name, std::fs::read(repository().join("samples").join(name)).unwrap());
         }
         folder

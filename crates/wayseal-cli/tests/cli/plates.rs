@@ -64,3 +64,49 @@ fn plates_that_look_the_same_are_the_same() {
         issue(plate).assert(0, plate);
     }
 }
+
+#[test]
+fn a_channel_opens_once_and_takes_each_record_once() {
+    for curve in ["bls12-381", "bn254"] {
+        let folder = Folder::new();
+        let run =
+            |arguments: &str| folder.run(&format!("plate {arguments} --at 2026-06-01T12:00:00Z"));
+        run(&format!("init ca --curve {curve}")).assert(0, "");
+        for name in ["a", "b", "c"] {
+            run(&format!("issue ca --plate DE:{name}-1 --out {name}.key")).assert(0, "");
+        }
+        let call = "call --key a.key --to DE:B-1 --channel";
+        run(&format!("{call} a --out a")).assert(2, "the same file");
+        run(&format!("{call} a.key --force --out call")).assert(2, "is an input");
+        run(&format!("{call} a --out call")).assert(0, "");
+        run(&format!("{call} a --out other")).assert(2, "--force");
+        run(&format!("{call} a --out call --force")).assert(0, "");
+        run(&format!("{call} second --out other")).assert(0, "");
+        run("seal --channel a call").assert(2, "has not been finished");
+
+        run("answer --key c.key --channel c --out answer call").assert(1, "bad_signature");
+        assert!(!folder.has("c"));
+        run("answer --key b.key --channel b --out answer call").assert(0, "DE:A-1");
+        run("finish --key a.key --channel second answer").assert(1, "bad_signature");
+        run("finish --key a.key --channel a call").assert(1, "another kind");
+        run("finish --key a.key --channel a answer").assert(0, "DE:B-1");
+        // Finishing again would start the counters again, under the same keys.
+        run("finish --key a.key --channel a answer").assert(2, "open already");
+
+        folder.write("note", "ice");
+        run("seal --channel a --out a note").assert(2, "");
+        for record in ["1", "2", "3"] {
+            run(&format!("seal --channel a --out {record} note")).assert(0, "");
+        }
+        assert_ne!(folder.read("1")[8..], folder.read("2")[8..]);
+        run("open --channel a 2").assert(1, "encrypted");
+        run("open --channel b --out absent/got 2").assert(2, "absent/got");
+        assert_eq!(run("open --channel b 2").out, "DE:A-1\nice\n");
+        run("open --channel b 2").assert(1, "replay");
+        run("open --channel b 1").assert(1, "replay");
+        assert_eq!(run("open --channel b --format json 3").json()["payload"], "696365");
+        run("seal --channel b --out back note").assert(0, "");
+        assert_eq!(run("open --channel a back").out, "DE:B-1\nice\n");
+        folder.inspect("a", "plate_channel", true);
+    }
+}

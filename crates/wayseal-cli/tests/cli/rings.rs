@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::Folder;
+use crate::running::{Running, socket};
 
 const VERIFY: &str =
     "ring verify --params s/ring.pub --prl s/prl.bin --format jsonl s/traffic.pcap";
@@ -179,4 +180,38 @@ fn nothing_is_valid_without_a_current_list() {
             run(&format!("log s/{authority} --format jsonl")).column("time")[0].as_str() > "2026"
         );
     }
+}
+
+#[test]
+fn live_messages_meet_replay_history_and_a_new_list() {
+    let folder = Folder::new();
+    let steps = "wayseal ring init r && wayseal ring trc issue-rsu r/trc --name u --out u.key &&
+        for car in a b; do wayseal ring trc issue r/trc --vehicle $car --out $car.key; done &&
+        for car in a b a; do
+            wayseal ring vehicle request --key $car.key --rsu u --out request &&
+            wayseal ring rsu --key u.key --prl r/prl.bin --out answer request
+        done && wayseal ring vehicle accept --key a.key answer";
+    folder.shell(steps).assert(0, "Drew a ring");
+    let signed = || hex::decode(folder.run("ring vehicle sign --key a.key root.oer").out.trim());
+    let first_list = folder.read("r/prl.bin");
+
+    let arguments = "--params r/ring.pub --format jsonl udp://127.0.0.1:0 udp://localhost:0";
+    let mut verifier = Running::start(&folder, &format!("ring verify {arguments}"));
+    let addresses = [verifier.address(), verifier.address()];
+    let verdict = |address: usize, message: &[u8]| {
+        socket().send_to(message, &addresses[address]).unwrap();
+        verifier.row()["verdict"].clone()
+    };
+    let message = signed().unwrap();
+    assert_eq!([verdict(0, &message), verdict(1, &message)], ["valid", "replay"]);
+
+    folder.run("ring trc revoke r/trc --vehicle a").assert(0, "");
+    folder.run("ring trc prl r/trc --out r/prl.bin").assert(0, "");
+    verifier.says("reloaded r/prl.bin");
+    assert_eq!(verdict(0, &signed().unwrap()), "revoked");
+    folder.write("r/prl.bin", first_list);
+    verifier.signal("HUP");
+    verifier.says("not reloaded");
+    assert_eq!(verdict(0, &signed().unwrap()), "revoked");
+    assert_eq!(verifier.interrupt().0, 1);
 }

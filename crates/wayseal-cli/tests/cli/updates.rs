@@ -154,3 +154,28 @@ fn the_default_state_refuses_an_older_version_and_an_older_group_file() {
     folder.write("oem/group.pub", old_file);
     assert_eq!(verdict(&folder, &new), "older_epoch");
 }
+
+#[test]
+fn the_member_list_follows_joins_and_revocations() {
+    let folder = Folder::new();
+    let list = |steps: &[&str]| {
+        steps.iter().for_each(|step| folder.run(&format!("group {step}")).assert(0, ""));
+        folder.run("group list oem --format csv").out.replace("\r\n", "\n")
+    };
+    let heading = "member,status,keys,revoked_from\n";
+    assert_eq!(list(&["init oem --scheme linkable", "keygen --out id"]), heading);
+    let steps = [
+        "join oem --member bolt --out 1.key",
+        "join oem --member bolt --out 2.key --force",
+        "join oem --member acme --out 3.key",
+        "invite oem --member cog --identity id.pub --out invitation",
+        "revoke oem --member bolt",
+    ];
+    assert_eq!(
+        list(&steps),
+        format!("{heading}acme,active,1,\nbolt,revoked,2,2\ncog,invited,0,\n")
+    );
+    let steps = ["join oem --member bolt --out 4.key --force", "revoke oem --member cog"];
+    assert_eq!(list(&steps), format!("{heading}acme,active,1,\nbolt,active,3,\n"));
+    folder.run("group list oem --format summary").assert(0, "2 of 2 members");
+}

@@ -4,6 +4,8 @@
 
 #[cfg(umaal)]
 mod arm;
+#[cfg(feature = "counting")]
+pub(crate) mod count;
 mod entry;
 #[cfg(not(target_pointer_width = "64"))]
 mod halves;

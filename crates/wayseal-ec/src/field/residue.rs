@@ -49,7 +49,16 @@ impl<M: Modulus> Residue<M> {
     /// The product with any 256-bit integer, as a reduced integer. It saves two conversions.
     #[inline(always)]
     pub(crate) fn times_integer(self, integer: &Limbs) -> Limbs {
+        Self::count_product();
         modular::multiply::<M>(&self.0, integer)
+    }
+
+    #[inline(always)]
+    fn count_product() {
+        #[cfg(feature = "counting")]
+        if M::IS_P256_PRIME {
+            super::count::product();
+        }
     }
 
     /// The sum of two reduced integers, reduced.
@@ -170,6 +179,7 @@ impl<M: Modulus> Field for Residue<M> {
 
     #[inline(always)]
     fn square(self) -> Self {
+        Self::count_product();
         Self::raw(modular::square::<M>(&self.0))
     }
 

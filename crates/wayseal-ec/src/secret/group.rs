@@ -47,15 +47,14 @@ pub(crate) trait Group {
     }
 
     /// A big-endian integer of any length, modulo the group order.
+    #[inline(always)] // A known length needs no division, which would be a long multiply.
     fn reduce_long(integer: &[u8]) -> Self::Scalar {
         const STEP: usize = 24;
         let mut radix = [0; STEP + 1];
         radix[0] = 1;
         let radix = Self::reduce(&radix);
-        integer
-            .rchunks(STEP)
-            .rev()
-            .fold(Self::reduce(&[]), |high, chunk| high * radix + Self::reduce(chunk))
+        let (first, chunks) = integer.as_rchunks::<STEP>();
+        chunks.iter().fold(Self::reduce(first), |high, chunk| high * radix + Self::reduce(chunk))
     }
 }
 
@@ -127,14 +126,14 @@ impl Group for P256Prime {
         offset: Option<&PublicKey>,
     ) -> Option<PublicKey> {
         let scalar = Zeroizing::new(scalar.to_integer());
-        let offset = offset.map(|it| p256::entry_of(it).coordinates::<Secret<Self>>());
+        let offset = offset.map(p256::coordinates_of::<Secret<Self>>);
         secret::with_comb(generator::P256_FOR_SECRETS, &scalar, ORDER, offset.as_ref())
             .map(p256::public_key)
     }
 
     fn times(scalar: &Self::Scalar, point: &PublicKey) -> Option<PublicKey> {
         let scalar = Zeroizing::new(scalar.to_integer());
-        secret::with_point(&p256::entry_of(point).coordinates::<Secret<Self>>(), &scalar, ORDER)
+        secret::with_point(&p256::coordinates_of::<Secret<Self>>(point), &scalar, ORDER)
             .map(p256::public_key)
     }
 }

@@ -19,13 +19,17 @@ type Lanes<T> = heapless::Vec<T, MAX_LANES>;
 pub(crate) const ORDER: &Limbs = &P256Order::PRIME;
 
 pub(crate) fn entry_of(key: &PublicKey) -> TableEntry {
-    let [x, y] = key
-        .coordinates()
-        .map(|bytes| Element::from_integer(&equation::integer(bytes).unwrap_or_default()));
+    let (x, y) = coordinates_of::<P256Prime>(key);
     TableEntry::new(x, y)
 }
 
 /// `M` is the prime of P-256, for public or for secret values.
+pub(crate) fn coordinates_of<M: Modulus>(key: &PublicKey) -> Affine<Residue<M>> {
+    let element = |bytes| Residue::from_integer(&equation::integer(bytes).unwrap_or_default());
+    key.coordinates().map(element).into()
+}
+
+/// The reverse of [`coordinates_of`].
 pub(crate) fn public_key<M: Modulus>((x, y): Affine<Residue<M>>) -> PublicKey {
     PublicKey::new(Curve::NistP256, &x.to_bytes(), &y.to_bytes())
 }

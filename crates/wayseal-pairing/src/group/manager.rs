@@ -63,6 +63,11 @@ pub struct Opening<C: Curve> {
 }
 
 impl<C: Curve> Record<C> {
+    /// Whose key it is.
+    pub fn member(&self) -> &Name {
+        &self.member
+    }
+
     fn x(&self) -> &Scalar<C> {
         match &self.details {
             Details::Bbs04(issued) => &issued.x,
@@ -158,12 +163,17 @@ impl<C: Curve> Manager<C> {
         ))
     }
 
+    /// The first epoch without this key, if it is revoked.
+    pub fn revoked_from(&self, record: &Record<C>) -> Option<u32> {
+        self.entries.0.iter().position(|entry| entry.revoked == *record.x()).map(|it| it as u32)
+    }
+
     /// Starts a new epoch without this key, unless it is revoked already.
     pub fn revoke(&mut self, record: &Record<C>) -> Result {
-        let revoked = *record.x();
-        if self.entries.0.iter().any(|entry| entry.revoked == revoked) {
+        if self.revoked_from(record).is_some() {
             return Ok(());
         }
+        let revoked = *record.x();
         let current = self.key(self.pin().epoch)?.clone();
         let key = match (&mut self.roles, &current) {
             (Roles::Bbs04(roles), PublicKey::Bbs04(key)) => {

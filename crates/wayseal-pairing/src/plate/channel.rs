@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use zeroize::Zeroizing;
 
-use super::{MAX_PAYLOAD_LEN, Plate, Stamp, VehicleKey};
+use super::{Identity, MAX_PAYLOAD_LEN, Plate, Stamp, VehicleKey};
 use crate::curve::Point;
 use crate::error::{limit, require};
 use crate::ibe::SharedKey;
@@ -27,15 +27,49 @@ pub struct Call<C: Curve> {
 }
 
 /// An open channel. Its keys are ephemeral, so it stays secret if the plates' keys leak later.
+///
+/// Its encoding holds those keys. **Two copies that both seal use one nonce twice**, so store it
+/// again before each sealed record leaves.
 pub struct Channel {
     peer: Plate,
     sending: Direction,
     receiving: Direction,
 }
 
-struct Direction {
-    key: SharedKey,
-    last: u64,
+encoded! {
+    struct Direction { key: SharedKey, last: u64 }
+}
+
+/// A plate has an encoding only as an identity, so the peer is one of epoch 0.
+fn as_identity(peer: &Plate) -> Identity {
+    Identity { plate: peer.clone(), epoch: 0 }
+}
+
+impl<C: Curve> Encode for Call<C> {
+    fn encode(&self, out: &mut dyn FnMut(&[u8])) {
+        joined![as_identity(&self.peer), self.ephemeral, &self.sent[..]].encode(out);
+    }
+}
+
+impl<C: Curve> Decode for Call<C> {
+    fn decode(input: &mut &[u8]) -> Result<Self> {
+        let peer = Identity::decode(input)?.plate;
+        let ephemeral = Decode::decode(input)?;
+        Ok(Self { peer, ephemeral, sent: Greeting::<C>::decode(input)?.to_bytes() })
+    }
+}
+
+impl Encode for Channel {
+    fn encode(&self, out: &mut dyn FnMut(&[u8])) {
+        joined![as_identity(&self.peer), self.sending, self.receiving].encode(out);
+    }
+}
+
+impl Decode for Channel {
+    fn decode(input: &mut &[u8]) -> Result<Self> {
+        let peer = Identity::decode(input)?.plate;
+        Ok(Self { peer, sending: Decode::decode(input)?, receiving: Decode::decode(input)? })
+    }
 }
 
 impl<C: Curve> VehicleKey<C> {
@@ -81,7 +115,8 @@ impl<C: Curve> Call<C> {
         &self.sent
     }
 
-    /// Opens the channel, if the called plate signed `answer` to this very call.
+    /// Opens the channel, if the called plate signed `answer` to this very call. It takes the call,
+    /// because a second channel from it would have the same keys and nonces.
     pub fn finish(self, key: &VehicleKey<C>, answer: &[u8], now: u64) -> Result<Channel> {
         let theirs = key.greeted(ANSWER, answer, &self.sent, now)?;
         require(theirs.stamp.sender.plate == self.peer, Error::BadSignature)?;

@@ -1,5 +1,8 @@
-"""The manager of a group whose members sign software updates."""
+"""A group whose members sign software updates: its manager, its join and its judge."""
 
 from . import _native
 
 Manager = _native.GroupManager
+accept = _native.group_accept
+judge = _native.group_judge
+request = _native.group_request

@@ -51,7 +51,8 @@ impl Trace {
     }
 }
 
-const LIST_FILE: &str = "prl.bin";
+/// The name of the revocation list beside a file of parameters.
+pub const LIST_FILE: &str = "prl.bin";
 
 /// The revocation list that lies beside a file of parameters, if there is one.
 pub fn list_beside(parameters: &Path) -> Option<PathBuf> {

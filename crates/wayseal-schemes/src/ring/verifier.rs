@@ -3,6 +3,7 @@
 use std::io;
 
 use wayseal::Warning;
+use wayseal_capture::live::{Arrivals, Live};
 use wayseal_capture::{Body, Frame, Frames, Reader};
 use wayseal_pairing::ring::{Incoming, Parameters, Receiver, Report, RevocationList, Settings};
 use wayseal_pairing::{Curve, Rng, Verdict};
@@ -11,6 +12,22 @@ use wayseal_verify::{Clock, Error};
 use super::record::RingRecord;
 
 const BATCH: usize = 64;
+/// The replay channel of all sockets, which no interface of a capture has.
+const SOCKETS: u64 = u64::MAX;
+
+/// Where frames come from.
+struct Input<'a> {
+    name: &'a str,
+    clock: Clock,
+    /// Without one, each interface has its own replay history.
+    channel: Option<u64>,
+}
+
+impl Input<'_> {
+    fn now(&self, frame: &Frame) -> Option<u64> {
+        self.clock.now(frame.time).map(|time| time.to_unix_micros().max(0) as u64)
+    }
+}
 
 /// Verifies inputs one after another. They share no replay history.
 pub struct Verifier<C: Curve> {
@@ -49,37 +66,83 @@ impl<C: Curve> Verifier<C> {
         rng: Rng,
         mut output: impl FnMut(&mut [RingRecord]) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let mut receiver = Receiver::new(self.parameters.clone(), self.settings);
-        if let Some(list) = &self.revocations {
-            receiver
-                .set_revocations(list.clone())
-                .map_err(|error| Error::Input(io::Error::other(error).into()))?;
-        }
+        let mut receiver = self.receiver().map_err(|error| Error::Input(error.into()))?;
         let mut frames = Frames::default();
         loop {
             let has_more = frames.refill(reader, BATCH);
-            let timed: Vec<_> = frames.iter().map(|frame| (self.now(&frame), frame)).collect();
-            let incoming = timed.iter().filter_map(|(now, frame)| {
-                let Body::Ring(bytes) = frame.body else { return None };
-                Some(Incoming { bytes, now: *now, channel: frame.interface })
-            });
-            let mut reports = receiver.verify(&incoming.collect::<Vec<_>>(), rng).into_iter();
-            let record = |(now, frame): &(Option<u64>, Frame)| {
-                let report = matches!(frame.body, Body::Ring(_)).then(|| reports.next()).flatten();
-                self.record(reader.name(), frame, now.is_some(), report)
-            };
-            let mut records: Vec<_> = timed.iter().map(record).collect();
-            if !records.is_empty() {
-                output(&mut records).map_err(Error::Output)?;
-            }
+            let input = Input { name: reader.name(), clock: self.clock, channel: None };
+            self.judge(&mut receiver, &input, &frames, rng, &mut output).map_err(Error::Output)?;
             if !has_more? {
                 return Ok(());
             }
         }
     }
 
-    fn now(&self, frame: &Frame) -> Option<u64> {
-        self.clock.now(frame.time).map(|time| time.to_unix_micros().max(0) as u64)
+    /// Reads all `sources` at once, until each has ended, and returns how it did. `output` gets the
+    /// position of a source with its records. All sockets share one replay history, since anyone
+    /// can send to any of them.
+    ///
+    /// `tend` is called before each batch, and may give the receiver a newer revocation list.
+    pub fn verify_live(
+        &self,
+        sources: Vec<Live>,
+        rng: Rng,
+        mut tend: impl FnMut(&mut Receiver<C>),
+        mut output: impl FnMut(usize, &mut [RingRecord]) -> io::Result<()>,
+    ) -> io::Result<Vec<Result<(), wayseal_capture::Error>>> {
+        let mut receiver = self.receiver()?;
+        let described: Vec<_> =
+            sources.iter().map(|it| (it.name().to_owned(), it.is_timed_on_arrival())).collect();
+        let mut arrivals = Arrivals::start(sources);
+        for mut arrival in arrivals.by_ref() {
+            tend(&mut receiver);
+            arrival.shed_if_overloaded(|_| false);
+            let (name, is_socket) = &described[arrival.source];
+            // A datagram's own time is the system's at its arrival, however long it then waits.
+            let is_on_arrival = *is_socket && self.clock == Clock::System;
+            let clock = if is_on_arrival { Clock::Capture } else { self.clock };
+            let input = Input { name, clock, channel: is_socket.then_some(SOCKETS) };
+            self.judge(&mut receiver, &input, &arrival.frames, rng, |it| {
+                output(arrival.source, it)
+            })?;
+        }
+        Ok(arrivals.endings())
+    }
+
+    fn receiver(&self) -> io::Result<Receiver<C>> {
+        let mut receiver = Receiver::new(self.parameters.clone(), self.settings);
+        if let Some(list) = &self.revocations {
+            receiver.set_revocations(list.clone()).map_err(io::Error::other)?;
+        }
+        Ok(receiver)
+    }
+
+    fn judge(
+        &self,
+        receiver: &mut Receiver<C>,
+        input: &Input,
+        frames: &Frames,
+        rng: Rng,
+        mut output: impl FnMut(&mut [RingRecord]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let timed: Vec<_> = frames.iter().map(|frame| (input.now(&frame), frame)).collect();
+        for batch in timed.chunks(BATCH) {
+            let incoming = batch.iter().filter_map(|(now, frame)| {
+                let Body::Ring(bytes) = frame.body else { return None };
+                Some(Incoming {
+                    bytes,
+                    now: *now,
+                    channel: input.channel.unwrap_or(frame.interface),
+                })
+            });
+            let mut reports = receiver.verify(&incoming.collect::<Vec<_>>(), rng).into_iter();
+            let record = |(now, frame): &(Option<u64>, Frame)| {
+                let report = matches!(frame.body, Body::Ring(_)).then(|| reports.next()).flatten();
+                self.record(input.name, frame, now.is_some(), report)
+            };
+            output(&mut batch.iter().map(record).collect::<Vec<_>>())?;
+        }
+        Ok(())
     }
 
     fn record<'a>(

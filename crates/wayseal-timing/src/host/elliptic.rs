@@ -9,39 +9,39 @@ use wayseal::ec::{
 use wayseal::{Capacity, HashAlgorithm};
 use wayseal_pairing::Rng;
 
-use super::stopwatch::median;
+use super::stopwatch::{self, Timing};
 
 const SENDERS: usize = 64;
 /// The size of a BSM's signed data.
-const MESSAGE: [u8; 110] = [0x20; 110];
+pub(super) const MESSAGE: [u8; 110] = [0x20; 110];
 
-/// Microseconds for one operation, hashing included.
+/// The time of one operation, hashing included.
 #[derive(Serialize)]
 pub(super) struct Timings {
-    pub(super) key_generation: f64,
-    pub(super) request: f64,
-    pub(super) issue: f64,
-    pub(super) validate: f64,
-    pub(super) extract: f64,
-    pub(super) sign: f64,
-    pub(super) verify: f64,
-    pub(super) verify_cold: f64,
-    pub(super) verify_warm: f64,
+    pub(super) key_generation: Timing,
+    pub(super) request: Timing,
+    pub(super) issue: Timing,
+    pub(super) validate: Timing,
+    pub(super) extract: Timing,
+    pub(super) sign: Timing,
+    pub(super) verify: Timing,
+    pub(super) verify_cold: Timing,
+    pub(super) verify_warm: Timing,
 }
 
-/// The median time for each sender of `work`, and its last result.
-fn time<T>(rounds: usize, work: impl FnMut() -> T) -> (f64, T) {
-    let (micros, result) = median(rounds, work);
-    (micros / SENDERS as f64, result)
+/// The time for each sender of `work`, and its last result.
+fn time<T>(rounds: usize, work: impl FnMut() -> T) -> (Timing, T) {
+    let (timing, result) = stopwatch::time(rounds, work);
+    (timing / SENDERS as f64, result)
 }
 
 fn each<T>(work: impl FnMut(usize) -> T) -> Vec<T> {
     (0..SENDERS).map(work).collect()
 }
 
-fn all<T>((micros, results): (f64, Vec<Option<T>>)) -> Result<(f64, Vec<T>)> {
+fn all<T>((timing, results): (Timing, Vec<Option<T>>)) -> Result<(Timing, Vec<T>)> {
     Ok((
-        micros,
+        timing,
         results.into_iter().collect::<Option<_>>().context("an operation gave a wrong result")?,
     ))
 }
@@ -92,7 +92,7 @@ pub(super) fn measure(curve: Curve, backend: Backend, rounds: usize, rng: Rng) -
     let warm_key =
         |i: usize| KeyTable::new(curve, &tables[i]).map_or((&keys[i]).into(), Key::Table);
     let [verify_cold, verify_warm] = [&cold_key as &dyn Fn(usize) -> _, &warm_key].map(|key| {
-        let (micros, checks) = time(rounds, || {
+        let (timing, checks) = time(rounds, || {
             let mut checks =
                 each(|i| Check::new(key(i), digest().as_bytes(), signatures[i].x_only()));
             backend.verify_each_vartime(&mut checks);
@@ -102,7 +102,7 @@ pub(super) fn measure(curve: Curve, backend: Backend, rounds: usize, rng: Rng) -
             checks.iter().all(|check| check.outcome() == Some(Outcome::Valid)),
             "a good signature did not verify"
         );
-        Ok(micros)
+        Ok(timing)
     });
     Ok(Timings {
         key_generation,

@@ -1,17 +1,19 @@
 //! The whole benchmark on one core of this machine.
 
 mod elliptic;
+mod overview;
+pub mod papers;
 mod ring;
 mod roles;
 mod stopwatch;
-mod tables;
+mod table;
 
 use std::io;
 
 use roles::CurveResults;
 use serde::Serialize;
 use stopwatch::Stopwatch;
-pub use tables::Table;
+pub use table::{Cell, Figure, Source, Table, write_csv};
 use wayseal::Time;
 use wayseal::ec::{Backend, Curve};
 use wayseal_pairing::{CurveId, Rng, on_curve};
@@ -49,7 +51,7 @@ impl Benchmark {
             let mut rings = Stopwatch::new(curve, rounds);
             on_curve!(curve, C => {
                 pairing::measure::<C>(&mut schemes, rng)?;
-                ring::measure::<C>(&mut rings, rng)?;
+                ring::measure::<C>(&mut rings, &[2, 4, 8, 16], &[4, 16, 64], rng)?;
             });
             all.pairing.push(schemes);
             all.ring.push(rings);

@@ -13,7 +13,13 @@ use crate::Meter as _;
 /// The size of a BSM.
 const PAYLOAD: [u8; 40] = [0x20; 40];
 
-pub(super) fn measure<C: Curve>(meter: &mut Stopwatch, rng: Rng) -> Result<()> {
+/// Batches and traces use the first of `ring_sizes`.
+pub(super) fn measure<C: Curve>(
+    meter: &mut Stopwatch,
+    ring_sizes: &[usize],
+    batch_sizes: &[usize],
+    rng: Rng,
+) -> Result<()> {
     let name: Name = "unit".parse()?;
     let (offer, trc) = measure!(meter, "trc_initialise", {
         let trc = Trc::<C>::generate(rng);
@@ -44,10 +50,10 @@ pub(super) fn measure<C: Curve>(meter: &mut Stopwatch, rng: Rng) -> Result<()> {
     meter.size("list_request", request.encoded_len());
     meter.size("list_answer_of_2", answer.encoded_len());
 
-    // The rest takes far longer.
-    meter.rounds = meter.rounds.div_ceil(7);
+    meter.shorten();
     let mut settings = Settings::default();
     settings.accepts_profile_h = true;
+    settings.remembered_messages = u32::MAX;
     let mut receiver = Receiver::new(parameters.clone(), settings);
     let mut channel = 0;
     receiver.set_revocations(none)?;
@@ -71,17 +77,19 @@ pub(super) fn measure<C: Curve>(meter: &mut Stopwatch, rng: Rng) -> Result<()> {
             ensure!(is_valid, "a good signature did not verify");
             Ok(())
         };
-        for size in [2, 4, 8, 16] {
+        for &size in ring_sizes {
             let message =
                 meter.time_each(&format!("{letter}_sign_ring_{size}"), 1, || sign(size, 0, rng))?;
             meter.size(&format!("{letter}_overhead_ring_{size}"), message.len() - PAYLOAD.len());
             verify(meter, format!("{letter}_verify_ring_{size}"), &[message], rng)?;
         }
-        let messages = (0..64).map(|time| sign(2, time, rng)).collect::<Result<Vec<_>, _>>()?;
-        for count in [4, 16, 64] {
+        let size = ring_sizes.first().copied().unwrap_or(2);
+        let times = 0..batch_sizes.iter().copied().fold(1, usize::max) as u64;
+        let messages = times.map(|time| sign(size, time, rng)).collect::<Result<Vec<_>, _>>()?;
+        for &count in batch_sizes {
             verify(
                 meter,
-                format!("{letter}_verify_ring_2_batch_{count}"),
+                format!("{letter}_verify_ring_{size}_batch_{count}"),
                 &messages[..count],
                 rng,
             )?;
@@ -100,14 +108,14 @@ pub(super) fn measure<C: Curve>(meter: &mut Stopwatch, rng: Rng) -> Result<()> {
 /// What the ring scheme would replace: ECDSA on P-256 under an implicit pseudonym certificate.
 pub(super) fn baseline(times: &Timings, now: Time, rng: Rng) -> Result<Stopwatch> {
     let mut meter = Stopwatch::new(wayseal::ec::Curve::NistP256, 1);
-    for (name, micros) in [
+    for (name, timing) in [
         ("issue_pseudonym", times.issue),
         ("sign", times.sign),
         ("verify_new_sender", times.extract + times.verify),
         ("verify_new_sender_batch_64", times.verify_cold),
         ("verify_known_sender_batch_64", times.verify_warm),
     ] {
-        meter.operations_us.insert(name.into(), micros.into());
+        meter.operations_us.0.push((name.into(), timing));
     }
     let pki =
         Pki::create(None, false, &wayseal_pki::Settings::new(wayseal_pki::Profile::Us, now), rng)?;

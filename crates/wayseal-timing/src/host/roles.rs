@@ -4,21 +4,22 @@ use serde::Serialize;
 use wayseal::ec::Curve;
 
 use super::elliptic::Timings;
+use super::stopwatch::Timing;
 use crate::DEADLINES;
 
 #[derive(Serialize)]
 pub(super) struct CurveResults {
     pub(super) curve: String,
     pub(super) operations_us: Timings,
-    roles_us: Roles,
+    pub(super) roles_us: Roles,
     pub(super) deadlines: Vec<Deadline>,
 }
 
 #[derive(Serialize)]
-struct Roles {
-    full_sender: f64,
-    direct_sender: f64,
-    receiver: f64,
+pub(super) struct Roles {
+    pub(super) full_sender: Timing,
+    pub(super) direct_sender: Timing,
+    pub(super) receiver: Timing,
 }
 
 /// How many messages fit.
@@ -41,7 +42,7 @@ impl CurveResults {
             receiver: times.extract + times.verify,
         };
         let deadline = |&(milliseconds, applications)| {
-            let fit = |micros: f64| (f64::from(milliseconds) * 1000.0 / micros) as u64;
+            let fit = |each: Timing| (f64::from(milliseconds) * 1000.0 / each.median) as u64;
             Deadline {
                 milliseconds,
                 applications,
@@ -60,7 +61,7 @@ impl CurveResults {
         }
     }
 
-    pub(super) fn times(&self) -> [(&'static str, f64); 12] {
+    pub(super) fn times(&self) -> [(&'static str, Timing); 12] {
         let times = &self.operations_us;
         let roles = &self.roles_us;
         [

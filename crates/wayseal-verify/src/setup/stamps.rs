@@ -37,7 +37,8 @@ impl Stamp {
 pub struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Stamps {
-    pub(super) fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Self {
+    /// The state now of `paths`, which need not exist.
+    pub fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Self {
         let files = paths
             .flat_map(|path| files_and_dead_links_in(path).unwrap_or_else(|_| vec![path.clone()]));
         Self(

@@ -2,20 +2,15 @@
 
 use std::fs;
 use std::net::{SocketAddr, TcpStream};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
 use crate::service::{Process, free_address, wait_until};
-use crate::{output, run};
+use crate::{maven, output};
 
 const JARS: &str = "target/kafka/4.4.0";
-const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
-<groupId>wayseal</groupId><artifactId>broker</artifactId><version>0</version>
-<dependencies><dependency>
-<groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>4.4.0</version>
-</dependency></dependencies></project>";
 const CLUSTER_ID: &str = "d2F5c2VhbC10ZXN0LW9ubA";
 pub(crate) const PARTITIONS: usize = 4;
 /// Of the user `wayseal`, and of a key that is made for one run.
@@ -36,17 +31,6 @@ fn java(class: &str) -> Command {
     command
 }
 
-fn fetch() -> Result<()> {
-    if !Path::new(JARS).exists() {
-        fs::write("target/kafka/pom.xml", POM)?;
-        let copy =
-            "-q -B -f target/kafka/pom.xml dependency:copy-dependencies -DincludeScope=runtime";
-        run(Command::new("mvn").args(copy.split(' ')).arg("-DoutputDirectory=unfinished"))?;
-        fs::rename("target/kafka/unfinished", JARS)?;
-    }
-    Ok(())
-}
-
 impl Broker {
     /// It starts empty, and makes each topic that is written to.
     pub(crate) fn start() -> Result<Self> {
@@ -55,7 +39,7 @@ impl Broker {
             fs::remove_dir_all(&folder)?;
         }
         fs::create_dir_all(&folder)?;
-        fetch()?;
+        maven::fetch(JARS, &[["org.apache.kafka", "kafka_2.13", "4.4.0"]])?;
         for step in [
             "-genkeypair -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1",
             "-exportcert -rfc -file broker.pem",

@@ -1,6 +1,7 @@
 //! `wayseal ring`.
 
 mod lea;
+mod list_watch;
 mod roadside;
 mod trc;
 mod vehicle;

@@ -1,16 +1,15 @@
 //! The options of `wayseal verify`.
 
-use std::io;
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use wayseal::wire::Certificate;
 use wayseal::{HashedId8, Verdict};
-use wayseal_capture::live::{self, Control, DEFAULT_WAIT, Live};
+use wayseal_capture::live::Control;
 use wayseal_service::Monitor;
 use wayseal_verify::describe::Describer;
 use wayseal_verify::findings::Finding;
@@ -20,7 +19,7 @@ use wayseal_verify::{Clock, Selection, Setup, Style, certificates, files_in};
 use crate::commands::filters::{parse_finding, parse_items, parse_signer, parse_verdict};
 use crate::commands::{BackendChoice, parse_clock};
 use crate::kafka::{self, Kafka};
-use crate::output::complain;
+use crate::live::{is_address, is_live};
 use crate::service::{HEADING as LIVE, Observation, parse_duration};
 use crate::udp;
 
@@ -136,14 +135,6 @@ pub(crate) struct Arguments {
     inputs: Vec<PathBuf>,
 }
 
-fn is_address(path: &Path) -> bool {
-    udp::is_address(&path.to_string_lossy()) || kafka::is_address(&path.to_string_lossy())
-}
-
-pub(super) fn is_live(path: &Path) -> bool {
-    is_address(path) || path == "-" && !Path::new("/dev/stdin").is_file()
-}
-
 impl Arguments {
     pub(super) fn setup(&self) -> Setup {
         let mut setup = Setup::default();
@@ -179,18 +170,6 @@ impl Arguments {
             "--by sender has its rows only at the end, so it does not go with Kafka"
         );
         Kafka::new(self.kafka_config.as_deref(), self.group.as_deref(), control, monitor).map(Some)
-    }
-
-    pub(super) fn open_live(&self, path: &Path, control: &Control) -> Result<Live> {
-        if path == "-" {
-            return Ok(Live::pipe(io::stdin(), self.max_wait, control).named("-"));
-        }
-        let name = path.to_string_lossy();
-        let socket = live::listen(udp::parse_address(&name)?).with_context(|| name.to_string())?;
-        let address = socket.local_addr()?;
-        let live = Live::socket(socket, self.max_wait.unwrap_or(DEFAULT_WAIT), control)?;
-        complain(format_args!("listening on udp://{address}"));
-        Ok(live.named(name))
     }
 
     /// The files to read: each input, or in its place the files of a folder.

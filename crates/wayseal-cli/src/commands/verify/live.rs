@@ -1,7 +1,6 @@
 //! `wayseal verify` on input that keeps arriving.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::Result;
 use wayseal_capture::live::Control;
@@ -11,8 +10,7 @@ use wayseal_verify::{Error, Verifier};
 use super::arguments::Arguments;
 use super::sinks::{FromTopic, Sinks};
 use crate::kafka::{Job, Kafka};
-use crate::output::complain;
-use crate::signals;
+use crate::{live, signals};
 
 pub(super) struct Service<'a> {
     pub(super) arguments: &'a Arguments,
@@ -37,18 +35,14 @@ impl Service<'_> {
     ) -> Result<Vec<(&'p PathBuf, Result<(), Error>)>> {
         let control = self.control;
         signals::stop_on_request(control)?;
-        let sources = inputs.iter().map(|(_, path)| self.arguments.open_live(path, control));
+        let sources =
+            inputs.iter().map(|(_, path)| live::open(path, self.arguments.max_wait, control));
         let sources = sources.collect::<Result<_>>()?;
         self.start(sinks)?;
-        let mut shown = 0;
-        let mut last_look = Instant::now();
+        let mut report_drops = live::drop_reporter(control);
         let tend = |verifier: &mut _| self.reloader.tend(verifier);
         let endings = verifier.verify_live(sources, tend, |source, records| {
-            if last_look.elapsed().as_secs() > 0 && control.dropped() > shown {
-                shown = control.dropped();
-                last_look = Instant::now();
-                complain(format_args!("overloaded: {shown} datagrams dropped so far"));
-            }
+            report_drops();
             let (position, path) = inputs[source];
             sinks.add(position, path, records)
         })?;

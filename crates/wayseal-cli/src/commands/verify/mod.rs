@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 pub(crate) use arguments::Arguments;
-use arguments::{InputFile, is_live};
+use arguments::InputFile;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use live::Service;
 use sinks::Sinks;
@@ -19,6 +19,7 @@ use wayseal_capture::live::Control;
 use wayseal_service::{Monitor, Reloader};
 use wayseal_verify::{Error, Verifier};
 
+use crate::live::is_live;
 use crate::output::complain;
 use crate::{Status, input, service, signals};
 

@@ -1,26 +1,28 @@
 //! `wayseal plate`.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
+mod channel;
+mod delivery;
+
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use delivery::Delivery;
 use serde_json::json;
 use wayseal_pairing::file::FileKind;
-use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey, Warning};
+use wayseal_pairing::plate::{Authority, MAX_EPOCHS, Plate, VehicleKey};
 use wayseal_pairing::{Curve, EpochLength, on_curve};
 use wayseal_schemes::State;
+use wayseal_verify::text::utc;
 
-use super::{Clock, PairingCurve, TextOrJson, parse_seconds, refuse};
+use super::{Clock, PairingCurve, parse_seconds};
 use crate::output::file::{self, Readers, save};
 use crate::output::say;
 use crate::{Status, input, system_rng};
-use wayseal_verify::text::{ascii_json, printable, utc};
 
 const AUTHORITY_FILE: &str = "authority.key";
 
-/// Send warnings between vehicles that know only each other's licence plates.
+/// Send warnings and open channels between vehicles that know only each other's licence plates.
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -74,6 +76,8 @@ enum Action {
         payload: PathBuf,
     },
     Receive(Receive),
+    #[command(flatten)]
+    Channel(channel::Action),
 }
 
 /// Check a warning, and print the sender's plate and the payload.
@@ -85,12 +89,8 @@ struct Receive {
     /// Where accepted warnings are remembered [default: a file in the user's state folder].
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// Write the payload's exact bytes here.
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// JSON has the payload in hex.
-    #[arg(long, value_enum, default_value_t = TextOrJson::Text, ignore_case = true)]
-    format: TextOrJson,
+    #[command(flatten)]
+    delivery: Delivery,
     /// `-` is standard input.
     warning: PathBuf,
 }
@@ -121,6 +121,7 @@ pub(crate) fn run(&Arguments { ref action, clock: Clock { now } }: &Arguments) -
             file::write(out.as_deref(), &warning, Readers::Anyone)?;
         }
         Action::Receive(receive) => return receive.run(now),
+        Action::Channel(action) => return action.run(now, rng),
     }
     Ok(Status::Passed)
 }
@@ -143,38 +144,11 @@ impl Receive {
         let result = on_curve!(file.curve, C => {
             let key: VehicleKey<C> = file.decode()?;
             let state = State::for_warnings(self.state.as_deref(), &key)?;
-            state.receive_warning(&key, &bytes, now, |warning| self.show(&warning))
+            state.receive_warning(&key, &bytes, now, |warning| {
+                let details = json!({ "time": utc(warning.time), "broadcast": warning.is_broadcast });
+                self.delivery.show(&warning.sender, details, &warning.payload)
+            })
         });
-        match result {
-            Err(error) if let Some(refusal) = super::refusal_in(&error) => {
-                refuse(&self.warning, refusal, self.format)
-            }
-            other => other.map(|()| Status::Passed),
-        }
-    }
-
-    fn show(&self, Warning { sender, time, is_broadcast, payload, .. }: &Warning) -> Result<()> {
-        if self.out.is_some() {
-            file::write(self.out.as_deref(), payload, Readers::Owner)?;
-        }
-        if self.format == TextOrJson::Json {
-            let row = json!({
-                "verdict": "valid",
-                "sender": sender.to_string(),
-                "time": utc(*time),
-                "broadcast": is_broadcast,
-                "payload": hex::encode(payload),
-            });
-            return Ok(writeln!(io::stdout(), "{}", ascii_json(&row))?);
-        }
-        say(sender)?;
-        for line in payload.split_inclusive(|&byte| byte == b'\n').filter(|_| self.out.is_none()) {
-            let mut text = String::new();
-            for chunk in line.strip_suffix(b"\n").unwrap_or(line).utf8_chunks() {
-                write!(text, "{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii())?;
-            }
-            writeln!(io::stdout(), "{text}")?;
-        }
-        Ok(())
+        delivery::status_of(result, &self.warning, self.delivery.format)
     }
 }
