@@ -81,7 +81,7 @@ private fun updates() {
     }
     rejected("changed_image") { verify("group.pub", "payload", "image.sig") }
     unusable("absent") { verify("group.pub", "absent", "image.sig") }
-    rejected("malformed") { verify("group.pub", "image", "payload") }
+    rejected("unsupported") { verify("group.pub", "image", "payload") }
     expect(7L, verify("group.pub", "image", "image.sig"))
     rejected("rollback") { verify("group.pub", "image", "older.sig") }
     // Once the revocation is known, the file from before it no longer helps.

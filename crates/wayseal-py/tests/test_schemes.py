@@ -56,7 +56,9 @@ def test_batches_agree_with_single_checks(curve, names_issuer):
     digests = [hashlib.sha256(bytes([n])).digest() for n in range(40)]
     signed = [
         (certificate, digest, key.sign(digest, whole=n % 8 > 0))
-        for n, ((_, certificate, _), digest, key) in enumerate(zip(responses, digests, keys))
+        for n, ((_, certificate, _), digest, key) in enumerate(
+            zip(responses, digests, keys, strict=True)
+        )
     ]
     ecqv.verify(keys[1].public_key(), *signed[1][1:], curve=curve)
     signed[3] = (signed[4][0], *signed[3][1:])

@@ -52,10 +52,17 @@ pub(crate) fn check(arguments: &Arguments) -> Result<()> {
 fn run_tests(linux: &Linux, all: bool) -> Result<()> {
     let tests = if all { "--tests --package wayseal-pairing" } else { ENGINE_AND_RECEIVER };
     let test = format!("test --locked --package wayseal-ec --package wayseal {tests}");
-    // These have little that depends on the processor, and take minutes when emulated.
-    let slow = ["--", "--skip", "model::", "--skip", "threads::"];
-    let skipped: &[&str] = if all { &[] } else { &slow };
-    run(cargo_for(linux.target, &test)?.args(skipped))
+    let mut command = cargo_for(linux.target, &test)?;
+    command.arg("--");
+    if !all {
+        // These have little that depends on the processor, and take minutes when emulated.
+        command.args(["--skip", "model::", "--skip", "threads::"]);
+    }
+    if linux.name == "powerpc" {
+        // It compares with glibc's sine, which has an instruction that QEMU 7.2 refuses.
+        command.args(["--skip", "they_agree_with_the_standard_library"]);
+    }
+    run(&mut command)
 }
 
 fn run_images(linux: &Linux) -> Result<Counts> {

@@ -100,11 +100,13 @@ impl RevocationList {
         self.0.pids.0.binary_search(pid).is_ok()
     }
 
-    pub(super) fn number(&self) -> u64 {
+    /// The centre gives each new list a higher one.
+    pub fn number(&self) -> u64 {
         self.0.number
     }
 
-    pub(super) fn check_follows(&self, current: u64) -> Result {
+    /// Fails if it is older than the list with the number `current`.
+    pub fn check_follows(&self, current: u64) -> Result {
         require(self.number() >= current, Error::OlderList { found: self.number(), current })
     }
 }

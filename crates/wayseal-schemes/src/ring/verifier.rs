@@ -58,6 +58,11 @@ impl<C: Curve> Verifier<C> {
         Self { is_revocation_skipped: true, ..Self::new(parameters, unchecked) }
     }
 
+    /// The list that each input starts with.
+    pub fn revocations(&self) -> Option<&RevocationList> {
+        self.revocations.as_ref()
+    }
+
     /// Hands `output` a record for every frame, in order, some at a time. If the input is damaged,
     /// the records before the damage are handed over first.
     pub fn verify(
@@ -82,12 +87,12 @@ impl<C: Curve> Verifier<C> {
     /// position of a source with its records. All sockets share one replay history, since anyone
     /// can send to any of them.
     ///
-    /// `tend` is called before each batch, and may give the receiver a newer revocation list.
+    /// `newer_list` is asked before each batch. A list that is older after all is an error.
     pub fn verify_live(
         &self,
         sources: Vec<Live>,
         rng: Rng,
-        mut tend: impl FnMut(&mut Receiver<C>),
+        mut newer_list: impl FnMut() -> Option<RevocationList>,
         mut output: impl FnMut(usize, &mut [RingRecord]) -> io::Result<()>,
     ) -> io::Result<Vec<Result<(), wayseal_capture::Error>>> {
         let mut receiver = self.receiver()?;
@@ -95,7 +100,9 @@ impl<C: Curve> Verifier<C> {
             sources.iter().map(|it| (it.name().to_owned(), it.is_timed_on_arrival())).collect();
         let mut arrivals = Arrivals::start(sources);
         for mut arrival in arrivals.by_ref() {
-            tend(&mut receiver);
+            if let Some(list) = newer_list() {
+                receiver.set_revocations(list).map_err(io::Error::other)?;
+            }
             arrival.shed_if_overloaded(|_| false);
             let (name, is_socket) = &described[arrival.source];
             // A datagram's own time is the system's at its arrival, however long it then waits.

@@ -1,56 +1,74 @@
-//! Keeping a live receiver's revocation list up to date.
+//! Reading a live receiver's revocation list again when it changes.
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use wayseal_pairing::Curve;
-use wayseal_pairing::ring::{Parameters, Receiver};
+use wayseal_pairing::ring::{Parameters, RevocationList};
 use wayseal_verify::Stamps;
 
 use crate::output::complain;
 use crate::signals;
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct ListWatch {
     path: PathBuf,
     stamps: Stamps,
-    last_look: Instant,
     is_forced: Arc<AtomicBool>,
 }
 
 impl ListWatch {
-    /// Start it before the list is first read, so that no change falls between the two.
-    pub(super) fn start(path: PathBuf) -> io::Result<Self> {
-        let stamps = Stamps::of([&path].into_iter());
-        Ok(Self { path, stamps, last_look: Instant::now(), is_forced: signals::hangup_flag()? })
+    /// Make it before the list is first read, so that no change falls between the two.
+    pub(super) fn new(path: PathBuf) -> io::Result<Self> {
+        Ok(Self {
+            stamps: Stamps::of([&path].into_iter()),
+            path,
+            is_forced: signals::hangup_flag()?,
+        })
     }
 
-    /// A list that does not verify, or is older, changes nothing.
-    pub(super) fn tend<C: Curve>(
-        &mut self,
-        parameters: &Parameters<C>,
-        receiver: &mut Receiver<C>,
-    ) {
-        let is_forced = self.is_forced.swap(false, Relaxed);
-        if !is_forced && self.last_look.elapsed() < LOOK_INTERVAL {
-            return;
-        }
-        self.last_look = Instant::now();
+    /// Watches on a thread of its own, from the list with the number `current` on. The result gives
+    /// the newest list that has not been taken yet.
+    pub(super) fn start<C: Curve>(
+        mut self,
+        parameters: Parameters<C>,
+        mut current: u64,
+    ) -> io::Result<impl Fn() -> Option<RevocationList>> {
+        let waiting = Arc::new(Mutex::new(None));
+        let slot = Arc::clone(&waiting);
+        let watch = move || {
+            loop {
+                std::thread::sleep(LOOK_INTERVAL);
+                match self.has_changed().then(|| self.read(&parameters, current)) {
+                    None => {}
+                    Some(Err(error)) => complain(format_args!("not reloaded: {error:#}")),
+                    Some(Ok(list)) => {
+                        current = list.number();
+                        let Ok(mut slot) = slot.lock() else { return };
+                        *slot = Some(list);
+                        drop(slot);
+                        complain(format_args!("reloaded {}", self.path.display()));
+                    }
+                }
+            }
+        };
+        std::thread::Builder::new().spawn(watch)?;
+        Ok(move || waiting.lock().ok()?.take())
+    }
+
+    fn has_changed(&mut self) -> bool {
         let before = std::mem::replace(&mut self.stamps, Stamps::of([&self.path].into_iter()));
-        if !is_forced && before == self.stamps {
-            return;
-        }
-        let name = self.path.display();
-        let taken = super::revocations(&self.path, parameters)
-            .and_then(|list| receiver.set_revocations(list).with_context(|| name.to_string()));
-        match taken {
-            Ok(()) => complain(format_args!("reloaded {name}")),
-            Err(error) => complain(format_args!("not reloaded: {error:#}")),
-        }
+        self.is_forced.swap(false, Relaxed) || before != self.stamps
+    }
+
+    fn read<C: Curve>(&self, parameters: &Parameters<C>, current: u64) -> Result<RevocationList> {
+        let list = super::revocations(&self.path, parameters)?;
+        list.check_follows(current).with_context(|| self.path.display().to_string())?;
+        Ok(list)
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use wayseal_capture::live::Control;
 use wayseal_pairing::file::FileKind;
-use wayseal_pairing::ring::Parameters;
+use wayseal_pairing::ring::{Parameters, RevocationList};
 use wayseal_pairing::{Curve, Rng, Verdict, on_curve};
 use wayseal_schemes::ring::{LIST_FILE, RingRecord, Verifier, list_beside};
 use wayseal_verify::{Clock, Error};
@@ -73,7 +73,7 @@ fn verify_inputs<C: Curve>(
         arguments.inputs.iter().enumerate().partition(|(_, path)| live::is_live(path));
     let list = arguments.prl.clone().unwrap_or(arguments.params.with_file_name(LIST_FILE));
     let is_watched = !live.is_empty() && !arguments.no_prl;
-    let mut watch = is_watched.then(|| ListWatch::start(list)).transpose()?;
+    let watch = is_watched.then(|| ListWatch::new(list)).transpose()?;
     let verifier = arguments.verifier(parameters.clone())?;
     let rng = &mut system_rng()?;
     let mut reading = Status::Passed;
@@ -87,13 +87,19 @@ fn verify_inputs<C: Curve>(
     signals::stop_on_request(control)?;
     let sources = live.iter().map(|(_, path)| live::open(path, None, control));
     let mut report_drops = live::drop_reporter(control);
-    let tend = |receiver: &mut _| watch.iter_mut().for_each(|it| it.tend(parameters, receiver));
-    let endings =
-        verifier.verify_live(sources.collect::<Result<_>>()?, rng, tend, |source, records| {
+    let current = verifier.revocations().map_or(0, RevocationList::number);
+    let newer_list = watch.map(|it| it.start(parameters.clone(), current)).transpose()?;
+    let newer_list = || newer_list.as_ref().and_then(|take| take());
+    let endings = verifier.verify_live(
+        sources.collect::<Result<_>>()?,
+        rng,
+        newer_list,
+        |source, records| {
             report_drops();
             let (position, path) = live[source];
             add(results, position, path, records)
-        })?;
+        },
+    )?;
     for ((_, path), ending) in live.iter().zip(endings) {
         reading = reading.max(Status::after_reading(path, ending)?);
     }
