@@ -45,7 +45,7 @@ impl Div<f64> for Timing {
     type Output = Self;
 
     fn div(self, by: f64) -> Self {
-        self * by.recip()
+        Self { lower: self.lower / by, median: self.median / by, upper: self.upper / by }
     }
 }
 
