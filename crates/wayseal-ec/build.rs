@@ -37,6 +37,9 @@ fn main() -> io::Result<()> {
         println!("cargo::rustc-cfg=vector_backends");
     }
     let target = env::var("TARGET").unwrap_or_default();
+    if target.starts_with("arm-unknown-linux-") {
+        println!("cargo::rustc-cfg=armv6");
+    }
     if ["thumbv7em-", "armv7-", "arm-unknown-linux-"].iter().any(|it| target.starts_with(it)) {
         println!("cargo::rustc-cfg=umaal");
     } else if target.starts_with("thumbv7m-") {

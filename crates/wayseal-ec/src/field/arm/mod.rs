@@ -10,14 +10,14 @@ use super::modulus::Modulus;
 use super::portable::words32;
 
 // The name of an ARMv6 target does not tell the assembler its instructions.
-#[cfg(not(target_os = "none"))]
+#[cfg(armv6)]
 core::arch::global_asm!(
     ".arch armv6",
     include_str!("field.s"),
     include_str!("entries.s"),
     options(raw)
 );
-#[cfg(target_os = "none")]
+#[cfg(not(armv6))]
 core::arch::global_asm!(include_str!("field.s"), include_str!("entries.s"), options(raw));
 
 // SAFETY: each routine keeps to the calling convention, and touches only the 32 bytes behind each

@@ -7,9 +7,9 @@ use crypto_bigint::Uint;
 use crypto_bigint::modular::{ConstMontyForm, ConstMontyParams};
 
 // The name of an ARMv6 target does not tell the assembler its instructions.
-#[cfg(not(target_os = "none"))]
+#[cfg(armv6)]
 core::arch::global_asm!(".arch armv6", include_str!("arm.s"), options(raw));
-#[cfg(target_os = "none")]
+#[cfg(not(armv6))]
 core::arch::global_asm!(include_str!("arm.s"), options(raw));
 
 macro_rules! operations {
