@@ -13,7 +13,9 @@ pub(crate) struct Datagram<'a> {
 pub(crate) fn read(bytes: &[u8]) -> Option<Datagram<'_>> {
     let Some(known) = evidence::packet(bytes) else {
         // Around a message that had to be searched for lie bytes that nothing has checked.
-        let found = search::only_message(bytes).or_else(|| unframed::ring(bytes));
+        let found = unframed::evident_ring(bytes)
+            .or_else(|| search::only_message(bytes))
+            .or_else(|| unframed::ring(bytes));
         return found.map(|frame| Datagram { frame, forwardable: &[] });
     };
     let (frame, end) = search::alone(known, bytes);

@@ -41,6 +41,17 @@ pub(super) fn ring(bytes: &[u8]) -> Option<Frame<'_>> {
     matches!(bytes, [b'A' | b'H', 0, ..]).then(|| Frame::of(Body::Ring(bytes)))
 }
 
+/// A ring message that is no radio's header, whatever its payload holds.
+pub(super) fn evident_ring(bytes: &[u8]) -> Option<Frame<'_>> {
+    /// The fields before the payload are no shorter than this.
+    const MIN_LEN: usize = 14 + 2 * 16 + 144;
+    let start: &[u8; MIN_LEN] = bytes.first_chunk()?;
+    let (top_of_time, ring_size) = (start[5], start[13]);
+    ring(bytes).filter(|_| {
+        top_of_time == 0 && (2..=16).contains(&ring_size) && !search::holds_signed(start)
+    })
+}
+
 /// Bytes that may as well be a hash, a key or a number.
 pub(crate) fn evident(bytes: &[u8]) -> Option<Frame<'_>> {
     by_known_layers(bytes).or_else(|| search::first_message(bytes))

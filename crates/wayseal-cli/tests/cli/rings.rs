@@ -204,6 +204,9 @@ fn live_messages_meet_replay_history_and_a_new_list() {
     };
     let message = signed().unwrap();
     assert_eq!([verdict(0, &message), verdict(1, &message)], ["valid", "replay"]);
+    folder.write("begins-as-spdu", [3, 0x81, 0, 0x40, 3, 0x80, 1, 0]);
+    let around_spdu = folder.run("ring vehicle sign --key a.key begins-as-spdu").out;
+    assert_eq!(verdict(0, &hex::decode(around_spdu.trim()).unwrap()), "valid");
 
     folder.run("ring trc revoke r/trc --vehicle a").assert(0, "");
     folder.run("ring trc prl r/trc --out r/prl.bin").assert(0, "");
