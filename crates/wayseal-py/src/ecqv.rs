@@ -2,6 +2,7 @@
 //! bytes, and is hashed as in SEC 4.
 
 use pyo3::prelude::*;
+use sha2::{Digest, Sha256};
 use wayseal::ec::ecqv::{self, CertificateHash, Response};
 use wayseal::ec::{
     self, Backend, Check, Curve, EncodedPoint, Key, NoncePoint, Outcome, PublicKey, Signature,
@@ -46,6 +47,12 @@ fn signature(bytes: &[u8]) -> Option<Signature<'_>> {
         }
         _ => (r.len() == 32).then_some(Signature { r: NoncePoint::XOnly(r), s }),
     }
+}
+
+/// Anyone can make up a certificate together with a signature of that very certificate.
+fn is_digest_of(certificate: &[u8], digest: &[u8]) -> bool {
+    let hashes = [Sha256::digest(certificate).into(), CertificateHash::sec_4(certificate).0];
+    hashes.iter().any(|it: &[u8; 32]| digest.starts_with(it))
 }
 
 fn response<'a>(
@@ -161,7 +168,8 @@ pub(crate) fn ecqv_validate_batch(
     })
 }
 
-/// The certificate's public key. Only a signature under it shows that the certificate is genuine.
+/// The certificate's public key. Only a signature under it shows that the certificate is genuine,
+/// and only if the message is not the certificate itself. `verify_batch` checks both.
 #[pyfunction]
 #[pyo3(signature = (issuer, certificate, *, curve="nistP256"))]
 pub(crate) fn ecqv_extract(issuer: &[u8], certificate: &[u8], curve: &str) -> Result<Vec<u8>> {
@@ -196,7 +204,7 @@ pub(crate) fn ecdsa_verify(
 }
 
 /// Whether each signature is valid. Each entry is the signer's certificate, the digest and the
-/// signature.
+/// signature. A signature of the signer's own certificate is never valid, because anyone can make one.
 #[pyfunction]
 #[pyo3(signature = (issuer, signed, *, curve="nistP256"))]
 pub(crate) fn ecqv_verify_batch(
@@ -233,7 +241,8 @@ pub(crate) fn ecqv_verify_batch(
                         issuer_table: None,
                     },
                 };
-                Some(Check::new(key, digest, signature(bytes)?))
+                let signature = signature(bytes).filter(|_| !is_digest_of(certificate, digest))?;
+                Some(Check::new(key, digest, signature))
             });
         let read: Vec<_> = read.collect();
         let mut checks: Vec<_> = read.iter().flatten().copied().collect();

@@ -69,6 +69,20 @@ def test_batches_agree_with_single_checks(curve, names_issuer):
     assert [n for n in range(40) if not valid[n]] == [3, 9, 20, 33]
 
 
+def test_a_made_up_certificate_cannot_sign_itself():
+    # From the issuer's public key C alone: R = kC, s = r/k, and the certificate's point is -2G/r.
+    issuer = bytes.fromhex("02088bb9ff22ab291a74c86fc677ba897baadee370cc6129b82d170ba3fc26415c")
+    point = bytes.fromhex("036809a2727c24c315b8eae6e3b3101035a6f76451aff5b884fe519cb9ad149bf0")
+    signature = bytes.fromhex(
+        "b0cdeeae5933a06851b5212af4b54cae6e3b786e9848c7ffa5e8775e139b10c6"
+        "5866f7572c99d03428da90957a5aa657371dbc374c2463ffd2f43baf09cd8863"
+    )
+    certificate = point + issuer
+    digest = hashlib.sha256(certificate).digest()
+    ecqv.verify(ecqv.extract(issuer, certificate), digest, signature)
+    assert ecqv.verify_batch(issuer, [(certificate, digest, signature)]) == [False]
+
+
 @both_curves
 def test_bls_and_frames(curve, cli):
     key = bls.generate(curve)
